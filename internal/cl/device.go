@@ -1,0 +1,184 @@
+package cl
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var (
+	getPlatformIDs  = declare("clGetPlatformIDs")
+	getPlatformInfo = declare("clGetPlatformInfo")
+	getDeviceIDs    = declare("clGetDeviceIDs")
+	getDeviceInfo   = declare("clGetDeviceInfo")
+)
+
+// A Platform is one installed driver.
+type Platform struct {
+	Handle                         uintptr
+	Name, Vendor, Version, Profile string
+	Extensions                     []string
+	Devices                        []*Device
+}
+
+// Simulated reports whether the platform is Oclgrind, which interprets kernels in order to check them.
+func (p *Platform) Simulated() bool { return p.Name == "Oclgrind" }
+
+// A Device holds what clGetDeviceInfo says. Sizes are in bytes.
+type Device struct {
+	Handle   uintptr
+	Platform *Platform
+
+	Name, Vendor, Version, DriverVersion, LanguageVersion, Profile string
+	Extensions                                                     []string
+
+	CPU, GPU                                       bool
+	Available, LittleEndian, UnifiedMemory, Images bool
+	Double                                         bool
+
+	ComputeUnits, ClockMHz, AddressBits int
+	MaxGroupSize                        int
+	MaxGroupSizes                       [3]int
+
+	GlobalMemory, GlobalCache, MaxAlloc           int
+	LocalMemory, ConstantMemory, MaxParameterSize int
+	BaseAlign                                     int
+
+	MaxImage2D                        [2]int
+	MaxImage3D                        [3]int
+	MaxImageArray, MaxImageBufferSize int
+}
+
+// setupMu keeps discovery and context creation serial: concurrent first calls of clGetDeviceIDs find no device on PoCL.
+var (
+	setupMu    sync.Mutex
+	discovered []*Platform
+)
+
+// setup brackets the calls in which a driver starts its threads and its compiler.
+func setup() (done func()) {
+	setupMu.Lock()
+	restoreSignals, restoreStacks := keepSignals(), widenStacks()
+	return func() {
+		restoreStacks()
+		restoreSignals()
+		setupMu.Unlock()
+	}
+}
+
+// Platforms loads the library and describes every platform and device, once. Callers must not change the result.
+func Platforms() ([]*Platform, error) {
+	if err := load(); err != nil {
+		return nil, err
+	}
+	defer setup()()
+	if discovered != nil {
+		return discovered, nil
+	}
+	handles, err := handleList(getPlatformIDs)
+	if err != nil && !errors.Is(err, PlatformNotFound) {
+		return nil, err
+	}
+	// One broken driver must not hide the others, so its failure is reported only if nothing else is found.
+	var platforms []*Platform
+	failures := []error{ErrNoDevice}
+	for _, handle := range handles {
+		p, err := describePlatform(handle)
+		platforms, failures = append(platforms, p), append(failures, err)
+	}
+	if !slices.ContainsFunc(platforms, func(p *Platform) bool { return len(p.Devices) > 0 }) {
+		return nil, errors.Join(failures...)
+	}
+	discovered = platforms
+	return discovered, nil
+}
+
+// handleList calls a function that counts handles when given no room, and lists them when given some.
+func handleList(fn *function, args ...uintptr) ([]uintptr, error) {
+	f := begin()
+	defer f.end()
+	var n uint32
+	if err := f.call(fn, append(args, 0, 0, ref(f, &n))...); err != nil || n == 0 {
+		return nil, err
+	}
+	handles := make([]uintptr, n)
+	if err := f.call(fn, append(args, uintptr(n), ref(f, &handles[0]), 0)...); err != nil {
+		return nil, err
+	}
+	return handles, nil
+}
+
+func describePlatform(handle uintptr) (*Platform, error) {
+	q := query(getPlatformInfo, handle)
+	p := &Platform{
+		Handle:     handle,
+		Profile:    q.text(0x0900),
+		Version:    q.text(0x0901),
+		Name:       q.text(0x0902),
+		Vendor:     q.text(0x0903),
+		Extensions: strings.Fields(q.text(0x0904)),
+	}
+	if p.Simulated() {
+		serial.Store(true)
+	}
+	const allTypes = 0xFFFFFFFF
+	handles, err := handleList(getDeviceIDs, handle, allTypes)
+	if errors.Is(err, DeviceNotFound) {
+		err = nil
+	}
+	if err = errors.Join(q.err, err); err != nil {
+		return p, err
+	}
+	for _, handle := range handles {
+		d, err := describeDevice(p, handle)
+		if err != nil {
+			return p, err
+		}
+		p.Devices = append(p.Devices, d)
+	}
+	return p, nil
+}
+
+// describeDevice asks by number; the numbers are the CL_DEVICE_* constants that the fields are named after.
+func describeDevice(p *Platform, handle uintptr) (*Device, error) {
+	const cpu, gpu = 1 << 1, 1 << 2
+	q := query(getDeviceInfo, handle)
+	kind := q.size(0x1000)
+	d := &Device{
+		Handle:             handle,
+		Platform:           p,
+		CPU:                kind&cpu != 0,
+		GPU:                kind&(cpu|gpu) == gpu, // Oclgrind claims to be both
+		ComputeUnits:       q.uint(0x1002),
+		MaxGroupSize:       q.size(0x1004),
+		MaxGroupSizes:      [3]int{1, 1, 1},
+		ClockMHz:           q.uint(0x100C),
+		AddressBits:        q.uint(0x100D),
+		MaxAlloc:           q.size(0x1010),
+		MaxImage2D:         [2]int{q.size(0x1011), q.size(0x1012)},
+		MaxImage3D:         [3]int{q.size(0x1013), q.size(0x1014), q.size(0x1015)},
+		Images:             q.flag(0x1016),
+		MaxParameterSize:   q.size(0x1017),
+		BaseAlign:          max(q.uint(0x1019)/8, 128), // reported in bits; 128 bytes is the widest type
+		GlobalCache:        q.size(0x101E),
+		GlobalMemory:       q.size(0x101F),
+		ConstantMemory:     q.size(0x1020),
+		LocalMemory:        q.size(0x1023),
+		LittleEndian:       q.flag(0x1026),
+		Available:          q.flag(0x1027) && q.flag(0x1028), // and has a compiler
+		Name:               strings.TrimSpace(q.text(0x102B)),
+		Vendor:             q.text(0x102C),
+		DriverVersion:      q.text(0x102D),
+		Profile:            q.text(0x102E),
+		Version:            strings.TrimSpace(q.text(0x102F)),
+		Extensions:         strings.Fields(q.text(0x1030)),
+		UnifiedMemory:      q.flag(0x1035),
+		LanguageVersion:    strings.TrimSpace(q.text(0x103D)),
+		MaxImageBufferSize: q.size(0x1040),
+		MaxImageArray:      q.size(0x1041),
+	}
+	copy(d.MaxGroupSizes[:], list[int](q, 0x1005))
+	d.Double = slices.Contains(d.Extensions, "cl_khr_fp64")
+	return d, q.err
+}

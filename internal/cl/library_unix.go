@@ -1,0 +1,38 @@
+//go:build !windows
+
+package cl
+
+import (
+	"runtime"
+
+	"github.com/ebitengine/purego"
+)
+
+func openLibrary() (lookup func(name string) (uintptr, error), err error) {
+	name := "libOpenCL.so.1"
+	if runtime.GOOS == "darwin" {
+		name = "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+	}
+	// Without this, Intel's runtime replaces Go's signal handlers when it creates a context.
+	callLibc("setenv", func(f *frame) []uintptr { return []uintptr{f.text("CL_DISABLE_STACK_TRACE"), f.text("1"), 0} })
+
+	defer keepSignals()()
+	if _, err := purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_GLOBAL); err != nil {
+		return nil, err
+	}
+	// The global scope, not the library's handle: `oclgrind CMD` preloads its own entry points and crashes if some
+	// calls bypass them.
+	return func(name string) (uintptr, error) { return purego.Dlsym(purego.RTLD_DEFAULT, name) }, nil
+}
+
+// callLibc calls a C library function that returns zero on success, and reports whether it exists and did.
+func callLibc(name string, args func(*frame) []uintptr) bool {
+	addr, err := purego.Dlsym(purego.RTLD_DEFAULT, name)
+	if err != nil {
+		return false
+	}
+	f := begin()
+	defer f.end()
+	result, _, _ := purego.SyscallN(addr, args(f)...)
+	return int32(result) == 0
+}

@@ -1,0 +1,92 @@
+package cl
+
+import (
+	"sync"
+	"syscall"
+)
+
+// sigaction is the C library's struct sigaction on 64-bit Linux.
+type sigaction struct {
+	handler uintptr
+	_       [16]uint64 // mask
+	flags   uint32
+	_       uintptr // restorer
+}
+
+const (
+	saOnStack   = 0x08000000
+	saResetHand = 0x80000000
+	sigIgnore   = 1 // SIG_IGN; SIG_DFL is 0
+)
+
+func swapAction(sig int, set, old *sigaction) bool {
+	return callLibc("sigaction", func(f *frame) []uintptr { return []uintptr{uintptr(sig), ref(f, set), ref(f, old)} })
+}
+
+// signals holds the handlers from before the first of the driver calls that are now under way.
+var signals struct {
+	sync.Mutex
+	calls int
+	saved [32]sigaction
+}
+
+// keepSignals records the signal handlers and returns a function that puts them back. The LLVM inside PoCL and
+// Intel's runtime replaces fifteen of Go's handlers as it starts, after which a recovered nil dereference is fatal,
+// signal.Notify loses signals and a handled interrupt fails a build.
+func keepSignals() (restore func()) {
+	signals.Lock()
+	defer signals.Unlock()
+	if signals.calls++; signals.calls == 1 {
+		for sig := 1; sig < len(signals.saved); sig++ {
+			swapAction(sig, nil, &signals.saved[sig])
+		}
+	}
+	return restoreSignals
+}
+
+func restoreSignals() {
+	signals.Lock()
+	defer signals.Unlock()
+	signals.calls--
+	for sig := 1; sig < len(signals.saved); sig++ {
+		var now sigaction
+		saved := &signals.saved[sig]
+		switch {
+		case !swapAction(sig, nil, &now) || now.handler == saved.handler || now.handler <= sigIgnore:
+			// Unchanged, or the program itself has called signal.Ignore or signal.Reset meanwhile.
+		case syscall.Signal(sig) == syscall.SIGFPE && now.flags&saResetHand == 0:
+			// PoCL's own handler, which steps over a kernel's integer x/0. Go tests its divisors and does not need
+			// the signal, but insists that a handler runs on the alternate stack.
+			now.flags |= saOnStack
+			swapAction(sig, &now, nil)
+			*saved = now
+		default:
+			swapAction(sig, saved, nil)
+		}
+	}
+}
+
+// workerStack is address space, not memory: only the pages that a kernel touches are ever backed.
+const workerStack = 128 << 20
+
+// widenStacks gives the threads that start before restore is called large stacks. PoCL keeps the private memory of a
+// whole work-group on its worker's stack, so 16 KB per work-item overflows the usual 8 MB at groups of 1024.
+func widenStacks() (restore func()) {
+	type threadAttr [16]uint64 // pthread_attr_t is opaque, and at most 64 bytes
+	with := func(name string, attr *threadAttr, args ...uintptr) bool {
+		return callLibc(name, func(f *frame) []uintptr { return append([]uintptr{ref(f, attr)}, args...) })
+	}
+	var old, wide threadAttr
+	if !with("pthread_getattr_default_np", &old) {
+		return func() {}
+	}
+	if with("pthread_getattr_default_np", &wide) {
+		with("pthread_attr_setstacksize", &wide, workerStack)
+		with("pthread_setattr_default_np", &wide)
+		with("pthread_attr_destroy", &wide)
+	}
+	return func() {
+		with("pthread_setattr_default_np", &old)
+		with("pthread_attr_destroy", &old)
+	}
+}

@@ -1,0 +1,16 @@
+package ocl
+
+import "github.com/oclrun/oclrun/internal/arg"
+
+// An Arg is an argument with a word on how to pass it. In, Out and Raw make one.
+type Arg arg.Marker
+
+// In sends v and does not read it back. The caller's memory never changes, even if the kernel writes to it.
+func In(v any) Arg { return Arg(arg.Mark(v, arg.In)) }
+
+// Out does not send v: the kernel sees zeros, and v is read back.
+func Out(v any) Arg { return Arg(arg.Mark(v, arg.Out)) }
+
+// Raw passes b as it is, for any by-value or pointer parameter: a union, say. Only the size is checked. For a pointer,
+// b is sent and read back as a slice would be, and may be wrapped in In or Out.
+func Raw(b []byte) Arg { return Arg(arg.Mark(arg.Raw(b), arg.Declared)) }
