@@ -1,0 +1,240 @@
+package move
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/oclrun/oclrun/internal/arg"
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/pack"
+	"github.com/oclrun/oclrun/internal/pool"
+)
+
+// Execute runs routed calls in order, waits for the device once, and sets each call's Err. The calls have their
+// turns, and are either one call or all light. When it returns, the driver has done with their memory.
+func (d *Device) Execute(calls ...*Call) {
+	start := time.Now()
+	if l, err := d.lanes.get(); err != nil {
+		failAll(calls, err)
+	} else {
+		l.execute(calls)
+		d.lanes.put(l)
+	}
+	cost := int64(time.Since(start)) / int64(len(calls))
+	for _, c := range calls {
+		c.Kernel.cost.Store(cost)
+		c.leaveFailure()
+	}
+}
+
+func (l *lane) execute(calls []*Call) {
+	clock := l.startClock(calls[0])
+	for _, c := range calls {
+		l.place(c)
+	}
+	l.sendBundle(calls)
+	for _, c := range calls {
+		c.eachArg(l.send)
+	}
+	clock.uploaded()
+	for _, c := range calls {
+		if c.inheritFailure(); c.Err == nil {
+			c.Err = l.launch(c)
+		}
+		c.leaveFailure() // for the calls after it in this batch
+	}
+	clock.launched()
+	l.fetchBundle(calls)
+	for _, c := range calls {
+		c.eachArg(l.verify)
+		c.eachArg(l.fetch)
+	}
+	settled := l.settle()
+	for _, c := range calls {
+		c.Err = outcome(c.Err, settled)
+		c.eachArg(l.unbundle)
+		l.unplace(c)
+	}
+	clock.stop()
+}
+
+// eachArg applies a step to each argument, unless the call has failed. A failure is the argument's, unless it is the driver's.
+func (c *Call) eachArg(step func(*Arg) error) {
+	for i := 0; i < len(c.Args) && c.Err == nil; i++ {
+		if c.Err = step(&c.Args[i]); c.Err != nil && !errors.As(c.Err, new(cl.Status)) && !errors.Is(c.Err, pool.ErrOutOfMemory) {
+			c.Err = arg.Blame(i, c.Err)
+		}
+	}
+}
+
+func failAll(calls []*Call, err error) {
+	for _, c := range calls {
+		c.Err = cmp.Or(c.Err, err)
+	}
+}
+
+// place gives each argument but the bundled its memory.
+func (l *lane) place(c *Call) {
+	d := l.device
+	c.eachArg(func(a *Arg) error {
+		if a.Kind != Resident {
+			return nil
+		}
+		return l.prepare(a.Buffer.storage, a.Data.Plan)
+	})
+	if c.Err != nil {
+		return
+	}
+	for i := range c.Args {
+		if a := &c.Args[i]; a.path == borrowed {
+			a.margin = d.marginFor(a, &c.Launch)
+			c.blocks = append(c.blocks, pool.Block{Size: a.blockSize()})
+		}
+	}
+	if len(c.blocks) > 0 {
+		if c.Err = d.blameGuard(d.pool.Borrow(c.blocks)); c.Err != nil {
+			c.blocks = c.blocks[:0]
+		}
+	}
+	blocks := c.blocks
+	c.eachArg(func(a *Arg) (err error) {
+		switch {
+		case a.Kind == Picture:
+			return l.placeImage(a)
+		case a.Kind == Sampling:
+			a.smp, err = d.Context.NewSampler(a.Sampler.Normalized, a.Sampler.Addressing, a.Sampler.Linear)
+		case a.path == shared:
+			a.mem, err = d.Context.Share(cl.ReadWrite, l.pin(a.Data.Plain()))
+			a.base, a.owned = a.mem, true
+		case a.path == borrowed:
+			a.base, a.offset, blocks = blocks[0].Mem, a.margin, blocks[1:]
+			return a.expose(a.margin > 0)
+		case a.path == inPlace:
+			a.base = a.Buffer.storage.block.Mem
+			a.offset, _ = a.Buffer.span(a.Data.Plan)
+			return a.expose(a.size < a.Buffer.storage.block.Size)
+		}
+		return err
+	})
+}
+
+// expose gives the kernel the argument's base, or just its own part of that.
+func (a *Arg) expose(part bool) (err error) {
+	if a.mem, a.owned = a.base, part; part {
+		a.mem, err = a.base.Sub(a.offset, max(a.size, 1))
+	}
+	return err
+}
+
+func (l *lane) unplace(c *Call) {
+	for i := range c.Args {
+		a := &c.Args[i]
+		if a.owned {
+			a.mem.Release()
+		}
+		if a.Kind == Picture {
+			a.base.Release()
+		}
+		a.smp.Release()
+	}
+	if len(c.blocks) > 0 {
+		l.device.pool.Return(c.blocks)
+	}
+}
+
+// send gives the device an argument's contents.
+func (l *lane) send(a *Arg) error {
+	switch {
+	case a.Kind == Picture:
+		return l.sendImage(a)
+	case a.path != borrowed:
+		return nil
+	}
+	if err := l.markMargins(a); err != nil {
+		return err
+	}
+	switch {
+	case !a.sent():
+		return l.zero(a.base, a.offset, a.size)
+	case a.Kind == Resident:
+		offset, _ := a.Buffer.span(a.Data.Plan)
+		return l.copy(a.base, a.offset, a.Buffer.storage.block.Mem, offset, a.size)
+	}
+	return l.upload(a.base, a.offset, &a.Data, a.pinned != nil)
+}
+
+func (l *lane) launch(c *Call) error {
+	kernel, err := c.Kernel.instances.get()
+	if err != nil {
+		return err
+	}
+	defer c.Kernel.instances.put(kernel)
+	for i := range c.Args { // every one, since the instance still has those of its last launch
+		if err := c.setArg(kernel, i); err != nil {
+			return err
+		}
+	}
+	for i := range c.Args { // only now, when nothing can be refused any more
+		if a := &c.Args[i]; !a.sent() && (a.path == shared || a.path == inPlace) {
+			if err := l.zero(a.mem, 0, a.size); err != nil {
+				return err
+			}
+		}
+	}
+	var events [2]*cl.Event
+	if c.Phases != nil {
+		events = [2]*cl.Event{&l.launches[0], &l.launches[1]}
+	}
+	r := &c.Launch
+	if err := l.queue.Launch(kernel, r.Dims, r.Offset, r.Size, r.Group, events[0]); err != nil || r.Tail == 0 {
+		return err
+	}
+	return l.queue.Launch(kernel, 1, [3]int{r.Offset[0] + r.Size[0]}, [3]int{r.Tail}, [3]int{1}, events[1])
+}
+
+func (c *Call) setArg(kernel cl.Kernel, i int) error {
+	switch a := &c.Args[i]; a.Kind {
+	case Value:
+		return kernel.SetBytes(i, a.Bytes)
+	case Local:
+		return kernel.SetLocal(i, a.LocalBytes)
+	case Sampling:
+		return kernel.SetHandle(i, uintptr(a.smp))
+	case Alias:
+		return kernel.SetHandle(i, uintptr(c.Args[a.Same].mem))
+	default:
+		return kernel.SetHandle(i, uintptr(a.mem))
+	}
+}
+
+// verify finds what would make the call's results unfit, before any of them is stored.
+func (l *lane) verify(a *Arg) error {
+	if err := l.checkMargins(a); err != nil || a.Kind != Host || !a.Receive || !a.Data.Plan.ReadChecks {
+		return err
+	}
+	checker := (*pack.Checker)(&a.Data)
+	if a.path == bundled {
+		return l.visitWhenDone(l.bundle.bytesOf(a), a.Data.Grain(), checker)
+	}
+	return l.inspect(a.base, a.offset, a.size, a.Data.Grain(), checker)
+}
+
+// fetch brings back an argument that is not bundled.
+func (l *lane) fetch(a *Arg) error {
+	switch {
+	case !a.Receive:
+	case a.Kind == Picture:
+		return l.fetchImage(a)
+	case a.Kind == Resident && a.path == borrowed:
+		offset, _ := a.Buffer.span(a.Data.Plan)
+		return l.copy(a.Buffer.storage.block.Mem, offset, a.base, a.offset, a.size)
+	case a.path == shared:
+		// A driver may work on a copy of shared memory. A read to the same address is how OpenCL asks for that to be
+		// written back, and moves nothing if there is none.
+		return l.queue.Read(a.mem, 0, a.Data.Plain(), nil)
+	case a.path == borrowed:
+		return l.download(a.base, a.offset, &a.Data, a.pinned != nil, a.sent())
+	}
+	return nil
+}
