@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ type Kernel struct {
 	LocalBase     int    // bytes of local memory that are taken before any argument's
 	OwnLocal      bool   // it declares local memory of its own
 	SeesGroups    bool   // it may depend on how its range is divided
+	Align         int    // of the widest type that it might cast a pointer to
 }
 
 // A Param is a parameter, with what the source shows of its use.
@@ -48,13 +50,13 @@ func (s *signatures) read(program cl.Program) ([]Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	seesGroups := s.unit.Mentions(groupWord.MatchString)
+	seesGroups, align := s.unit.Mentions(groupWord.MatchString), s.widestAlignment()
 	kernels := make([]Kernel, len(infos))
 	for i, info := range infos {
 		k := Kernel{
 			Name: sourceName(info.Name), Symbol: info.Name,
 			MaxGroupSize: info.MaxGroupSize, RequiredGroup: info.RequiredGroup,
-			LocalBase: info.LocalMemory, SeesGroups: seesGroups,
+			LocalBase: info.LocalMemory, SeesGroups: seesGroups, Align: align,
 			// NVIDIA reports one byte for a kernel that has none, and does take it.
 			OwnLocal: info.LocalMemory > 1 || info.LocalMemory == 1 && !s.context.Device.GPU,
 		}
@@ -74,6 +76,22 @@ func (s *signatures) read(program cl.Program) ([]Kernel, error) {
 // groupWord matches what lets a kernel see more of the range than its global id, and what could hide that.
 var groupWord = regexp.MustCompile(`^(##|_*asm_*|_*local|get_(global_(size|offset|linear)|local|group|num|enqueued|max).*|` +
 	`.*(barrier|_group_|__builtin).*)$`)
+
+// widestAlignment returns the alignment of the widest type that the source names. OpenCL promises a kernel that its
+// buffers are aligned for any type, so it may read a float* as a float4*.
+func (s *signatures) widestAlignment() int {
+	const widestOfAll = 128
+	for align := widestOfAll; align > 1; align /= 2 {
+		if s.unit.Mentions(func(word string) bool {
+			t := cmp.Or(s.types[word], spec.Builtin(word))
+			return t != nil && t.Align >= align || word == "##" || strings.Contains(word, "aligned") ||
+				strings.Contains(word, "vector_") || strings.HasPrefix(word, "vloada") || strings.HasPrefix(word, "vstorea")
+		}) {
+			return align
+		}
+	}
+	return 1
+}
 
 // sourceName undoes PoCL's renaming of anything that is called like a built-in function, such as step or length.
 func sourceName(name string) string { return strings.TrimPrefix(name, "_cl_") }

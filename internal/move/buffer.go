@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"runtime"
 	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/cl"
@@ -70,11 +69,11 @@ func (b *Buffer) Plan() *pack.Plan { return b.storage.plan.Load() }
 func (b *Buffer) Device() *Device { return b.storage.device }
 
 // Size returns the number of bytes that the Buffer takes if plan lays it out.
-func (b *Buffer) Size(plan *pack.Plan) int { return bytesFor(b.len, b.Elem(), plan) }
+func (b *Buffer) Size(plan *pack.Plan) int { return plan.Size(b.len, b.Elem()) }
 
 // span returns where the Buffer is in its storage's block, if plan lays that out.
 func (b *Buffer) span(plan *pack.Plan) (offset, size int) {
-	return bytesFor(b.start, b.Elem(), plan), b.Size(plan)
+	return plan.Size(b.start, b.Elem()), b.Size(plan)
 }
 
 // SharesStorage reports whether b and c are, or are slices of, the same Buffer.
@@ -120,33 +119,39 @@ func (b *Buffer) Close() error {
 		return nil
 	}
 	defer b.Device().Leave()
-	return b.Device().inTurn([]*Buffer{b}, 1, func() {
-		if !b.isSlice {
-			b.storage.close()
-		}
-	})
+	defer b.Device().takeTurn([]*Buffer{b}, write)()
+	if !b.isSlice {
+		b.storage.close()
+	}
+	return b.storage.earlierFailure(b.isSlice)
 }
 
-// inTurn calls work once the earlier operations on the buffers have ended, and reports an earlier job's failure. It
-// has the first writable of them to itself.
-func (d *Device) inTurn(buffers []*Buffer, writable int, work func()) (earlier error) {
+// An access is what an operation does to its Buffers.
+type access uint8
+
+const (
+	read     access = iota
+	peek            // read, and leave an earlier job's failure for the next caller too
+	write           // the first, and read the others
+	writeAll        // may change any
+)
+
+// takeTurn waits for the earlier operations on the buffers. Later ones wait for finish.
+func (d *Device) takeTurn(buffers []*Buffer, how access) (finish func()) {
 	var turns []order.Turn
 	for i, b := range buffers {
-		turns = order.Add(turns, &b.storage.turns, i < writable)
+		turns = order.Add(turns, &b.storage.turns, how == writeAll || how == write && i == 0)
 	}
 	d.Line.Admit(turns)
 	d.Line.Await(turns)
-	defer runtime.KeepAlive(buffers)
-	defer d.Line.Finish(turns)
-	work()
-	for _, b := range buffers {
-		earlier = cmp.Or(earlier, b.storage.earlierFailure(false))
-	}
-	return earlier
+	return func() { d.Line.Finish(turns) } // the turns keep the storages from the collector until then
 }
 
-// use does work on a lane with open buffers of this device, of which it may change the first writable.
-func (d *Device) use(buffers []*Buffer, writable int, work func(*lane) error) error {
+// ErrOtherDevice is the error for a Buffer that meets another runtime's.
+var ErrOtherDevice = errors.New("the Buffer belongs to another runtime; Read it, and Upload it to this one")
+
+// use does work on a lane, in its turn at open buffers of this device.
+func (d *Device) use(buffers []*Buffer, how access, work func(*lane) error) (err error) {
 	for _, b := range buffers {
 		if err := b.Usable(); err != nil {
 			return err
@@ -158,24 +163,18 @@ func (d *Device) use(buffers []*Buffer, writable int, work func(*lane) error) er
 		return err
 	}
 	defer d.Leave()
-	var err error
-	earlier := d.inTurn(buffers, writable, func() {
-		for _, b := range buffers {
-			if b.storage.closed.Load() || b.storage.failure.Load() != nil {
-				err = cmp.Or(b.Usable(), errSkipped)
-				return
-			}
+	defer d.takeTurn(buffers, how)()
+	for _, b := range buffers {
+		if b.storage.closed.Load() {
+			return errBufferClosed
 		}
-		err = d.onLane(work)
-	})
-	return cmp.Or(earlier, err)
+		err = cmp.Or(err, b.storage.earlierFailure(how == peek))
+	}
+	if err != nil {
+		return err
+	}
+	return d.onLane(work)
 }
-
-// ErrOtherDevice is the error for a Buffer that meets another runtime's.
-var ErrOtherDevice = errors.New("the Buffer belongs to another runtime; Read it, and Upload it to this one")
-
-// errSkipped is what one of two concurrent readers is told when the other has been given the failure itself.
-var errSkipped = errors.New("an earlier job on a Buffer failed")
 
 // A Span is where a Buffer's elements are, in bytes.
 type Span struct {
@@ -190,7 +189,7 @@ func (b *Buffer) locate() Span {
 
 // Lend gives work a queue and the buffers, and waits for what it enqueues.
 func (d *Device) Lend(buffers []*Buffer, work func(cl.Queue, []Span) error) error {
-	return d.use(buffers, len(buffers), func(l *lane) error {
+	return d.use(buffers, writeAll, func(l *lane) error {
 		spans := make([]Span, len(buffers))
 		for i, b := range buffers {
 			spans[i] = b.locate()

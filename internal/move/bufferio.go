@@ -9,20 +9,25 @@ import (
 )
 
 // exchange does work between the Buffer and a view of as many of its Go elements.
-func (b *Buffer) exchange(host pack.View, writable int, work func(l *lane, at Span, data *pack.Data, pinned bool) error) error {
+func (b *Buffer) exchange(host pack.View, how access, work func(l *lane, at Span, data *pack.Data, pinned bool) error) error {
 	d := b.Device()
 	pinned := d.enterPinned(host)
 	if pinned != nil {
 		defer pinned.gate.Leave()
 	}
-	return d.use([]*Buffer{b}, writable, func(l *lane) error {
+	return d.use([]*Buffer{b}, how, func(l *lane) error {
 		return work(l, b.locate(), &pack.Data{View: host, Plan: b.Plan()}, pinned != nil)
 	})
 }
 
 // Read fills dst, which has as many elements as the Buffer, of the same Go type.
-func (b *Buffer) Read(dst pack.View) error {
-	return b.exchange(dst, 0, func(l *lane, at Span, data *pack.Data, pinned bool) error {
+func (b *Buffer) Read(dst pack.View) error { return b.read(dst, read) }
+
+// Peek is Read for printing, which must not use up the report of a job's failure.
+func (b *Buffer) Peek(dst pack.View) error { return b.read(dst, peek) }
+
+func (b *Buffer) read(dst pack.View, how access) error {
+	return b.exchange(dst, how, func(l *lane, at Span, data *pack.Data, pinned bool) error {
 		if data.Plan.ReadChecks {
 			if err := l.inspect(at.Mem, at.Offset, at.Size, data.Grain(), (*pack.Checker)(data)); err != nil {
 				return err
@@ -39,7 +44,7 @@ func (b *Buffer) Write(src pack.View) error { return b.write(src, true) }
 func (b *Buffer) Initialize(src pack.View) error { return b.write(src, false) }
 
 func (b *Buffer) write(src pack.View, validate bool) error {
-	return b.exchange(src, 1, func(l *lane, at Span, data *pack.Data, pinned bool) error {
+	return b.exchange(src, write, func(l *lane, at Span, data *pack.Data, pinned bool) error {
 		if validate {
 			if err := data.Validate(); err != nil {
 				return err
@@ -51,12 +56,12 @@ func (b *Buffer) write(src pack.View, validate bool) error {
 
 // Zero clears the Buffer.
 func (b *Buffer) Zero() error {
-	return b.exchange(pack.View{}, 1, func(l *lane, at Span, _ *pack.Data, _ bool) error { return l.zero(at.Mem, at.Offset, at.Size) })
+	return b.exchange(pack.View{}, write, func(l *lane, at Span, _ *pack.Data, _ bool) error { return l.zero(at.Mem, at.Offset, at.Size) })
 }
 
 // Fill sets every element to the one in value.
 func (b *Buffer) Fill(value pack.View) error {
-	return b.exchange(value, 1, func(l *lane, at Span, data *pack.Data, _ bool) error {
+	return b.exchange(value, write, func(l *lane, at Span, data *pack.Data, _ bool) error {
 		one, err := l.packed(data)
 		if err != nil || at.Size == 0 {
 			return err
@@ -76,7 +81,7 @@ func (b *Buffer) Fill(value pack.View) error {
 // CopyFrom sets the elements to those of src, which has the same Go type and may overlap b.
 func (b *Buffer) CopyFrom(src *Buffer) error {
 	d := b.Device()
-	return d.use([]*Buffer{b, src}, 1, func(l *lane) error {
+	return d.use([]*Buffer{b, src}, write, func(l *lane) error {
 		to, from := b.locate(), src.locate()
 		switch {
 		case b.len != src.len:

@@ -145,7 +145,7 @@ func (c *Call) failure() error {
 	if c.Err == nil {
 		return nil
 	}
-	return c.Kernel.Explain(c)
+	return c.Kernel.explain(c)
 }
 
 // Validate returns the error that converting the arguments would.

@@ -11,13 +11,13 @@ type inherited struct{ cause error }
 func (e *inherited) Error() string { return "an earlier job on a Buffer failed: " + e.cause.Error() }
 func (e *inherited) Unwrap() error { return e.cause }
 
-// earlierFailure returns the failure that a job has left on the storage, and removes it unless a job is asking.
-func (s *storage) earlierFailure(job bool) error {
+// earlierFailure returns the failure that a job has left on the storage, and removes it unless told to keep it.
+func (s *storage) earlierFailure(keep bool) error {
 	failure := s.failure.Load()
 	if failure == nil {
 		return nil
 	}
-	if !job {
+	if !keep {
 		s.failure.Store(nil)
 	}
 	return failure

@@ -23,23 +23,26 @@ type Kernel struct {
 	program   *Program
 	instances stock[cl.Kernel]
 	cost      atomic.Int64
-	// Explain turns the failure of a call into what its caller is told.
-	Explain func(*Call) error
+	explain   func(*Call) error
 }
 
 // Adopt makes the device own a program. The caller has entered the device.
-func (d *Device) Adopt(handle cl.Program, symbols []string) (*Program, []*Kernel) {
+func (d *Device) Adopt(handle cl.Program) *Program {
 	p := &Program{device: d, handle: handle}
-	for _, symbol := range symbols {
-		k := &Kernel{program: p}
-		k.instances.init(maxLanes, func() (cl.Kernel, error) { return handle.NewKernel(symbol) })
-		k.cost.Store(math.MaxInt32) // until it is known, two seconds
-		p.kernels = append(p.kernels, k)
-	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.programs[p] = struct{}{}
-	return p, p.kernels
+	return p
+}
+
+// AddKernel returns the kernel that the driver calls symbol. explain turns the failure of a call into what its caller
+// is told. The program must not be in use yet.
+func (p *Program) AddKernel(symbol string, explain func(*Call) error) *Kernel {
+	k := &Kernel{program: p, explain: explain}
+	k.instances.init(maxLanes, func() (cl.Kernel, error) { return p.handle.NewKernel(symbol) })
+	k.cost.Store(math.MaxInt32) // until it is known, two seconds
+	p.kernels = append(p.kernels, k)
+	return k
 }
 
 // Close releases the program once the calls under way have ended. The channel is closed then.

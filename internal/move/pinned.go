@@ -107,3 +107,6 @@ func (d *Device) enterPinned(v pack.View) *Pinned {
 	}
 	return nil
 }
+
+// Closed reports whether Close has been called.
+func (p *Pinned) Closed() bool { return p.gate.Closed() }

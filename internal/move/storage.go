@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"weak"
 
-	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/order"
 	"github.com/oclrun/oclrun/internal/pack"
 	"github.com/oclrun/oclrun/internal/pool"
@@ -34,11 +33,6 @@ type allocation struct{ block pool.Block }
 // see device memory, and might otherwise not run until the device is full.
 const firstCollection = 1 << 30
 
-// bytesFor returns the size on the device of n elements of type elem.
-func bytesFor(n int, elem reflect.Type, plan *pack.Plan) int {
-	return grid.Mul(n, int(elem.Size())/plan.GoSize*plan.DevSize)
-}
-
 func (d *Device) newStorage(elem reflect.Type, n int, plan *pack.Plan) (*storage, error) {
 	d.mu.Lock()
 	above := d.collectAbove
@@ -46,7 +40,7 @@ func (d *Device) newStorage(elem reflect.Type, n int, plan *pack.Plan) (*storage
 	if d.pool.Stats().Live > above {
 		d.collect()
 	}
-	block, err := d.take(bytesFor(n, elem, plan))
+	block, err := d.take(plan.Size(n, elem))
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +110,7 @@ func (l *lane) prepare(s *storage, plan *pack.Plan) error {
 		return nil
 	}
 	// The block comes before the ring, as everywhere: the other way round, two calls could wait for each other.
-	block, err := l.device.take(bytesFor(s.len, s.elem, plan))
+	block, err := l.device.take(plan.Size(s.len, s.elem))
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/x448/float16"
 
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -33,6 +34,11 @@ type Plan struct {
 
 	steps  []step
 	padded bool // the steps leave bytes of the device's unit unwritten
+}
+
+// Size returns the bytes on the device of n elements of the Go type that the plan was made for. It saturates.
+func (p *Plan) Size(n int, elem reflect.Type) int {
+	return grid.Mul(n, int(elem.Size())/p.GoSize*p.DevSize)
 }
 
 // A step converts n adjacent numbers within a unit.

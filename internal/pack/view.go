@@ -49,7 +49,7 @@ func flat(base unsafe.Pointer, size int) View {
 	return View{base, 1, size, size}
 }
 
-// Elements returns b as a slice of T, which must be plain data whose alignment b has.
+// Elements returns b as a slice of T, which must be plain data, not empty, and of an alignment that b has.
 func Elements[T any](b []byte) []T {
 	var one T
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))/unsafe.Sizeof(one))

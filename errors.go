@@ -1,0 +1,111 @@
+package oclrun
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/oclrun/oclrun/internal/arg"
+	"github.com/oclrun/oclrun/internal/build"
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/pool"
+)
+
+var (
+	// ErrClosed reports the use of a Runtime, a Program or a Buffer after its Close.
+	ErrClosed = move.ErrClosed
+
+	// ErrOutOfMemory reports that device memory could not be had, even after the pool was emptied and dropped Buffers
+	// were freed. The error that wraps it gives the sizes. The runtime still works.
+	ErrOutOfMemory = pool.ErrOutOfMemory
+
+	// ErrDeviceLost reports that the device has failed, usually because a kernel accessed memory out of bounds.
+	// Nothing works on that runtime any more but Close.
+	ErrDeviceLost = move.ErrDeviceLost
+)
+
+// An ArgError says why an argument cannot be passed faithfully, and what would work. The call has changed none of
+// the caller's memory.
+type ArgError struct {
+	Kernel string
+	Param  string // the parameter's name; "" for a surplus argument
+	Index  int    // the parameter's position, from 0
+	Decl   string // its declaration, such as "local float *tile"
+	Got    string // the Go type that was passed; "" if there was none
+	Err    error  // the reason and the remedy
+}
+
+// Error names the kernel and the parameter, and gives the reason.
+func (e *ArgError) Error() string {
+	where, got := "", ""
+	if e.Decl != "" {
+		where = fmt.Sprintf("parameter %d (%s): ", e.Index, e.Decl)
+	}
+	if e.Got != "" {
+		got = "got " + e.Got + "; "
+	}
+	return fmt.Sprintf("oclrun: kernel %s: %s%s%v", e.Kernel, where, got, e.Err)
+}
+
+// Unwrap returns the reason.
+func (e *ArgError) Unwrap() error { return e.Err }
+
+// A BuildError says why a source does not compile.
+type BuildError struct {
+	Log string // all that the compiler said, with the user's own files and line numbers
+	Err error  // the driver's status, if the source got as far as the driver
+}
+
+var errorLine = regexp.MustCompile(`(?m)^(\S.*: )?(fatal )?error: .*$`)
+
+// Error gives the first few errors in the log.
+func (e *BuildError) Error() string {
+	const most = 5
+	lines := errorLine.FindAllString(e.Log, -1)
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("and %d more in the BuildError's Log", len(lines)-most))
+	}
+	return "oclrun: build failed: " + cmp.Or(strings.Join(lines, "\n\t"), e.Log, fmt.Sprint(e.Err))
+}
+
+// Unwrap returns the driver's status.
+func (e *BuildError) Unwrap() error { return e.Err }
+
+// wrap says what the package was doing when err, which may be nil, came about.
+func wrap(doing string, err error) error {
+	if err == nil {
+		return nil
+	}
+	var failed *build.Error
+	if errors.As(err, &failed) {
+		return &BuildError{Log: failed.Log, Err: failed.Err}
+	}
+	return fmt.Errorf("oclrun: %s: %w", doing, err)
+}
+
+// explain returns the failure of a call of k, whose arguments were these, as its caller is told.
+func explain(k *build.Kernel, args []move.Arg, err error) error {
+	var refused *arg.Error
+	if !errors.As(err, &refused) || errors.As(err, new(cl.Status)) {
+		return wrap("kernel "+k.Name, err)
+	}
+	e := &ArgError{Kernel: k.Name, Index: refused.Index, Err: refused.Err}
+	if e.Index < len(k.Params) {
+		p := k.Params[e.Index]
+		e.Param, e.Decl = p.Name, p.String()
+		if resolved := p.Type.String(); resolved != p.Type.Name {
+			e.Decl += ", where " + p.Type.Name + " is " + resolved
+		}
+	}
+	if e.Index < len(args) && args[e.Index].Got != nil {
+		e.Got = args[e.Index].Got.String()
+		if args[e.Index].Got == reflect.TypeFor[arg.Raw]() {
+			e.Got = "ocl.Raw"
+		}
+	}
+	return e
+}

@@ -1,0 +1,75 @@
+package oclrun_test
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/ocltest"
+)
+
+func TestMain(m *testing.M) { ocltest.Main(m) }
+
+const saxpy = `kernel void saxpy(global float *y, global const float *x, float a) {
+	size_t i = get_global_id(0);
+	y[i] += a * x[i];
+}`
+
+var (
+	check     = ocltest.Check
+	wantError = ocltest.WantError
+)
+
+func must[T any](value T, err error) func(ocltest.TB) T { return ocltest.Must(value, err) }
+
+func wantEqual[T comparable](t ocltest.TB, got, want []T) {
+	t.Helper()
+	ocltest.WantEqual(t, got, want)
+}
+
+// kernel returns a kernel of the default runtime.
+func kernel(t testing.TB, source, name string) *oclrun.Kernel {
+	t.Helper()
+	return must(ocltest.Default(t).Kernel(source, name))(t)
+}
+
+// wantArgError ends the test unless err is an *ArgError about param, with all the phrases.
+func wantArgError(t ocltest.TB, err error, param string, phrases ...string) *oclrun.ArgError {
+	t.Helper()
+	var refused *oclrun.ArgError
+	if !errors.As(err, &refused) || refused.Param != param {
+		t.Fatalf("got %v; want an *ArgError about %q", err, param)
+	}
+	wantError(t, err, append(phrases, "kernel "+refused.Kernel, param)...)
+	return refused
+}
+
+func wantIs(t ocltest.TB, err, target error) {
+	t.Helper()
+	if !errors.Is(err, target) {
+		t.Fatalf("got %v; want %v", err, target)
+	}
+}
+
+// fill returns f(0) to f(n-1).
+func fill[T any](n int, f func(i int) T) []T {
+	s := make([]T, n)
+	for i := range s {
+		s[i] = f(i)
+	}
+	return s
+}
+
+// ramp returns small whole numbers, on which float arithmetic is exact.
+func ramp[T float32 | float64 | int32 | int](n int) []T { return fill(n, func(i int) T { return T(i%251 + 1) }) }
+
+// onEveryPath runs a test on a runtime for each way of moving data, and in guard mode.
+func onEveryPath(t *testing.T, test func(t *testing.T, rt *oclrun.Runtime)) {
+	t.Helper()
+	for _, name := range slices.Sorted(maps.Keys(ocltest.Strategies)) {
+		t.Run(name, func(t *testing.T) { test(t, ocltest.OpenWith(t, oclrun.Config{}, ocltest.Strategies[name])) })
+	}
+	t.Run("guard", func(t *testing.T) { test(t, ocltest.Open(t, oclrun.Config{Guard: true})) })
+}
