@@ -1,0 +1,92 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+// A comparison gathers the times of one suite. The first contender at each job is the one that the others are held
+// against: oclrun.
+type comparison struct {
+	rt     *oclrun.Runtime
+	shrink int
+	dir    string // for the peers' programs
+	rows   []*row
+	notes  []string
+}
+
+type row struct {
+	job, contender string
+	times          []time.Duration // one for each round
+}
+
+func (c *comparison) onGPU() bool { return c.rt.Device().Type == ocl.GPU }
+
+// size returns 2^log2, less by -shrink, but not below 2^6.
+func (c *comparison) size(log2 int) int { return 1 << max(log2-c.shrink, 6) }
+
+// time records the median of reps calls of f, after one that is not timed.
+func (c *comparison) time(job, contender string, reps int, f func() error) error {
+	times := make([]time.Duration, reps+1)
+	for i := range times {
+		start := time.Now()
+		if err := f(); err != nil {
+			return err
+		}
+		times[i] = time.Since(start)
+	}
+	c.record(job, contender, median(times[1:]))
+	return nil
+}
+
+func (c *comparison) record(job, contender string, t time.Duration) {
+	i := slices.IndexFunc(c.rows, func(r *row) bool { return r.job == job && r.contender == contender })
+	if i < 0 {
+		i, c.rows = len(c.rows), append(c.rows, &row{job: job, contender: contender})
+	}
+	c.rows[i].times = append(c.rows[i].times, t)
+}
+
+// note adds a line below the table, once.
+func (c *comparison) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(c.notes, text) {
+		c.notes = append(c.notes, text)
+	}
+}
+
+func median(times []time.Duration) time.Duration { return slices.Sorted(slices.Values(times))[len(times)/2] }
+
+func (c *comparison) print(w io.Writer) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\njob\tcontender\tµs\tfirst ÷ this")
+	for i, first := range c.rows {
+		if slices.ContainsFunc(c.rows[:i], func(r *row) bool { return r.job == first.job }) {
+			continue
+		}
+		for _, r := range c.rows[i:] {
+			if t := median(r.times); r.job == first.job {
+				fmt.Fprintf(table, "%s\t%s\t%.1f\t%.3g\n", r.job, r.contender, t.Seconds()*1e6, float64(median(first.times))/float64(t))
+			}
+		}
+	}
+	for _, note := range c.notes {
+		fmt.Fprintln(table, note)
+	}
+	return table.Flush()
+}
+
+// verify returns an error at the first element of got that is not want(i).
+func verify[T comparable](what string, got []T, want func(i int) T) error {
+	for i, v := range got {
+		if v != want(i) {
+			return fmt.Errorf("%s is wrong: element %d is %v, not %v", what, i, v, want(i))
+		}
+	}
+	return nil
+}
