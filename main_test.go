@@ -63,7 +63,9 @@ func fill[T any](n int, f func(i int) T) []T {
 }
 
 // ramp returns small whole numbers, on which float arithmetic is exact.
-func ramp[T float32 | float64 | int32 | int](n int) []T { return fill(n, func(i int) T { return T(i%251 + 1) }) }
+func ramp[T float32 | float64 | int32 | int](n int) []T {
+	return fill(n, func(i int) T { return T(i%251 + 1) })
+}
 
 // onEveryPath runs a test on a runtime for each way of moving data, and in guard mode.
 func onEveryPath(t *testing.T, test func(t *testing.T, rt *oclrun.Runtime)) {
