@@ -1,0 +1,17 @@
+// Package num does numeric work on an OpenCL device with no kernel to write.
+//
+//	err := num.Eval(rt, y, "exp(-0.5*x*x) / sqrt(2*M_PI)", num.Vars{"x": x})
+//	positive, err := num.Sum[int](rt, num.Expr("x > 0", num.Vars{"x": x}))
+//
+// A function takes the runtime first, then its destination, if it has one. An array is a slice, an *oclrun.Buffer, or a
+// gonum vector or matrix, whose elements count in row-major order. It holds float32, float64, or integers of 32 or 64
+// bits, and may have any length, zero included. A Buffer stays on the device, and counts as the type that it is stored
+// as. A source is an array or an [Expression], which is computed as it is read and never stored.
+//
+// Every function returns when its result is in place, and is safe for concurrent use.
+package num
+
+// Number is the types that the package computes with.
+type Number interface {
+	~float32 | ~float64 | ~int32 | ~int64 | ~int | ~uint32 | ~uint64 | ~uint
+}

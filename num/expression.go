@@ -1,0 +1,180 @@
+package num
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/match"
+	"github.com/oclrun/oclrun/internal/pack"
+	"github.com/oclrun/oclrun/spec"
+)
+
+// Vars gives the names in an expression their values: arrays of one length, and Go numbers and bools. An array's name
+// stands for its element i.
+type Vars map[string]any
+
+// An Expression is a source whose elements are computed as they are read. [Expr] makes one.
+type Expression struct {
+	code string
+	vars Vars
+}
+
+// Expr returns an OpenCL C expression as a source, with the meaning that [Eval] gives it. It has the length of its
+// arrays. Mistakes in it are reported by the function that is given it. Later changes to the map do not affect it, but
+// those to the arrays' elements do.
+func Expr(code string, vars Vars) Expression { return Expression{code, maps.Clone(vars)} }
+
+// cacheSize is the number of expressions that stay parsed, and of those that stay compiled.
+const cacheSize = 512
+
+var trees, _ = lru.New[string, *expr.Tree](cacheSize) // it fails only for a size below 1
+
+// remember returns what the cache has for key, and makes it if need be.
+func remember[K comparable, V any](cache *lru.Cache[K, V], key K, create func() (V, error)) (V, error) {
+	if v, ok := cache.Get(key); ok {
+		return v, nil
+	}
+	v, err := create()
+	if err == nil {
+		cache.Add(key, v)
+	}
+	return v, err
+}
+
+// A variable is a name that an expression uses, with its value: a number, or else the array.
+type variable struct {
+	name   string
+	number any
+	array  // of a number, only the kind is set
+}
+
+func (v variable) isArray() bool { return v.number == nil }
+
+// bind checks the expression's variables, and returns it as a source that has no kind yet.
+func (e Expression) bind(rt *oclrun.Runtime, to target) (s source, err error) {
+	if s.tree, err = remember(trees, e.code, func() (*expr.Tree, error) { return expr.Parse(e.code) }); err != nil {
+		return s, err
+	}
+	if _, taken := e.vars[expr.Index]; taken {
+		return s, errors.New(`"i" is the element's index, and cannot be in Vars; choose another name`)
+	}
+	if s.vars, err = e.variables(rt, s.tree.Names); err != nil {
+		return s, err
+	}
+	s.code, s.all = e.code, e.vars
+	if s.shape, err = e.shape(rt, s.vars, to); err != nil {
+		return s, err
+	}
+	s.real = realOf(s.vars, to.kind)
+	for i := range s.vars {
+		if err := s.vars[i].adopt(rt, s.real); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
+// variables returns those of the names that are in Vars.
+func (e Expression) variables(rt *oclrun.Runtime, names []string) ([]variable, error) {
+	vars := make([]variable, 0, len(names))
+	for _, name := range names {
+		if value, ok := e.vars[name]; ok {
+			v, err := variableOf(rt, name, value)
+			if err != nil {
+				return nil, err
+			}
+			vars = append(vars, v)
+		}
+	}
+	return vars, nil
+}
+
+func variableOf(rt *oclrun.Runtime, name string, value any) (v variable, err error) {
+	v.name = name
+	if x := reflect.ValueOf(value); x.IsValid() && (x.CanInt() || x.CanUint() || x.CanFloat() || x.Kind() == reflect.Bool) {
+		if v.number, v.kind = value, pack.ScalarKind(x.Type()); v.kind == spec.Float16 {
+			v.kind = spec.Float32
+		}
+		v.kind = expr.Common(spec.Int32, v.kind)
+		return v, nil
+	}
+	v.array, err = inputOf(rt, name, value)
+	return v, err
+}
+
+// shape returns the one shape of the arrays among vars. If there is none, the destination settles it or, failing that,
+// the arrays that the code does not name.
+func (e Expression) shape(rt *oclrun.Runtime, vars []variable, to target) (s shape, err error) {
+	if !slices.ContainsFunc(vars, variable.isArray) {
+		if to.shape != nil {
+			return *to.shape, nil
+		}
+		if vars, err = e.variables(rt, slices.Sorted(maps.Keys(e.vars))); err != nil {
+			return s, err
+		}
+	}
+	first := ""
+	for _, v := range vars {
+		switch {
+		case !v.isArray():
+		case first != "" && !s.fits(v.shape):
+			return s, fmt.Errorf("in %q, %s has %v and %s has %v; the arrays must have one length and shape", e.code, first, s, v.name, v.shape)
+		case first == "" || s.rows == 0:
+			s, first = v.shape, v.name
+		}
+	}
+	if first == "" {
+		return s, fmt.Errorf("%q has no length, since there is no array in its Vars; add one", e.code)
+	}
+	return s, nil
+}
+
+// fits reports whether s and t have one length and, if both are of matrices, the same rows.
+func (s shape) fits(t shape) bool { return s.n == t.n && (s.rows == 0 || t.rows == 0 || s == t) }
+
+func (s shape) String() string {
+	if s.rows != 0 {
+		return fmt.Sprintf("%d×%d elements", s.rows, s.cols)
+	}
+	return fmt.Sprintf("%d elements", s.n)
+}
+
+// realOf returns the widest floating type among the arrays and the destination, or Opaque.
+func realOf(vars []variable, widest spec.Kind) spec.Kind {
+	for _, v := range vars {
+		if v.isArray() {
+			widest = expr.Common(widest, v.kind)
+		}
+	}
+	if !widest.IsFloat() {
+		return spec.Opaque
+	}
+	return widest
+}
+
+// adopt gives a Go float the type that the expression is computed in. An integer is converted on the device, where it is
+// used as a float.
+func (v *variable) adopt(rt *oclrun.Runtime, computed spec.Kind) error {
+	switch {
+	case v.isArray() || !v.kind.IsFloat():
+		return nil
+	case computed != spec.Opaque:
+		v.kind = computed
+	case !hardware(rt).Double:
+		v.kind = spec.Float32
+	}
+	if x := reflect.ValueOf(v.number); v.kind == spec.Float32 && x.CanFloat() && !math.IsInf(x.Float(), 0) &&
+		math.IsInf(float64(float32(x.Float())), 0) {
+		return fmt.Errorf("%s is %v, which is too large for %v, in which the expression is computed; scale it, or use float64",
+			v.name, v.number, match.TypeOf(v.kind))
+	}
+	return nil
+}
