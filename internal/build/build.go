@@ -26,20 +26,39 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Log }
 
-// Compile builds source.
-func Compile(context cl.Context, source Source, opts Options) (*Program, error) {
+// read returns source with its defines and includes in place, and the flags that are left for the compiler.
+func read(source Source, opts Options) (*csrc.Unit, []string, error) {
 	s, err := opts.settings()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	unit, err := csrc.Read(source.finder(s.includeDirs), csrc.File{Name: "<defines>", Text: s.defines}, source.main)
 	if err != nil {
-		return nil, &Error{Log: err.Error()}
+		return nil, nil, &Error{Log: err.Error()}
+	}
+	return unit, s.flags, nil
+}
+
+// Expand returns all that a build depends on, but for the device and the precision: the text of source with its
+// defines and includes in place, and the compiler's flags. It calls no driver.
+func Expand(source Source, opts Options) (text string, flags []string, err error) {
+	unit, flags, err := read(source, opts)
+	if err != nil {
+		return "", nil, err
+	}
+	return unit.Listing().Text, flags, nil
+}
+
+// Compile builds source.
+func Compile(context cl.Context, source Source, opts Options) (*Program, error) {
+	unit, given, err := read(source, opts)
+	if err != nil {
+		return nil, err
 	}
 	prelude := preludeFor(unit, context.Device, opts.Double)
 	unit.Prepend(csrc.File{Name: "<prelude>", Text: prelude.text})
 	listing := unit.Listing()
-	flags := strings.Join(append(s.flags, prelude.flags...), " ")
+	flags := strings.Join(append(given, prelude.flags...), " ")
 
 	handle, log, err := context.Build(listing.Text, flags)
 	log = strings.TrimSpace(listing.Translate(chatter.ReplaceAllString(log, "")))
