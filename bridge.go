@@ -16,6 +16,7 @@ func init() {
 		}
 		return rt.device, nil
 	}
+	bridge.ImageUse = func(kernel any, param int) []string { return kernel.(*Kernel).info.Params[param].ImageUse }
 	bridge.Timed = func(kernel any, size ocl.Range, args []any) (phases move.Phases, err error) {
 		k, c, err := prepare(kernel.(*Kernel), size, args)
 		if c == nil {

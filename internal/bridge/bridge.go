@@ -17,4 +17,8 @@ var (
 
 	// Snapshot checks a call of an *oclrun.Kernel as Run would, and saves the arguments that it may change.
 	Snapshot func(kernel any, size ocl.Range, args []any) (*move.Snapshot, error)
+
+	// ImageUse returns the suffixes, such as "f" or "ui", of the read_image and write_image functions that an
+	// *oclrun.Kernel applies to a parameter.
+	ImageUse func(kernel any, param int) []string
 )
