@@ -1,0 +1,163 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // for the kernels
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/bridge"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+// A Peak is the most that plain OpenCL C was measured to get out of a device. A GPU's matrix units can do more.
+type Peak struct {
+	GBps   float64 `json:"gbps"`   // read plus written, on data too large for the cache
+	GFLOPS float64 `json:"gflops"` // a multiply-add counts as two
+}
+
+//go:embed peak.cl
+var peakSource string
+
+type peakKey struct {
+	device    string
+	precision oclrun.Precision
+}
+
+var (
+	peaksTurn = make(chan struct{}, 1) // a lock that a context can give up waiting for
+	peaks     = map[peakKey]Peak{}
+)
+
+// MeasurePeak returns the peak of a runtime's device, at the runtime's precision. It is measured once in a process.
+func MeasurePeak(ctx context.Context, rt *oclrun.Runtime) (Peak, error) {
+	if _, err := bridge.Device(rt); err != nil {
+		return Peak{}, named("", err)
+	}
+	peak, err := peakOf(ctx, rt.Device(), rt.Precision())
+	return peak, named("", err)
+}
+
+func peakOf(ctx context.Context, device ocl.Device, precision oclrun.Precision) (peak Peak, err error) {
+	select {
+	case peaksTurn <- struct{}{}:
+		defer func() { <-peaksTurn }()
+	case <-ctx.Done():
+		return peak, ctx.Err()
+	}
+	key := peakKey{device.ID, precision}
+	if known, ok := peaks[key]; ok {
+		return known, nil
+	}
+	// The bandwidth is the same at either precision, and two figures for it would only puzzle.
+	peak.GBps = cmp.Or(peaks[peakKey{device.ID, oclrun.Single}].GBps, peaks[peakKey{device.ID, oclrun.Double}].GBps)
+	if err := peak.fill(ctx, device, precision, shapeFor(device, precision)); err != nil {
+		return Peak{}, fmt.Errorf("measuring the device's peak: %w", err)
+	}
+	peaks[key] = peak
+	return peak, nil
+}
+
+// A shape is how the arithmetic is laid out: a CPU needs vectors to fill its lanes, and a GPU many work-items.
+type shape struct{ lanes, group, groups int }
+
+const peakChains, peakSteps = 12, 8
+
+func shapeFor(d ocl.Device, precision oclrun.Precision) shape {
+	switch {
+	case d.Type != ocl.CPU:
+		return shape{lanes: 1, group: min(256, d.MaxGroupSize), groups: 16 * d.ComputeUnits}
+	case precision == oclrun.Double:
+		return shape{lanes: 8, group: 1, groups: 64 * d.ComputeUnits}
+	}
+	return shape{lanes: 16, group: 1, groups: 64 * d.ComputeUnits}
+}
+
+// fill measures on a runtime of its own, which leaves the caller's pool and memory limit alone.
+func (p *Peak) fill(ctx context.Context, device ocl.Device, precision oclrun.Precision, s shape) (err error) {
+	rt, err := oclrun.Open(oclrun.Config{Device: device.ID, Precision: precision})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, rt.Close()) }()
+	vector := "numeric"
+	if s.lanes > 1 {
+		vector += strconv.Itoa(s.lanes)
+	}
+	program, err := rt.Compile(peakSource, oclrun.BuildOptions{
+		Defines: map[string]any{"REAL": vector, "CHAINS": peakChains, "STEPS": peakSteps},
+	})
+	if err != nil {
+		return err
+	}
+	kernels := program.Kernels() // by name: arithmetic, copy, update
+	if p.GBps == 0 {
+		if p.GBps, err = bandwidth(ctx, kernels[1], kernels[2]); err != nil {
+			return err
+		}
+	}
+	p.GFLOPS, err = arithmetic(ctx, kernels[0], s)
+	return err
+}
+
+// bandwidth returns the better rate of a copy and an update, on memory that no cache holds.
+func bandwidth(ctx context.Context, copying, updating *oclrun.Kernel) (float64, error) {
+	rt := copying.Runtime()
+	device := rt.Device()
+	n := beyondCache(device) / 16
+	all, err := oclrun.NewBuffer[[4]uint32](rt, n)
+	if err != nil {
+		return 0, err
+	}
+	from, err := all.Slice(0, n/2)
+	to, err2 := all.Slice(n/2, n)
+	if err = errors.Join(err, err2); err != nil {
+		return 0, err
+	}
+	updated, err := fastest(ctx, updating, ocl.Dim(n), all)
+	if err != nil {
+		return 0, err
+	}
+	copied, err := fastest(ctx, copying, ocl.Dim(n/2), to, from)
+	return max(ratio(float64(32*n), float64(updated)), ratio(float64(16*n), float64(copied))), err
+}
+
+// arithmetic lengthens the kernel's loop until a launch is long enough for its fixed cost not to count.
+func arithmetic(ctx context.Context, k *oclrun.Kernel, s shape) (float64, error) {
+	const enough = 4 * time.Millisecond
+	items := s.group * s.groups
+	out, err := oclrun.UploadAs(k.Runtime(), make([]float64, items*s.lanes), ocl.Numeric)
+	if err != nil {
+		return 0, err
+	}
+	size := ocl.Dim(items).Group(s.group)
+	for rounds := 1; ; rounds *= 4 {
+		phases, err := bridge.Timed(k, size, []any{out, 0.5, 1, rounds})
+		if err != nil {
+			return 0, err
+		}
+		if phases.Kernel < enough && rounds < 1<<20 {
+			continue
+		}
+		least, err := fastest(ctx, k, size, out, 0.5, 1, rounds)
+		if err != nil || least >= enough/2 || rounds >= 1<<20 { // or the first time was a hiccup
+			return ratio(float64(2*peakChains*peakSteps*s.lanes*items)*float64(rounds), float64(least)), err
+		}
+	}
+}
+
+// fastest returns the least time of several launches: a ceiling is what the device does when nothing disturbs it.
+func fastest(ctx context.Context, k *oclrun.Kernel, size ocl.Range, args ...any) (least time.Duration, err error) {
+	for n, spent := 0, time.Duration(0); n < 2 || n < 50 && spent < 80*time.Millisecond; n++ {
+		phases, err := bridge.Timed(k, size, args)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return 0, err
+		}
+		least, spent = min(cmp.Or(least, phases.Kernel), phases.Kernel), spent+phases.Kernel
+	}
+	return least, nil
+}
