@@ -10,7 +10,13 @@ import (
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
-func TestMain(m *testing.M) { ocltest.Main(m) }
+// beforeMain lets the process serve as another test's subprocess.
+var beforeMain = func() {}
+
+func TestMain(m *testing.M) {
+	beforeMain()
+	ocltest.Main(m)
+}
 
 const saxpy = `kernel void saxpy(global float *y, global const float *x, float a) {
 	size_t i = get_global_id(0);

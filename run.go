@@ -47,15 +47,15 @@ func prepare[K Code, S Size](kernel K, size S, args []any) (*Kernel, *move.Call,
 
 // begin looks a kernel up, and returns a call of it that has no arguments yet.
 func begin[K Code](kernel K) (*Kernel, *move.Call, error) {
-	source, isSource := any(kernel).(string)
+	source, isSource := any(&kernel).(*string) // by pointer, or the string would be copied to the heap
 	for {
-		k, _ := any(kernel).(*Kernel)
+		var k *Kernel
 		if isSource {
 			var err error
-			if k, err = onlyKernel(source); err != nil {
+			if k, err = onlyKernel(*source); err != nil {
 				return nil, nil, err
 			}
-		} else if k.isZero() {
+		} else if k = *any(&kernel).(**Kernel); k.isZero() {
 			return nil, nil, errors.New("oclrun: the Kernel is nil or the zero value; get one from Runtime.Kernel or Program.Kernel")
 		}
 		c, err := k.handle.NewCall(len(k.info.Params))

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/oclrun/oclrun/internal/csrc"
 )
 
 // Options are the settings of one build.
@@ -32,13 +34,12 @@ func (o Options) settings() (settings, error) {
 	defines := map[string]any{}
 	for flags := o.Flags; len(flags) > 0; flags = flags[1:] {
 		flag := strings.TrimSpace(flags[0])
+		if severalOptions.MatchString(flag) {
+			return s, fmt.Errorf("the flag %q is more than one option; give each as an element of Flags", flag)
+		}
 		if (flag == "-D" || flag == "-I") && len(flags) > 1 {
 			flags = flags[1:]
 			flag += flags[0]
-		}
-		if strings.Contains(flag, " -D") || strings.Contains(flag, " -I") || strings.Contains(flag, " -cl-") ||
-			strings.ContainsAny(flag, "\x00\r\n") {
-			return s, fmt.Errorf("the flag %q is more than one option; give each as an element of Flags", flag)
 		}
 		if define, ok := strings.CutPrefix(flag, "-D"); ok {
 			name, value, valued := strings.Cut(strings.TrimSpace(define), "=")
@@ -62,6 +63,9 @@ func (o Options) settings() (settings, error) {
 	return s, nil
 }
 
+// severalOptions matches a flag in which a define or a folder cannot be told from the options around it.
+var severalOptions = regexp.MustCompile(`\s-[DI]|^-[DI].*\s-cl-|[\x00\r\n]`)
+
 var macroName = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, .]*\))?$`)
 
 func defineLine(name string, value any) (string, error) {
@@ -74,6 +78,9 @@ func defineLine(name string, value any) (string, error) {
 	}
 	if strings.ContainsAny(text, "\x00\r\n") || strings.HasSuffix(strings.TrimSpace(text), `\`) {
 		return "", fmt.Errorf("the value %q would not stay on its line; remove the line break or the last backslash", text)
+	}
+	if csrc.OpensComment(text) {
+		return "", fmt.Errorf("the value %q opens a comment and does not close it", text)
 	}
 	return "#define " + name + " " + text + "\n", nil
 }

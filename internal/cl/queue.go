@@ -117,8 +117,11 @@ func (q Queue) ReadImage(m Mem, size [3]int, pixels []byte) error {
 func (q Queue) Launch(k Kernel, dims int, offset, size, group [3]int, event *Event) error {
 	f := begin()
 	defer f.end()
-	return f.enqueue(enqueueNDRangeKernel, event, uintptr(q), uintptr(k), uintptr(dims),
-		f.triple(0, offset), f.triple(1, size), f.triple(2, group))
+	var offsets uintptr
+	if offset != [3]int{} {
+		offsets = f.triple(0, offset)
+	}
+	return f.enqueue(enqueueNDRangeKernel, event, uintptr(q), uintptr(k), uintptr(dims), offsets, f.triple(1, size), f.triple(2, group))
 }
 
 // Flush makes the device start on what is queued.

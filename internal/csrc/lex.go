@@ -119,6 +119,13 @@ func tokenize(text string) []token {
 	return lex.tokens
 }
 
+// OpensComment reports whether a line of text would comment out the lines after it.
+func OpensComment(text string) bool {
+	var lex lexer
+	lex.scan(text)
+	return lex.inComment
+}
+
 // scan adds the tokens of one physical line.
 func (lex *lexer) scan(s string) {
 	spaced := true

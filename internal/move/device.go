@@ -74,15 +74,16 @@ type Device struct {
 	Strategy Strategy
 	Line     order.Line // orders the uses of Buffers
 
-	guard   bool
-	gate    gate.Gate
-	lost    atomic.Pointer[error]
-	pool    *pool.Pool
-	lanes   stock[*lane]
-	rings   stock[*ring]
-	service cl.Queue     // for the pool, under its lock
-	staging atomic.Int64 // bytes of pinned memory in rings and bundles
-	pinned  atomic.Pointer[[]*Pinned]
+	guard     bool
+	gate      gate.Gate
+	executing atomic.Int32 // batches
+	lost      atomic.Pointer[error]
+	pool      *pool.Pool
+	lanes     stock[*lane]
+	rings     stock[*ring]
+	service   cl.Queue     // for the pool, under its lock
+	staging   atomic.Int64 // bytes of pinned memory in rings and bundles
+	pinned    atomic.Pointer[[]*Pinned]
 
 	mu           sync.Mutex
 	programs     map[*Program]struct{}

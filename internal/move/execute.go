@@ -14,14 +14,16 @@ import (
 // Execute runs routed calls in order, waits for the device once, and sets each call's Err. The calls have their
 // turns, and are either one call or all light. When it returns, the driver has done with their memory.
 func (d *Device) Execute(calls ...*Call) {
-	start := time.Now()
+	start, company := time.Now(), d.executing.Add(1)
 	if l, err := d.lanes.get(); err != nil {
 		failAll(calls, err)
 	} else {
 		l.execute(calls)
 		d.lanes.put(l)
 	}
-	cost := int64(time.Since(start)) / int64(len(calls))
+	// Batches that run together share the device, and each waits for the others' work as well as its own.
+	company = max(company, d.executing.Add(-1)+1)
+	cost := int64(time.Since(start)) / int64(len(calls)) / int64(company)
 	for _, c := range calls {
 		c.Kernel.cost.Store(cost)
 		c.leaveFailure()

@@ -1,11 +1,9 @@
 package move
 
 import (
-	"sync"
-
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/pack"
-	"github.com/oclrun/oclrun/internal/team"
 )
 
 // A ring is the pinned memory that large transfers pass through, a chunk at a time: the cores fill or drain one
@@ -27,8 +25,6 @@ const (
 	maxGrain = 64 << 10
 	// minChunk is where the driver's cost for a transfer, about 3 µs, stops mattering.
 	minChunk = 512 << 10
-	// minPiece is the least that is worth another core's time.
-	minPiece = 32 << 10
 )
 
 func newRing(d *Device) (*ring, error) {
@@ -75,24 +71,32 @@ func (l *lane) takeRing() (_ *ring, err error) {
 // stageUp has v produce size bytes, and sends them to mem.
 func (l *lane) stageUp(mem cl.Mem, offset, size, grain int, v pack.Visitor) error {
 	r, err := l.takeRing()
-	for done, chunk := 0, chunkFor(size, grain); done < size && err == nil; {
+	var ready []byte // a chunk that is sent while the next is filled
+	var event *cl.Event
+	send := func() {
+		if ready != nil {
+			if err = l.queue.Write(mem, offset, ready, event); err == nil {
+				err = l.queue.Flush()
+			}
+			offset += len(ready)
+		}
+	}
+	for done, chunk := 0, chunkFor(size, grain); done < size && err == nil; done += len(ready) {
 		if err := await(&r.emptied[r.sector]); err != nil {
 			return err
 		}
-		n := min(chunk, size-done, (sectorSize-r.used)/grain*grain)
-		room := r.bytes[r.sector*sectorSize+r.used:][:n]
-		if err := l.sweep.run(v, room, done, grain); err != nil {
+		room := r.bytes[r.sector*sectorSize+r.used:][:min(chunk, size-done, (sectorSize-r.used)/grain*grain)]
+		if err := l.sweep.during(v, room, done, grain, send); err != nil {
 			return err
 		}
-		var event *cl.Event
-		if r.used += (n + 127) &^ 127; sectorSize-r.used < maxGrain {
+		ready, event = room, nil
+		if r.used += grid.RoundUp(len(room), 128); sectorSize-r.used < maxGrain {
 			event = &r.emptied[r.sector]
 			r.sector, r.used = (r.sector+1)%sectors, 0
 		}
-		if err = l.queue.Write(mem, offset+done, room, event); err == nil {
-			err = l.queue.Flush()
-		}
-		done += n
+	}
+	if err == nil {
+		send()
 	}
 	return err
 }
@@ -107,59 +111,30 @@ func (l *lane) stageDown(mem cl.Mem, offset, size, grain int, v pack.Visitor) er
 	chunk := chunkFor(size, grain)
 	chunks, slots := (size+chunk-1)/chunk, min(ringSize/chunk, maxInFlight)
 	room := func(i int) []byte { return r.bytes[i%slots*chunk:][:min(chunk, size-i*chunk)] }
-	for asked, i := 0, 0; i < chunks; i++ {
-		for ; asked < min(i+slots, chunks); asked++ {
-			event := &r.arrived[asked%slots]
+	asked, drained := 0, 0
+	ask := func() {
+		for ; asked < min(drained+slots, chunks) && err == nil; asked++ {
 			if asked == chunks-1 {
-				event = nil // an event costs more than Finish
+				err = l.queue.Read(mem, offset+asked*chunk, room(asked), nil) // an event costs more than Finish
+			} else if err = l.queue.Read(mem, offset+asked*chunk, room(asked), &r.arrived[asked%slots]); err == nil {
+				err = l.queue.Flush()
 			}
-			if err := l.queue.Read(mem, offset+asked*chunk, room(asked), event); err != nil {
+		}
+	}
+	for ask(); drained < chunks && err == nil; drained++ {
+		if drained == chunks-1 {
+			err = l.queue.Finish()
+		} else {
+			err = await(&r.arrived[drained%slots])
+		}
+		if err == nil {
+			if err := l.sweep.during(v, room(drained), drained*chunk, grain, ask); err != nil {
 				return err
 			}
 		}
-		if i == chunks-1 {
-			err = l.queue.Finish()
-		} else if err = l.queue.Flush(); err == nil {
-			err = await(&r.arrived[i%slots])
-		}
-		if err == nil {
-			err = l.sweep.run(v, room(i), i*chunk, grain)
-		}
-		if err != nil {
-			return err
-		}
 	}
-	r.reset()
-	return nil
-}
-
-// A sweep hands a chunk to a Visitor in pieces, on as many cores as are free.
-type sweep struct {
-	visitor       pack.Visitor
-	chunk         []byte
-	offset, piece int
-
-	mu     sync.Mutex
-	err    error // of the earliest piece that has failed, so that the message does not depend on timing
-	failed int
-}
-
-func (s *sweep) run(v pack.Visitor, chunk []byte, offset, grain int) error {
-	s.visitor, s.chunk, s.offset, s.err = v, chunk, offset, nil
-	s.piece = max(max(len(chunk)/64, minPiece)/grain, 1) * grain
-	team.Do(s, (len(chunk)+s.piece-1)/s.piece)
-	s.visitor, s.chunk = nil, nil
-	return s.err
-}
-
-// Piece implements team.Task.
-func (s *sweep) Piece(i int) {
-	start := i * s.piece
-	if err := s.visitor.Visit(s.chunk[start:min(start+s.piece, len(s.chunk))], s.offset+start); err != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.err == nil || i < s.failed {
-			s.err, s.failed = err, i
-		}
+	if err == nil {
+		r.reset()
 	}
+	return err
 }

@@ -41,7 +41,7 @@ func (l *lane) upload(mem cl.Mem, offset int, data *pack.Data, pinned bool) erro
 // packed returns a copy of data in the device's form.
 func (l *lane) packed(data *pack.Data) ([]byte, error) {
 	bytes := l.pin(make([]byte, data.Size()))
-	return bytes, l.sweep.run((*pack.Sender)(data), bytes, 0, data.Grain())
+	return bytes, l.sweep.run((*pack.Sender)(data), bytes, data.Grain())
 }
 
 // download fills data from mem, by the time of settle. sent says that mem was filled from data.
@@ -84,5 +84,5 @@ func (l *lane) visitWhenDone(bytes []byte, grain int, v pack.Visitor) error {
 	if err := l.queue.Finish(); err != nil {
 		return err
 	}
-	return l.sweep.run(v, bytes, 0, grain)
+	return l.sweep.run(v, bytes, grain)
 }

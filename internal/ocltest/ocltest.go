@@ -25,9 +25,11 @@ func Main(m *testing.M) {
 		exit("$OCLTEST_STRATEGY is not sharing, copying or staging")
 	}
 	move.Force(Strategies[name])
-	if _, err := oclrun.Default(); err != nil {
+	rt, err := oclrun.Default()
+	if err != nil {
 		exit(err)
 	}
+	simulator = rt.Device().Platform == "Oclgrind"
 	code := m.Run()
 	if rt, err := oclrun.Default(); err != nil || rt.Close() != nil {
 		exit("the default runtime does not close:", err)
@@ -76,10 +78,9 @@ func OpenWith(t testing.TB, config oclrun.Config, strategy move.Strategy) *oclru
 }
 
 // Simulated reports whether the device is Oclgrind, which is thousands of times slower than any other.
-func Simulated() bool {
-	rt, err := oclrun.Default()
-	return err == nil && rt.Device().Platform == "Oclgrind"
-}
+func Simulated() bool { return simulator }
+
+var simulator bool
 
 // Scale returns the size of a problem: full on hardware, and simulated under Oclgrind.
 func Scale(full, simulated int) int {

@@ -46,6 +46,19 @@ type Visitor interface {
 	Visit(piece []byte, offset int) error
 }
 
+// The sizes of data from which its pieces are better kept out of the cache.
+var (
+	streamSends  = 1 << 20
+	streamStores = 8 << 20
+)
+
+func copyOf(streams bool) func(dst, src []byte) {
+	if streams {
+		return stream
+	}
+	return func(dst, src []byte) { copy(dst, src) }
+}
+
 // A Sender fills each piece from the data.
 type Sender Data
 
@@ -53,7 +66,7 @@ type Sender Data
 func (s *Sender) Visit(piece []byte, offset int) error {
 	d := (*Data)(s)
 	if plain := d.Plain(); plain != nil {
-		copy(piece, plain[offset:])
+		copyOf(len(plain) >= streamSends)(piece, plain[offset:][:len(piece)])
 		return nil
 	}
 	if d.Plan.padded {
@@ -169,7 +182,7 @@ func (r *Receiver) Finish() error {
 
 func (d *Data) store(piece []byte, offset int) error {
 	if plain := d.Plain(); plain != nil {
-		copy(plain[offset:], piece)
+		copyOf(len(plain) >= streamStores)(plain[offset:][:len(piece)], piece)
 		return nil
 	}
 	return d.convert(piece, offset, false)

@@ -121,7 +121,7 @@ func toBools[S integer](dst, src run, n int) int {
 
 func narrow(dst, src run, n int) int {
 	const infinity = 0x7F800000 << 1 // without the sign
-	for i := range n {
+	for i := narrowMany(dst, src, n); i < n; i++ {
 		s := *nth[float64](src, i)
 		d := float32(s)
 		if math.Float32bits(d)<<1 == infinity && !math.IsInf(s, 0) {
@@ -133,7 +133,7 @@ func narrow(dst, src run, n int) int {
 }
 
 func widen(dst, src run, n int) int {
-	for i := range n {
+	for i := widenMany(dst, src, n); i < n; i++ {
 		*nth[float64](dst, i) = float64(*nth[float32](src, i))
 	}
 	return -1

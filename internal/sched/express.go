@@ -17,6 +17,8 @@ type express struct {
 	mu      sync.Mutex
 	waiting []*ticket
 	count   atomic.Int32 // len(waiting)
+	present atomic.Int32 // goroutines in run
+	cores   int32        // fewer than this many of them may spin
 
 	driving  atomic.Bool // who sets it owns the fields below
 	batch    batch
@@ -26,9 +28,11 @@ type express struct {
 
 const (
 	// expressCost is the most that a kernel's last call may have taken.
-	expressCost = 100 * time.Microsecond
+	expressCost = 250 * time.Microsecond
+	// alertness is how long a call waits without sleeping: waking a thread takes longer than a short call does.
+	alertness = 200 * time.Microsecond
 	// patience is how long a call waits to be taken before it goes alone, in case a batch has turned out to be long.
-	patience = 300 * time.Microsecond
+	patience = 2 * maxBatchCost
 	// boarding is how long a driver waits for the goroutines that the last batch has just let go.
 	boarding = 8 * time.Microsecond
 )
@@ -36,36 +40,58 @@ const (
 type ticket struct {
 	call    *move.Call
 	arrived atomic.Bool
-	wake    chan struct{} // receives once, after arrived is set
+	nudged  chan struct{} // something may have changed; a stale nudge is harmless
 }
 
-var tickets = sync.Pool{New: func() any { return &ticket{wake: make(chan struct{}, 1)} }}
+var tickets = sync.Pool{New: func() any { return &ticket{nudged: make(chan struct{}, 1)} }}
+
+func (t *ticket) nudge() {
+	select {
+	case t.nudged <- struct{}{}:
+	default:
+	}
+}
 
 // run executes c in some batch and returns true, or gives up on that and returns false.
 func (e *express) run(d *move.Device, c *move.Call) bool {
 	t := tickets.Get().(*ticket)
 	t.call = c
 	t.arrived.Store(false)
+	company := e.present.Add(1)
 	defer func() {
+		e.present.Add(-1)
 		t.call = nil
 		tickets.Put(t)
 	}()
 	e.edit(func() { e.waiting = append(e.waiting, t) })
+	changed := func() bool { return t.arrived.Load() || !e.driving.Load() }
 	for !t.arrived.Load() {
-		if e.driving.CompareAndSwap(false, true) {
+		switch {
+		case e.driving.CompareAndSwap(false, true):
 			if !t.arrived.Load() {
 				e.drive(d)
 			}
 			e.driving.Store(false)
-		} else if !team.Spin(patience, func() bool { return t.arrived.Load() || !e.driving.Load() }) {
-			if e.withdraw(t) {
-				return false
+			e.edit(e.nudgeNext)
+		case company < e.cores && team.Spin(alertness, changed):
+		default:
+			select {
+			case <-t.nudged:
+			case <-time.After(patience):
+				if e.withdraw(t) {
+					return false
+				}
 			}
-			break
 		}
 	}
-	<-t.wake
 	return true
+}
+
+// nudgeNext sees to it that somebody drives the calls that wait.
+func (e *express) nudgeNext() {
+	if len(e.waiting) > 0 {
+		e.waiting[0].nudge()
+	}
 }
 
 func (e *express) edit(change func()) {
@@ -80,6 +106,7 @@ func (e *express) withdraw(t *ticket) (withdrawn bool) {
 	e.edit(func() {
 		if i := slices.Index(e.waiting, t); i >= 0 {
 			e.waiting, withdrawn = slices.Delete(e.waiting, i, i+1), true
+			e.nudgeNext()
 		}
 	})
 	return withdrawn
@@ -101,6 +128,6 @@ func (e *express) drive(d *move.Device) {
 	e.expected = int32(len(e.riders)) + e.count.Load()
 	for _, t := range e.riders {
 		t.arrived.Store(true)
-		t.wake <- struct{}{}
+		t.nudge()
 	}
 }

@@ -3,6 +3,7 @@
 package sched
 
 import (
+	"runtime"
 	"sync"
 	"time"
 
@@ -21,7 +22,7 @@ type Scheduler struct {
 
 // New returns a Scheduler for d.
 func New(d *move.Device) *Scheduler {
-	return &Scheduler{device: d, latest: map[*order.Resource]*Job{}}
+	return &Scheduler{device: d, express: express{cores: int32(runtime.GOMAXPROCS(0))}, latest: map[*order.Resource]*Job{}}
 }
 
 // Run runs c in its turn, frees it, and returns its failure.

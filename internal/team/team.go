@@ -13,8 +13,8 @@ import (
 type Task interface{ Piece(i int) }
 
 const (
-	// MaxHelpers is enough to fill a PCIe 5 link from main memory.
-	MaxHelpers = 13
+	// maxHelpers is enough to fill a PCIe 5 link from main memory.
+	maxHelpers = 13
 	// linger is how long a helper looks for more work before it ends.
 	linger = 200 * time.Microsecond
 )
@@ -33,10 +33,11 @@ var (
 	}
 )
 
-// Do runs the pieces 0 to n-1 of task, and returns when all have ended. If the team is at another caller's task,
-// this caller works alone: the cores are then in use anyway.
-func Do(task Task, n int) {
+// Do runs the pieces 0 to n-1 of task, and returns when all have ended. The caller runs meanwhile before it joins
+// in. If the team is at another caller's task, this caller works alone: the cores are then in use anyway.
+func Do(task Task, n int, meanwhile func()) {
 	if n < 2 || !busy.TryLock() {
+		meanwhile()
 		for i := range n {
 			task.Piece(i)
 		}
@@ -46,12 +47,13 @@ func Do(task Task, n int) {
 	current = task
 	state.unfinished.Store(int32(n))
 	state.unclaimed.Store(int32(n))
-	if want := int32(min(n-1, MaxHelpers)); helpers.Load() < want {
+	if want := int32(min(n-1, maxHelpers)); helpers.Load() < want {
 		for want = min(want, int32(runtime.GOMAXPROCS(0)-1)); helpers.Load() < want; {
 			helpers.Add(1)
 			go help()
 		}
 	}
+	meanwhile()
 	work()
 	for !Spin(linger, func() bool { return state.unfinished.Load() == 0 }) {
 		runtime.Gosched() // a helper has been preempted

@@ -1,0 +1,173 @@
+package oclrun_test
+
+import (
+	"errors"
+	"image"
+	"maps"
+	"runtime"
+	"sync/atomic"
+	"testing"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/bridge"
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+// failCall fails the nth of the OpenCL calls that match accepts. failed returns its name, once there has been one.
+func failCall(match func(call string) bool, nth int, status cl.Status) (failed func() string, restore func()) {
+	var seen atomic.Int64
+	var name atomic.Value
+	name.Store("")
+	return func() string { return name.Load().(string) }, cl.Intercept(func(call string) cl.Status {
+		if match(call) && seen.Add(1) == int64(nth) {
+			name.Store(call)
+			return status
+		}
+		return cl.Success
+	})
+}
+
+// failEachCall fails the first OpenCL call of an operation, then the second, and so on to the last. Each failure must
+// be reported, and must leave nothing queued that the operation has not waited for.
+func failEachCall(t *testing.T, operation func() error) {
+	t.Helper()
+	for nth := 1; ; nth++ {
+		var unwaited atomic.Bool
+		failed, restore := failCall(func(call string) bool {
+			switch call {
+			case "clEnqueueReadBuffer", "clEnqueueWriteBuffer", "clEnqueueReadImage", "clEnqueueWriteImage", "clEnqueueNDRangeKernel":
+				unwaited.Store(true)
+			case "clFinish":
+				unwaited.Store(false)
+			}
+			return true
+		}, nth, cl.InvalidOperation)
+		err := operation()
+		restore()
+		switch {
+		case unwaited.Load():
+			t.Fatalf("after call %d (%s) failed, the driver could still reach Go memory", nth, failed())
+		case failed() == "":
+			check(t, err)
+			if nth == 1 {
+				t.Fatal("the operation made no OpenCL call")
+			}
+			return
+		case !errors.Is(err, cl.InvalidOperation):
+			t.Fatalf("call %d (%s) failed, and the error is %v", nth, failed(), err)
+		}
+		wantError(t, err, failed(), "CL_INVALID_OPERATION")
+	}
+}
+
+// leavesNothing runs a test on a runtime of its own, and then looks for handles and goroutines.
+func leavesNothing(t *testing.T, config oclrun.Config, strategy move.Strategy, test func(rt *oclrun.Runtime)) {
+	t.Helper()
+	handles, goroutines := settledHandles(), runtime.NumGoroutine()
+	rt := ocltest.OpenWith(t, config, strategy)
+	test(rt)
+	if live := rt.Stats().LiveBytes; live != 0 {
+		t.Errorf("%d bytes are still in use", live)
+	}
+	check(t, rt.Close())
+	if live := cl.Live(); !maps.Equal(live, handles) {
+		t.Errorf("handles: %v, and before: %v", live, handles)
+	}
+	if !ocltest.Eventually(func() bool { return runtime.NumGoroutine() <= goroutines }) {
+		t.Errorf("%d goroutines, and before: %d", runtime.NumGoroutine(), goroutines)
+	}
+}
+
+const everything = `kernel void k(global float *small, global float *large, global double *checked, global float *resident,
+		read_only image2d_t in, write_only image2d_t out, sampler_t s, local float *tmp, float a) {
+	*tmp = a; *small = *large = *checked = *resident = *tmp;
+	write_imagef(out, (int2)(0, 0), read_imagef(in, s, (int2)(0, 0)));
+}`
+
+func TestEachCallOfARunFails(t *testing.T) {
+	for name, c := range map[string]struct {
+		strategy move.Strategy
+		guard    bool
+	}{"sharing": {move.Sharing, false}, "copying": {move.Copying, false}, "staging": {move.Staging, false}, "guard": {move.Staging, true}} {
+		t.Run(name, func(t *testing.T) {
+			leavesNothing(t, oclrun.Config{Guard: c.guard}, c.strategy, func(rt *oclrun.Runtime) {
+				k, plain := must(rt.Kernel(everything, ""))(t), must(rt.Kernel(saxpy, ""))(t)
+				small, large, checked, b := make([]float32, 32), make([]float64, 300_000), []float32{0}, upload(t, rt, make([]float32, 2))
+				args := []any{ocl.Out(small), large, checked, must(b.Slice(1, 2))(t), image.NewRGBA(image.Rect(0, 0, 1, 1)),
+					image.NewRGBA(image.Rect(0, 0, 1, 1)), ocl.Sampler{}, ocl.Local(1, ocl.Auto), 5}
+				failEachCall(t, func() error { return oclrun.Run(k, 1, args...) })
+				failEachCall(t, func() error { return oclrun.Run(k, 1, args...) }) // and again, now that nothing is new
+				wantEqual(t, []float32{small[0], float32(large[0]), checked[0]}, []float32{5, 5, 5})
+				wantContents(t, b, []float32{0, 5})
+				failEachCall(t, func() error { return second(bridge.Timed(k, ocl.Dim(1), args)) })
+				failEachCall(t, func() error {
+					job, err := oclrun.Start(plain, 1, ocl.Out(small), b, 1)
+					return errors.Join(err, job.Wait(t.Context()), second(b.Read()))
+				})
+				check(t, b.Close())
+			})
+		})
+	}
+}
+
+func TestEachCallOfATransferFails(t *testing.T) {
+	for name, strategy := range ocltest.Strategies {
+		t.Run(name, func(t *testing.T) {
+			leavesNothing(t, oclrun.Config{}, strategy, func(rt *oclrun.Runtime) {
+				data, push := fill(ocltest.Scale(25_000, 100), particleAt), must(rt.Kernel(particles, "push"))(t)
+				got := make([]particle, len(data))
+				failEachCall(t, func() error {
+					b, err := oclrun.Upload(rt, data)
+					if err != nil {
+						return err
+					}
+					defer b.Close()
+					head, tail := must(b.Slice(0, 9))(t), must(b.Slice(1, 10))(t)
+					return errors.Join(oclrun.Run(push, 1, b, 2), tail.CopyFrom(head), head.Fill(data[0]), b.WriteAt(data, 0), b.ReadAt(got, 0))
+				})
+				wantEqual(t, got, data)
+			})
+		})
+	}
+}
+
+func TestEachCallOfABuildFails(t *testing.T) {
+	leavesNothing(t, oclrun.Config{}, move.ByDevice, func(rt *oclrun.Runtime) {
+		failEachCall(t, func() error { return second(rt.Kernel(`kernel void k(global int *x) { *x = 1; }`, "")) })
+		// Within a probe, one failure of each function: the questions about its many parameters are all alike.
+		for _, function := range []string{"clCreateProgramWithSource", "clBuildProgram", "clGetProgramBuildInfo", "clCreateKernel"} {
+			for nth := 2; nth <= 3; nth++ {
+				_, restore := failCall(func(call string) bool { return call == function }, nth, cl.InvalidOperation)
+				_, err := rt.Compile("#if 1\ntypedef int T;\n#endif\nkernel void k(global T *x) {}", oclrun.BuildOptions{})
+				restore()
+				wantIs(t, err, cl.InvalidOperation)
+			}
+		}
+		failEachCall(t, func() error {
+			other, err := oclrun.Open(oclrun.Config{})
+			return errors.Join(err, other.Close())
+		})
+	})
+}
+
+func TestFailedDeviceSaysToReopen(t *testing.T) {
+	leavesNothing(t, oclrun.Config{}, move.Copying, func(rt *oclrun.Runtime) {
+		k, b := must(rt.Kernel(saxpy, ""))(t), upload(t, rt, []float32{1})
+		restore := cl.Intercept(func(call string) cl.Status {
+			if call == "clFinish" || call == "clEnqueueNDRangeKernel" {
+				return cl.OutOfResources
+			}
+			return cl.Success
+		})
+		err := oclrun.Run(k, 1, b, b, 1)
+		restore()
+		for _, err := range []error{err, oclrun.Run(k, 1, b, b, 1), second(b.Read())} {
+			wantIs(t, err, oclrun.ErrDeviceLost)
+			wantError(t, err, "must be reopened")
+		}
+		check(t, b.Close())
+	})
+}

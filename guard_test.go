@@ -1,0 +1,56 @@
+package oclrun_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+const overruns = `
+kernel void shift(global float *fine, global float *y, global const float *x, long by) {
+	fine[0] = -1; y[get_global_id(0) + by] = x[get_global_id(0)];
+}
+kernel void scale(global double *y) { y[get_global_id(0)] *= 2; }
+kernel void bytes(global uchar *y) { y[get_global_id(0)] = 0; }
+kernel void grid(global int4 *y) { y[get_global_id(1) * get_global_size(0) + get_global_id(0)].w++; }
+kernel void sneak(global const float *x) { *(global float *)x = 5; }`
+
+func TestGuardNamesTheFirstBadIndex(t *testing.T) {
+	for name, strategy := range ocltest.Strategies {
+		t.Run(name, func(t *testing.T) {
+			rt := ocltest.OpenWith(t, oclrun.Config{Guard: true}, strategy)
+			k := func(name string) *oclrun.Kernel { return must(rt.Kernel(overruns, name))(t) }
+			far := ocltest.Scale(1<<20, 1<<13)
+			for _, c := range []struct{ size, by, index int }{{11, 0, 10}, {10, -3, -3}, {1, 500, 500}, {far, 0, 10}, {far, -far, -far}} {
+				parent, fine, b := ramp[float32](30), []float32{1}, upload(t, rt, ramp[float32](10))
+				for _, y := range []any{parent[10:20], ocl.Out(parent[10:20]), ocl.In(parent[10:20]), b} {
+					// x overruns too, so the marks of one margin are copied into another.
+					err := oclrun.Run(k("shift"), c.size, fine, y, ramp[float32](10), c.by)
+					wantArgError(t, err, "y", fmt.Sprintf("index %d,", c.index), "10 elements")
+				}
+				wantEqual(t, append(parent, fine...), append(ramp[float32](30), 1))
+				wantContents(t, b, ramp[float32](10))
+			}
+			wantArgError(t, oclrun.Run(k("scale"), 4, make([]float64, 3)), "y", "index 3,")
+			wantArgError(t, oclrun.Run(k("bytes"), 8, make([]byte, 7)), "y", "index 7,")
+			wantArgError(t, oclrun.Run(k("bytes"), ocl.Dim(1).Offset(far), make([]byte, 7)), "y", fmt.Sprintf("index %d,", far))
+			wantArgError(t, oclrun.Run(k("grid"), ocl.Dim(5, 5).Group(4, 4).Pad(), make([][4]int32, 25)), "y", "index 25,")
+
+			x := []float32{1}
+			check(t, oclrun.Run(k("sneak"), 1, x))
+			wantEqual(t, x, []float32{1})
+		})
+	}
+}
+
+func TestGuardFromTheEnvironment(t *testing.T) {
+	t.Setenv("OCLRUN_GUARD", "1")
+	k := must(ocltest.Open(t, oclrun.Config{}).Kernel(overruns, "bytes"))(t)
+	wantArgError(t, must(oclrun.Start(k, 2, make([]byte, 1)))(t).Wait(t.Context()), "y", "index 1,")
+	err := oclrun.Run(k, ocl.Dim(1<<20, 1<<20), make([]byte, 1))
+	wantIs(t, err, oclrun.ErrOutOfMemory)
+	wantError(t, err, "guard mode")
+}

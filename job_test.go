@@ -1,0 +1,157 @@
+package oclrun_test
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+// step's result depends on the order of the calls.
+const step = `kernel void step(global uint *out, global const uint *in, uint add) { int i = get_global_id(0); out[i] = 3 * in[i] + add; }`
+
+// holdLaunch stops the next launch until release is called, and closes held when it has begun.
+func holdLaunch(t *testing.T) (held <-chan struct{}, release func()) {
+	reached, released, first := make(chan struct{}), make(chan struct{}), make(chan struct{}, 1)
+	first <- struct{}{}
+	t.Cleanup(cl.Intercept(func(call string) cl.Status {
+		if call == "clEnqueueNDRangeKernel" {
+			select {
+			case <-first:
+				close(reached)
+				<-released
+			default:
+			}
+		}
+		return cl.Success
+	}))
+	return reached, func() { close(released) }
+}
+
+func TestJobsAreOrderedByTheirBuffers(t *testing.T) {
+	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
+		k, rounds := must(rt.Kernel(step, ""))(t), ocltest.Scale(600, 40)
+		buffers, want := make([]*oclrun.Buffer[uint32], 5), make([]uint32, 5)
+		for i := range buffers {
+			buffers[i] = must(oclrun.NewBuffer[uint32](rt, 32))(t)
+		}
+		for i := range rounds { // chains that part and meet, with jobs dropped and a Run now and then
+			out, in := i*i%5, i*7/3%5
+			if want[out] = 3*want[in] + uint32(i); i%97 == 96 {
+				check(t, oclrun.Run(k, 32, buffers[out], buffers[in], i))
+			} else {
+				must(oclrun.Start(k, 32, buffers[out], buffers[in], i))(t)
+			}
+			if i%200 == 0 {
+				runtime.GC()
+			}
+		}
+		for i, b := range buffers {
+			wantContents(t, b, slices.Repeat(want[i:i+1], 32))
+		}
+	})
+}
+
+func TestJobOnSlices(t *testing.T) {
+	y := []float64{1, 2}
+	job := must(oclrun.Start(saxpy, 2, y, []float32{10, 20}, 2))(t)
+	check(t, job.Wait(t.Context()))
+	wantEqual(t, y, []float64{21, 42})
+	wantArgError(t, second(oclrun.Start(saxpy, 1, y, []float64{1e300}, 2)), "x", "outside the range")
+	check(t, must(oclrun.Start(saxpy, 0, y, y, 2))(t).Wait(t.Context()))
+}
+
+func TestCancelledWaitLeavesTheJob(t *testing.T) {
+	k, y := kernel(t, saxpy, ""), []float32{1}
+	held, release := holdLaunch(t)
+	job := must(oclrun.Start(k, 1, y, []float32{2}, 3))(t)
+	<-held
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	wantIs(t, job.Wait(cancelled), context.Canceled)
+	release()
+	check(t, job.Wait(t.Context()))
+	check(t, job.Wait(cancelled))
+	wantEqual(t, y, []float32{7})
+}
+
+// The held call is in the middle of a launch of the same kernel, which the runtime believes to be short.
+func TestCallsDoNotQueueBehindOneAnother(t *testing.T) {
+	for _, strategy := range []move.Strategy{move.Sharing, move.Staging} {
+		rt := ocltest.OpenWith(t, oclrun.Config{}, strategy)
+		k, x, slow, quick := must(rt.Kernel(saxpy, ""))(t), upload(t, rt, []float32{1}), []float32{0}, []float32{0}
+		for range 5 {
+			check(t, oclrun.Run(k, 1, quick, x, 1))
+		}
+		held, release := holdLaunch(t)
+		ended := make(chan error)
+		go func() { ended <- oclrun.Run(k, 1, slow, x, 2) }()
+		<-held
+		check(t, oclrun.Run(k, 1, quick, x, 1))
+		check(t, must(oclrun.Start(k, 1, quick, []float32{1}, 1))(t).Wait(t.Context()))
+		release()
+		check(t, <-ended)
+		wantEqual(t, append(slow, quick...), []float32{2, 7})
+	}
+}
+
+func TestFailureIsReportedThroughBuffers(t *testing.T) {
+	rt := ocltest.Default(t)
+	k := kernel(t, step, "")
+	for name, use := range map[string]func(*oclrun.Buffer[uint32]) error{
+		"Read":  func(b *oclrun.Buffer[uint32]) error { return second(b.Read()) },
+		"Run":   func(b *oclrun.Buffer[uint32]) error { return oclrun.Run(k, 1, []uint32{0}, b, 0) },
+		"Close": (*oclrun.Buffer[uint32]).Close,
+	} {
+		a, b := upload(t, rt, []uint32{1}), upload(t, rt, []uint32{2})
+		_, restore := failCall(func(call string) bool { return call == "clEnqueueNDRangeKernel" }, 1, cl.OutOfResources)
+		failed, skipped := must(oclrun.Start(k, 1, a, a, 0))(t), must(oclrun.Start(k, 1, b, a, 0))(t)
+		wantIs(t, skipped.Wait(t.Context()), cl.OutOfResources)
+		restore()
+		wantError(t, failed.Wait(t.Context()), "kernel step", "CL_OUT_OF_RESOURCES")
+		wantError(t, errors.New(b.String()), "earlier job") // which does not count as the report
+		wantError(t, use(b), "earlier job", "kernel step", "CL_OUT_OF_RESOURCES")
+		if name != "Close" {
+			wantContents(t, b, []uint32{2})
+		}
+	}
+}
+
+func TestCloseWaitsForCallsAndJobs(t *testing.T) {
+	rt := ocltest.OpenWith(t, oclrun.Config{}, move.Staging)
+	const n = 1 << 15
+	k, y, pinned := must(rt.Kernel(saxpy, ""))(t), make([]float32, n), must(oclrun.NewPinned[float32](rt, n))(t)
+	x := upload(t, rt, ramp[float32](n))
+	held, release := holdLaunch(t)
+	first := must(oclrun.Start(k, 4, y, x, 1))(t)
+	last := must(oclrun.Start(k, 4, ocl.Out(pinned.Slice()), x, 1))(t)
+	<-held
+	var wg sync.WaitGroup
+	for _, closer := range []func() error{rt.Close, rt.Close, pinned.Close} {
+		wg.Go(func() {
+			if err := closer(); err != nil || y[3] != 4 {
+				t.Error("closed before the work had ended", err)
+			}
+		})
+	}
+	for !errors.Is(oclrun.Run(k, 0, y, y, 1), oclrun.ErrClosed) {
+		runtime.Gosched()
+	}
+	release()
+	wg.Wait()
+	check(t, errors.Join(first.Wait(t.Context()), last.Wait(t.Context()), x.Close()))
+	for _, err := range []error{
+		second(x.Read()), second(rt.Kernel(saxpy, "")), second(rt.Compile(saxpy, oclrun.BuildOptions{})),
+		second(oclrun.NewBuffer[int](rt, 1)), second(oclrun.NewPinned[int](rt, 1)), second(oclrun.Start(k, 1, y, y, 1)),
+	} {
+		wantIs(t, err, oclrun.ErrClosed)
+	}
+}

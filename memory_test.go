@@ -1,0 +1,151 @@
+package oclrun_test
+
+import (
+	"maps"
+	"math"
+	"runtime"
+	"sync"
+	"testing"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+func TestDroppedBuffersAreReclaimed(t *testing.T) {
+	size := ocltest.Scale(16<<20, 4<<10)
+	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: int64(16 * size)})
+	for range 1000 {
+		must(oclrun.NewBuffer[byte](rt, size))(t)
+		if s := rt.Stats(); s.LiveBytes+s.PooledBytes > int64(16*size) {
+			t.Fatalf("over the limit: %+v", s)
+		}
+	}
+	if !ocltest.Eventually(func() bool { return rt.Stats().LiveBytes == 0 }) {
+		t.Errorf("the collector has left %+v", rt.Stats())
+	}
+}
+
+func TestOutOfMemoryLeavesTheRuntimeWorking(t *testing.T) {
+	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: 1_000_000}, move.Copying)
+	k, y := must(rt.Kernel(saxpy, ""))(t), make([]float32, 100_000)
+	held := must(oclrun.NewBuffer[byte](rt, 700_000))(t)
+	for _, err := range []error{second(oclrun.NewBuffer[float32](rt, 100_000)), oclrun.Run(k, 1, y, y, 1)} {
+		wantIs(t, err, oclrun.ErrOutOfMemory)
+		wantError(t, err, "400000", "700000", "1000000")
+	}
+	wantIs(t, second(oclrun.NewBuffer[[1000]int64](rt, math.MaxInt/2)), oclrun.ErrOutOfMemory)
+	wantIs(t, second(oclrun.NewPinned[int64](rt, math.MaxInt/2)), oclrun.ErrOutOfMemory)
+	check(t, held.Close())
+	check(t, oclrun.Run(k, 1, y, []float32{3}, 1))
+	wantEqual(t, y[:2], []float32{3, 0})
+	check(t, second(oclrun.NewBuffer[byte](rt, 1_000_000))) // for which the pool is emptied
+}
+
+func TestFullDeviceEmptiesThePoolBeforeFailing(t *testing.T) {
+	rt := ocltest.Open(t, oclrun.Config{})
+	check(t, must(oclrun.NewBuffer[byte](rt, 1000))(t).Close())
+	_, restore := failCall(func(call string) bool { return call == "clCreateBuffer" }, 1, cl.MemObjectAllocationFailure)
+	defer restore()
+	b := must(oclrun.NewBuffer[byte](rt, 2000))(t)
+	wantEqual(t, []int64{rt.Stats().LiveBytes, rt.Stats().PooledBytes}, []int64{int64(b.Len()), 0})
+	runtime.KeepAlive(b)
+}
+
+func TestCallsTakeTurnsAtTheLimit(t *testing.T) {
+	const n = 100_000
+	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: 9 * n}, move.Staging)
+	k := must(rt.Kernel(saxpy, ""))(t)
+	var wg sync.WaitGroup
+	for range 8 {
+		wg.Go(func() {
+			y, x := make([]float32, n), ramp[float32](n)
+			for range 10 {
+				if err := oclrun.Run(k, 8, y, x, 1); err != nil {
+					t.Error(err)
+				}
+			}
+			if y[7] != 80 {
+				t.Error(y[:8])
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func TestRepeatedCallAllocatesNothingOnTheDevice(t *testing.T) {
+	for _, n := range []int{100, 1 << 20} {
+		for _, strategy := range []move.Strategy{move.Copying, move.Staging} {
+			rt := ocltest.OpenWith(t, oclrun.Config{}, strategy)
+			k, y, x := must(rt.Kernel(saxpy, ""))(t), make([]float32, n), make([]float64, n)
+			check(t, oclrun.Run(k, 1, y, x, 1))
+			_, restore := failCall(func(call string) bool { return call == "clCreateBuffer" || call == "clCreateSubBuffer" }, 1, cl.InvalidOperation)
+			err := oclrun.Run(k, 1, y, x, 1)
+			restore()
+			check(t, err)
+		}
+	}
+}
+
+func TestSharingMakesNoSecondCopy(t *testing.T) {
+	type laidOutAlike struct {
+		ID        int32
+		_         [3]int32
+		Speed     [3]float32
+		_         float32
+		Direction [3]float32
+		_         float32
+	}
+	rt := ocltest.OpenWith(t, oclrun.Config{}, move.Sharing)
+	y, ps := make([]float32, 1<<20), make([]laidOutAlike, 1<<16)
+	check(t, oclrun.Run(must(rt.Kernel(saxpy, ""))(t), 1, y, ramp[float32](1<<20), 2))
+	check(t, oclrun.Run(must(rt.Kernel(particles, "push"))(t), 1, ps, 2))
+	if s := rt.Stats(); s.Allocations != 0 || s.PinnedBytes != 0 || y[0] != 2 || ps[0].ID != 1 {
+		t.Errorf("%+v, %v, %v", s, y[0], ps[0])
+	}
+}
+
+func TestPinnedMemoryIsBounded(t *testing.T) {
+	rt := ocltest.OpenWith(t, oclrun.Config{}, move.Staging)
+	k, x := must(rt.Kernel(saxpy, ""))(t), make([]float32, 1<<17)
+	var wg sync.WaitGroup
+	for range 200 {
+		wg.Go(func() {
+			if err := oclrun.Run(k, 1, new(float32), x, 1); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+	if pinned := rt.Stats().PinnedBytes; pinned == 0 || pinned > 128<<20 {
+		t.Errorf("%d bytes are pinned", pinned)
+	}
+}
+
+func TestDroppedRuntimeIsFreed(t *testing.T) {
+	before := settledHandles()
+	rt := must(oclrun.Open(oclrun.Config{}))(t)
+	must(oclrun.Start(must(rt.Kernel(saxpy, ""))(t), 1, upload(t, rt, []float32{1}), []float32{1}, 1))(t)
+	if !ocltest.Eventually(func() bool { return maps.Equal(cl.Live(), before) }) {
+		t.Errorf("handles: %v, and before: %v", cl.Live(), before)
+	}
+}
+
+// More elements than an int32 counts. Only a GPU's host is sure to have the time for it.
+func TestSliceOfMoreThan2To31Elements(t *testing.T) {
+	n := 1<<20 + 12345
+	if ocltest.Default(t).Device().Type == ocl.GPU {
+		n += 1 << 31
+	}
+	x, from := make([]byte, n), ocltest.Scale(0, n-100)
+	x[n-1] = 7
+	check(t, oclrun.Run(`kernel void k(global uchar *x) { x[get_global_id(0)] += get_global_id(0) % 251; }`, ocl.Dim(n-from).Offset(from), x))
+	x[n-1] -= 7
+	for i := n - 1; i >= from; i -= 1 + (n-i)/4096 {
+		if x[i] != byte(i%251) {
+			t.Fatalf("element %d is %d", i, x[i])
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package oclrun_test
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+// What a driver does to a process shows only in a fresh one. The test binary runs one of these if $OCLTEST_SCENARIO
+// names it, before anything else has touched OpenCL.
+var scenarios = map[string]func() error{
+	"recover": func() (err error) {
+		defer func() {
+			if _, ok := recover().(runtime.Error); !ok && err == nil {
+				err = errors.New("there was nothing to recover from")
+			}
+		}()
+		if err := launch(); err != nil {
+			return err
+		}
+		*nowhere = 1
+		return nil
+	},
+	"notify": func() error {
+		caught := make(chan os.Signal, 1)
+		signals := []os.Signal{syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT}
+		signal.Notify(caught, signals...)
+		err := launch()
+		for _, s := range signals {
+			err = errors.Join(err, syscall.Kill(os.Getpid(), s.(syscall.Signal)))
+			select {
+			case <-caught:
+			case <-time.After(10 * time.Second):
+				return fmt.Errorf("%v was lost", s)
+			}
+		}
+		return err
+	},
+	"interrupted build": func() error {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGINT)
+		if _, err := oclrun.Default(); err != nil {
+			return err
+		}
+		go func() {
+			for range time.Tick(5 * time.Millisecond) {
+				_ = syscall.Kill(os.Getpid(), syscall.SIGINT)
+			}
+		}()
+		return launch()
+	},
+	"division by zero": func() error {
+		x := []int32{1, 0, 0}
+		if err := oclrun.Run(`kernel void k(global int *x) { x[0] /= x[1]; x[2] = 7; }`, 1, x); err != nil || x[2] != 7 {
+			return fmt.Errorf("%v: %w", x, err)
+		}
+		return nil
+	},
+	"concurrent start": func() error {
+		var wg sync.WaitGroup
+		errs := make([]error, 8)
+		for i := range errs {
+			wg.Go(func() { errs[i] = second(oclrun.Open(oclrun.Config{})) })
+		}
+		wg.Wait()
+		return errors.Join(errs...)
+	},
+	"launch": launch,
+	"wild write": func() error {
+		const wild = `kernel void k(global float *y) { y[1L << 40] = 1; }`
+		if err := oclrun.Run(wild, 1, []float32{0}); !errors.Is(err, oclrun.ErrDeviceLost) {
+			return fmt.Errorf("got %w", err)
+		}
+		if err := launch(); !errors.Is(err, oclrun.ErrDeviceLost) {
+			return fmt.Errorf("then got %w", err)
+		}
+		rt, err := oclrun.Default()
+		return errors.Join(err, rt.Close())
+	},
+}
+
+var nowhere *int
+
+// launch builds a source that no driver has cached, and runs it.
+func launch() error {
+	want, got := time.Now().UnixNano(), int64(0)
+	if err := oclrun.Run(fmt.Sprintf("kernel void k(global long *x) { *x = %d; }", want), 1, &got); err != nil || got == want {
+		return err
+	}
+	return fmt.Errorf("got %d, want %d", got, want)
+}
+
+func init() {
+	beforeMain = func() {
+		if name := os.Getenv("OCLTEST_SCENARIO"); name != "" {
+			fmt.Print("result: ", scenarios[name]())
+			os.Exit(0)
+		}
+	}
+}
+
+// inFreshProcess returns, as an error, all that a scenario printed.
+func inFreshProcess(t *testing.T, name string, wrapper []string, env ...string) error {
+	t.Helper()
+	command := append(wrapper[:len(wrapper):len(wrapper)], must(os.Executable())(t))
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Env = append(append(os.Environ(), env...), "OCLTEST_SCENARIO="+name)
+	out, err := cmd.CombinedOutput()
+	return fmt.Errorf("%s (%w)", out, err)
+}
+
+func TestDriversLeaveTheProcessAlone(t *testing.T) {
+	names := []string{"recover", "notify", "interrupted build", "division by zero", "concurrent start"}
+	if ocltest.Default(t).Device().Type == ocl.GPU { // on a CPU, it is the process's own memory that is hit
+		names = append(names, "wild write")
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) { wantError(t, inFreshProcess(t, name, nil), "result: <nil>") })
+	}
+	if ocltest.Simulated() {
+		t.Run("oclgrind command", func(t *testing.T) {
+			wantError(t, inFreshProcess(t, "launch", []string{"oclgrind"}, "OCL_ICD_VENDORS="+t.TempDir()), "result: <nil>")
+		})
+	}
+}
+
+func TestNoDriverSaysHowToInstallOne(t *testing.T) {
+	err := inFreshProcess(t, "launch", nil, "OCL_ICD_VENDORS="+t.TempDir(), "OCL_ICD_FILENAMES=")
+	wantError(t, err, ocl.ErrNoDevice.Error(), "pocl-opencl-icd")
+}
