@@ -38,6 +38,7 @@ type Device struct {
 	Double                                         bool
 
 	ComputeUnits, ClockMHz, AddressBits int
+	VectorBytes                         int // in one of its vector registers; 4 if it has none
 	MaxGroupSize                        int
 	MaxGroupSizes                       [3]int
 
@@ -174,6 +175,7 @@ func describeDevice(p *Platform, handle uintptr) (*Device, error) {
 		Version:            strings.TrimSpace(q.text(0x102F)),
 		Extensions:         strings.Fields(q.text(0x1030)),
 		UnifiedMemory:      q.flag(0x1035),
+		VectorBytes:        4 * q.uint(0x103A), // NATIVE_VECTOR_WIDTH_FLOAT
 		LanguageVersion:    strings.TrimSpace(q.text(0x103D)),
 		MaxImageBufferSize: q.size(0x1040),
 		MaxImageArray:      q.size(0x1041),
