@@ -1,0 +1,208 @@
+package num
+
+import (
+	"reflect"
+	"sync"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/blas/gonum"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/pack"
+	"github.com/oclrun/oclrun/spec"
+)
+
+// BLAS returns an implementation for blas64.Use that computes large products (Dgemm, Dsymm, Dsyrk and Dsyr2k) on the
+// device, in float64, and so speeds up gonum's Mul and much of its LAPACK.
+//
+// gonum's own implementation does the rest: the other routines, products too small to repay the trip, and those that the
+// device cannot do because it lacks double precision or memory, or rt is closed. It also gets the calls with invalid
+// arguments, at which it panics.
+func BLAS(rt *oclrun.Runtime) blas.Float64 { return deviceBLAS{rt: rt, pays: productPays} }
+
+type deviceBLAS struct {
+	gonum.Implementation
+	rt   *oclrun.Runtime
+	pays func(m, n, k int) bool
+}
+
+// productPays reports whether the device beats gonum at a product: it must be worth a launch, and do enough with each
+// element to be worth moving it. One of the result costs most, being added to C too. BenchmarkBLAS shows the crossings.
+func productPays(m, n, k int) bool {
+	work := float64(m) * float64(n) * float64(k)
+	return work >= 1<<19 && work >= 3*float64(m*k+k*n)+12*float64(m*n)
+}
+
+// Dgemm sets C to alpha·op(A)·op(B) + beta·C.
+func (d deviceBLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int,
+	beta float64, c []float64, ldc int) {
+	if d.wants(m, n, k, alpha) {
+		left, leftOK := blasMatrix(tA, m, k, a, lda)
+		right, rightOK := blasMatrix(tB, k, n, b, ldb)
+		if leftOK && rightOK && d.update(alpha, left, right, beta, c, ldc) {
+			return
+		}
+	}
+	d.Implementation.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+}
+
+// Dsymm sets C to alpha·A·B + beta·C or, on the right side, alpha·B·A + beta·C. One triangle gives the symmetric A.
+func (d deviceBLAS) Dsymm(side blas.Side, ul blas.Uplo, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int,
+	beta float64, c []float64, ldc int) {
+	k := m
+	if side == blas.Right {
+		k = n
+	}
+	if d.wants(m, n, k, alpha) && (side == blas.Left || side == blas.Right) && isTriangle(ul) && blasFits(k, k, a, lda) {
+		full := borrowFloats(k * k)
+		defer spareFloats.Put(full)
+		mirror(*full, ul, k, a, lda)
+		left, _ := blasMatrix(blas.NoTrans, k, k, *full, k)
+		right, ok := blasMatrix(blas.NoTrans, m, n, b, ldb)
+		if side == blas.Right {
+			left, right = right, left
+		}
+		if ok && d.update(alpha, left, right, beta, c, ldc) {
+			return
+		}
+	}
+	d.Implementation.Dsymm(side, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
+}
+
+// Dsyrk sets one triangle of C to that of alpha·op(A)·op(A)ᵀ + beta·C.
+func (d deviceBLAS) Dsyrk(ul blas.Uplo, t blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64,
+	c []float64, ldc int) {
+	if d.wants(n, n, k, alpha) && isTriangle(ul) && blasFits(n, n, c, ldc) {
+		left, ok := blasMatrix(t, n, k, a, lda)
+		if ok && d.withProduct(left, left.t(), func(p []float64) { d.addProduct(ul, n, n, alpha, p, beta, c, ldc) }) {
+			return
+		}
+	}
+	d.Implementation.Dsyrk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
+}
+
+// Dsyr2k sets one triangle of C to that of alpha·(P + Pᵀ) + beta·C, where P is op(A)·op(B)ᵀ.
+func (d deviceBLAS) Dsyr2k(ul blas.Uplo, t blas.Transpose, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int,
+	beta float64, c []float64, ldc int) {
+	if d.wants(n, n, k, alpha) && isTriangle(ul) && blasFits(n, n, c, ldc) {
+		left, leftOK := blasMatrix(t, n, k, a, lda)
+		right, rightOK := blasMatrix(t, n, k, b, ldb)
+		if leftOK && rightOK && d.withProduct(left, right.t(), func(p []float64) {
+			eachInTriangle(ul, n, func(i, j int) { p[i*n+j] += p[j*n+i] })
+			d.addProduct(ul, n, n, alpha, p, beta, c, ldc)
+		}) {
+			return
+		}
+	}
+	d.Implementation.Dsyr2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+}
+
+// wants reports whether a product is for the device. With an alpha of zero, a BLAS does not read the factors.
+func (d deviceBLAS) wants(m, n, k int, alpha float64) bool {
+	if min(m, n, k) <= 0 || alpha == 0 || !d.pays(m, n, k) {
+		return false
+	}
+	_, err := deviceOf(d.rt)
+	return err == nil && checkKind(d.rt, spec.Float64) == nil
+}
+
+// update sets c to alpha·a·b + beta·c. If it cannot, it returns false, and gonum can still do so.
+func (d deviceBLAS) update(alpha float64, a, b matrix, beta float64, c []float64, ldc int) bool {
+	dst, ok := blasMatrix(blas.NoTrans, a.rows, b.cols, c, ldc)
+	if ok && alpha == 1 && beta == 0 {
+		return d.multiply(dst.data, a, b)
+	}
+	return ok && d.withProduct(a, b, func(p []float64) { d.addProduct(blas.All, a.rows, b.cols, alpha, p, beta, c, ldc) })
+}
+
+// withProduct hands use a·b in memory of its own, unless the device fails. So a failure, however late, leaves C whole
+// for gonum; nor need C be sent.
+func (d deviceBLAS) withProduct(a, b matrix, use func([]float64)) bool {
+	p := borrowFloats(a.rows * b.cols)
+	defer spareFloats.Put(p)
+	ok := d.multiply(array{shape: shape{n: len(*p)}, kind: spec.Float64, flat: reflect.ValueOf(*p)}, a, b)
+	if ok {
+		use(*p)
+	}
+	return ok
+}
+
+func (d deviceBLAS) multiply(c array, a, b matrix) bool {
+	p := matrixProduct{rt: d.rt, kind: spec.Float64, a: a, b: b, c: c}
+	return p.run(p.plan()) == nil
+}
+
+// addProduct sets a triangle of the m×n matrix c, or all of it, to alpha·p + beta·c.
+func (d deviceBLAS) addProduct(ul blas.Uplo, m, n int, alpha float64, p []float64, beta float64, c []float64, ldc int) {
+	for i := range m {
+		lo, hi := triangleRow(ul, i, n)
+		row := c[i*ldc+lo : i*ldc+hi]
+		if beta == 0 {
+			clear(row) // which may hold NaN
+		} else if beta != 1 {
+			d.Dscal(len(row), beta, row, 1)
+		}
+		d.Daxpy(len(row), alpha, p[i*n+lo:], 1, row, 1)
+	}
+}
+
+// blasMatrix returns op(A), which is rows×cols, and whether the arguments describe one.
+func blasMatrix(t blas.Transpose, rows, cols int, a []float64, lda int) (matrix, bool) {
+	if t == blas.Trans || t == blas.ConjTrans {
+		m, ok := blasMatrix(blas.NoTrans, cols, rows, a, lda)
+		return m.t(), ok
+	}
+	if t != blas.NoTrans || !blasFits(rows, cols, a, lda) {
+		return matrix{}, false
+	}
+	return matrix{data: generalArray(blas64.General{Rows: rows, Cols: cols, Stride: lda, Data: a}), rows: rows, cols: cols}, true
+}
+
+func blasFits(rows, cols int, a []float64, lda int) bool {
+	_, ok := pack.Rows(a, rows, cols, lda)
+	return ok && lda >= cols
+}
+
+func isTriangle(ul blas.Uplo) bool { return ul == blas.Upper || ul == blas.Lower }
+
+// triangleRow returns the columns, of n, that a triangle or the whole has in row i.
+func triangleRow(ul blas.Uplo, i, n int) (lo, hi int) {
+	switch ul {
+	case blas.Upper:
+		return i, n
+	case blas.Lower:
+		return 0, i + 1
+	}
+	return 0, n
+}
+
+// eachInTriangle visits a triangle in strips of columns, which keeps the elements across the diagonal in the cache too.
+func eachInTriangle(ul blas.Uplo, n int, visit func(i, j int)) {
+	const strip = 8
+	for left := 0; left < n; left += strip {
+		for i := range n {
+			lo, hi := triangleRow(ul, i, n)
+			for j := max(lo, left); j < min(hi, left+strip); j++ {
+				visit(i, j)
+			}
+		}
+	}
+}
+
+// mirror sets full to the symmetric matrix of which a holds one triangle.
+func mirror(full []float64, ul blas.Uplo, n int, a []float64, lda int) {
+	eachInTriangle(ul, n, func(i, j int) { full[i*n+j], full[j*n+i] = a[i*lda+j], a[i*lda+j] })
+}
+
+// spareFloats saves a factorization, which asks for a product at every step, from touching fresh pages each time.
+var spareFloats = sync.Pool{New: func() any { return new([]float64) }}
+
+func borrowFloats(n int) *[]float64 {
+	s := spareFloats.Get().(*[]float64)
+	if cap(*s) < n {
+		*s = make([]float64, n)
+	}
+	*s = (*s)[:n]
+	return s
+}

@@ -1,0 +1,80 @@
+// The matrix product for CPUs: a work-item is a core. It copies blocks of a and b into the order in which it will read
+// them, sized for its caches, and keeps RM rows of RN sums in vector registers.
+//
+//   TN    the most columns of b's block, which is to stay in the second-level cache
+//   TK    the blocks' depth; RM rows of it are to stay in the first-level cache
+
+// Left to itself, the compiler takes seconds to unroll and vectorize loops that gain nothing by it.
+#define PLAIN _Pragma("clang loop unroll(disable) vectorize(disable)")
+
+// pack copies lines of a matrix into panels of width lines, depth after depth. Lines beyond the last are zeros.
+INLINE void pack(global T *to, global const T *from, int width, int lines, int depth, long line_step,
+		long depth_step) {
+	int whole = lines / width * width;
+	if (line_step == 1) {
+		PLAIN for (int d = 0; d < depth; d++)
+			PLAIN for (int l = 0; l < whole; l += width) {
+				global T *panel = to + l * depth + d * width;
+				global const T *row = from + d * depth_step + l;
+				UNROLL for (int i = 0; i < width / W; i++) ((global loose *)panel)[i] = ((global const loose *)row)[i];
+				UNROLL for (int i = width / W * W; i < width; i++) panel[i] = row[i];
+			}
+	} else {
+		PLAIN for (int l = 0; l < whole; l += width)
+			PLAIN for (long d = 0; d < depth; d++)
+				UNROLL for (int i = 0; i < width; i++) to[l * depth + d * width + i] = from[(l + i) * line_step + d];
+	}
+	if (whole < lines)
+		PLAIN for (int d = 0; d < depth; d++)
+			PLAIN for (int l = whole; l < whole + width; l++)
+				to[whole * depth + d * width + l - whole] = l < lines ? from[l * line_step + d * depth_step] : 0;
+}
+
+// panels multiplies a panel of a by one of b, and stores rows by cols of the result in c, or adds them to it.
+INLINE void panels(global T *c, global const T *a, global const TW *b, int rows, int cols, int depth, long n, bool add) {
+	TW sum[RM][RN / W];
+	UNROLL for (int i = 0; i < RM; i++) UNROLL for (int j = 0; j < RN / W; j++) sum[i][j] = 0;
+	_Pragma("unroll 4") for (int d = 0; d < depth; d++, a += RM, b += RN / W)
+		UNROLL for (int i = 0; i < RM; i++) UNROLL for (int j = 0; j < RN / W; j++) sum[i][j] += a[i] * b[j];
+
+	if (rows >= RM && cols >= RN) {
+		UNROLL for (int i = 0; i < RM; i++) UNROLL for (int j = 0; j < RN / W; j++) {
+			global loose *to = (global loose *)(c + i * n) + j;
+			*to = add ? *to + sum[i][j] : sum[i][j];
+		}
+		return;
+	}
+	TW edge[RM][RN / W]; // a copy, because an index that varies would keep the sums out of the registers
+	UNROLL for (int i = 0; i < RM; i++) UNROLL for (int j = 0; j < RN / W; j++) edge[i][j] = sum[i][j];
+	PLAIN for (int i = 0; i < min(rows, RM); i++)
+		PLAIN for (int j = 0; j < min(cols, RN); j++) c[i * n + j] = ((T *)edge[i])[j] + (add ? c[i * n + j] : 0);
+}
+
+// The work-items share out tiles of height by width by depth. c has a matrix for each part of k, and blocks has equal
+// room for each work-item: b_room numbers for b's block, then a_room for a's.
+kernel ALONE
+void multiply(global ELEM *c, global const ELEM *a, global const ELEM *b, long m, long n, long k, long depth, int a_along_k,
+		int b_along_k, int height, long width, int a_room, int b_room, global ELEM *blocks) {
+	global T *b_block = (global T *)blocks + get_global_id(0) * (a_room + b_room), *a_block = b_block + b_room;
+	long a_line = a_along_k ? k : 1, a_depth = a_along_k ? 1 : m, b_line = b_along_k ? k : 1, b_depth = b_along_k ? 1 : n;
+	long down = (m + height - 1) / height, across = (n + width - 1) / width, parts = (k + depth - 1) / depth;
+
+	for (long tile = get_global_id(0); tile < down * across * parts; tile += get_global_size(0)) {
+		long part = tile / (down * across), top = tile / across % down * height, left = tile % across * width;
+		long start = part * depth, end = min(start + depth, k), right = min(left + width, n);
+		int rows = min((long)height, m - top);
+		global T *out = (global T *)c + (part * m + top) * n;
+		for (long d = start; d < end; d += TK) {
+			int deep = min((long)TK, end - d);
+			pack(a_block, (global const T *)a + top * a_line + d * a_depth, RM, rows, deep, a_line, a_depth);
+			for (long x = left; x < right; x += TN) {
+				int cols = min((long)TN, right - x);
+				pack(b_block, (global const T *)b + x * b_line + d * b_depth, RN, cols, deep, b_line, b_depth);
+				for (int i = 0; i < rows; i += RM)
+					for (int j = 0; j < cols; j += RN)
+						panels(out + i * n + x + j, a_block + i * deep, (global const TW *)(b_block + j * deep), rows - i,
+							cols - j, deep, n, d > start);
+			}
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package num
+
+import (
+	_ "embed" // the kernels
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/grid"
+	"github.com/oclrun/oclrun/ocl"
+	"github.com/oclrun/oclrun/spec"
+)
+
+var (
+	//go:embed matmul_gpu.cl
+	matmulGPUCL string
+	//go:embed matmul_cpu.cl
+	matmulCPUCL string
+)
+
+// A tiling is how a product's kernel cuts up its work. BenchmarkTuneMatMul searches for the best.
+type tiling struct {
+	m, n, k     int // of a tile
+	rows, cols  int // of the sums that a work-item keeps in registers
+	vectorBytes int
+}
+
+func (t tiling) defines(kind spec.Kind) defines {
+	macros := matrixDefines(kind, t.vectorBytes)
+	maps.Copy(macros, defines{"TM": t.m, "TN": t.n, "TK": t.k, "RM": t.rows, "RN": t.cols})
+	return macros
+}
+
+func (t tiling) tiles(m, n int) int { return ceilDiv(m, t.m) * ceilDiv(n, t.n) }
+
+var (
+	// smallTiling suits any GPU and any type.
+	smallTiling = tiling{m: 64, n: 64, k: 8, rows: 8, cols: 4, vectorBytes: 16}
+	// largeTilings need the 255 registers that NVIDIA gives a work-item.
+	largeTilings = map[spec.Kind]tiling{
+		spec.Float32: {m: 128, n: 128, k: 8, rows: 16, cols: 8, vectorBytes: 16},
+		spec.Float64: {m: 128, n: 128, k: 8, rows: 8, cols: 8, vectorBytes: 16},
+	}
+)
+
+// gpuTiling returns a large tiling if its speed makes up for the compute units that it leaves idle, and for what its
+// tiles reach beyond the edges.
+func gpuTiling(d *cl.Device, kind spec.Kind, m, n int) tiling {
+	large, ok := largeTilings[kind]
+	if !ok || !slices.Contains(d.Extensions, "cl_nv_device_attribute_query") || large.tiles(m, n) <= d.ComputeUnits {
+		return smallTiling
+	}
+	busiest := func(t tiling) int { return ceilDiv(t.tiles(m, n), d.ComputeUnits) * t.m * t.n }
+	if 5*busiest(large) > 6*busiest(smallTiling) {
+		return smallTiling
+	}
+	return large
+}
+
+func (p matrixProduct) planGPU(t tiling) productPlan {
+	m, n, k := p.dims()
+	aRow, bRow := k, n // the lengths of the rows in memory
+	if p.a.transposed {
+		aRow = m
+	}
+	if p.b.transposed {
+		bRow = k
+	}
+	macros, lanes := t.defines(p.kind), t.vectorBytes/sizeOf(p.kind)
+	macros["A_ALONG_K"], macros["B_ALONG_K"], macros["ALIGNED"] = !p.a.transposed, p.b.transposed, (aRow|bRow|n)%lanes == 0
+	tiles, items := t.tiles(m, n), t.m/t.rows*t.n/t.cols
+	const sums = 1 << 14 // that keep a compute unit busy
+	depth, parts := cutDepth(k, hardware(p.rt).ComputeUnits*sums/(tiles*t.m*t.n), 128, t.k)
+	return productPlan{kernel: "multiply", text: matmulGPUCL, macros: macros, size: ocl.Dim(tiles*items, parts), parts: parts,
+		args: []any{p.a.data.arg(), p.b.data.arg(), m, n, k, depth}}
+}
+
+// cpuTiling fills the 16 vector registers of SSE and AVX, or the 32 of AVX-512.
+func cpuTiling(kind spec.Kind, vectorBytes int) tiling {
+	t := tiling{m: 528, n: 1024 / sizeOf(kind), k: 256, rows: 6, cols: 2 * vectorBytes / sizeOf(kind), vectorBytes: vectorBytes}
+	if vectorBytes == 64 {
+		t.rows, t.n = 12, 2*t.n
+	}
+	return t
+}
+
+func (p matrixProduct) planCPU(t tiling) productPlan {
+	m, n, k := p.dims()
+	// Waking a core takes as long as some hundred thousand multiplications.
+	cores := int(min(float64(hardware(p.rt).ComputeUnits), 1+float64(m*n)*float64(k)/(1<<18)))
+	depth, parts := k, 1
+	if m*n <= 1<<16 && k > max(m, n) {
+		depth, parts = cutDepth(k, cores, t.k, 1)
+	}
+	height, width := t.shareOut(m, n, cores/parts)
+	workers := min(cores, ceilDiv(m, height)*ceilDiv(n, width)*parts)
+	room := func(lines int) int { return grid.RoundUp(lines*min(depth, t.k), 32) } // whole cache lines and vectors
+	aRoom, bRoom := room(height), room(min(width, t.n))
+	return productPlan{kernel: "multiply", text: matmulCPUCL, macros: t.defines(p.kind), size: ocl.Dim(workers), parts: parts,
+		args:      []any{p.a.data.arg(), p.b.data.arg(), m, n, k, depth, !p.a.transposed, p.b.transposed, height, width, aRoom, bRoom},
+		workspace: workers * (aRoom + bRoom)}
+}
+
+// shareOut returns the size of tile, in whole panels, with which the busiest of the cores ends first.
+func (t tiling) shareOut(m, n, cores int) (height, width int) {
+	const copying = 16 // multiplications that could be done while an element is copied into its block
+	least, fewest := math.MaxInt, ceilDiv(m, t.m)
+	for down := fewest; down < fewest+cores; down++ {
+		across := grid.RoundUp(down, cores) / down // as many as give no core a further tile
+		h, w := grid.RoundUp(ceilDiv(m, down), t.rows), grid.RoundUp(ceilDiv(n, across), t.cols)
+		if cost := ceilDiv(ceilDiv(m, h)*ceilDiv(n, w), cores) * (h*w + copying*(h+w)); cost < least {
+			least, height, width = cost, h, w
+		}
+	}
+	return height, width
+}

@@ -1,0 +1,347 @@
+package num
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/ocl"
+	"github.com/oclrun/oclrun/spec"
+)
+
+// smallNumbers returns whole numbers whose products add up exactly, in any order.
+func smallNumbers[T Number](n int) []T {
+	s := make([]T, n)
+	for i := range s {
+		s[i] = T(rand.IntN(17)) - 8
+	}
+	return s
+}
+
+func smallDense(rows, cols int) *mat.Dense {
+	return mat.NewDense(rows, cols, smallNumbers[float64](rows*cols))
+}
+
+// plainProduct is the Go twin of the products.
+func plainProduct[T Number](a, b []T, m, n, k int) []T {
+	c := make([]T, m*n)
+	for i := range c {
+		for d := range k {
+			c[i] += a[i/n*k+d] * b[d*n+i%n]
+		}
+	}
+	return c
+}
+
+// plainTranspose is the Go twin of Transpose.
+func plainTranspose[T Number](a []T, rows, cols int) []T {
+	t := make([]T, len(a))
+	for i, v := range a {
+		t[i%cols*rows+i/cols] = v
+	}
+	return t
+}
+
+// laidOut returns the matrix in a, held row after row or column after column.
+func laidOut[T Number](a []T, rows, cols int, transposed bool) Shaped {
+	if transposed {
+		return Matrix(plainTranspose(a, rows, cols), cols, rows).T()
+	}
+	return Matrix(a, rows, cols)
+}
+
+type productCase struct {
+	m, n, k int
+	ta, tb  bool
+}
+
+// checkProduct compares multiply with the twin, on a dst that holds other numbers.
+func checkProduct[T Number](t *testing.T, c productCase, multiply func(dst []T, a, b Shaped) error) {
+	t.Helper()
+	a, b, got := smallNumbers[T](c.m*c.k), smallNumbers[T](c.k*c.n), slices.Repeat([]T{1 << 30}, c.m*c.n)
+	ocltest.Check(t, multiply(got, laidOut(a, c.m, c.k, c.ta), laidOut(b, c.k, c.n, c.tb)))
+	for i, want := range plainProduct(a, b, c.m, c.n, c.k) {
+		if got[i] != want {
+			t.Fatalf("%T %+v: element (%d, %d) is %v, want %v", want, c, i/c.n, i%c.n, got[i], want)
+		}
+	}
+}
+
+func checkProducts[T Number](t *testing.T, cases ...productCase) {
+	t.Helper()
+	for _, c := range cases {
+		checkProduct(t, c, func(dst []T, a, b Shaped) error { return MatMulShaped(ocltest.Default(t), dst, a, b) })
+	}
+}
+
+// checkPlanned is checkProducts with the plan forced.
+func checkPlanned[T Number](t *testing.T, plan func(matrixProduct) productPlan, cases ...productCase) {
+	t.Helper()
+	for _, c := range cases {
+		checkProduct(t, c, func(dst []T, a, b Shaped) error {
+			p := productOf(t, ocltest.Default(t), dst, a, b)
+			return p.run(plan(p))
+		})
+	}
+}
+
+func productOf(t testing.TB, rt *oclrun.Runtime, dst any, a, b Shaped) matrixProduct {
+	c := ocltest.Must(outputOf(rt, "dst", dst))(t)
+	return matrixProduct{rt: rt, kind: c.kind, c: c,
+		a: ocltest.Must(matrixOf(rt, "a", a, inputOf))(t), b: ocltest.Must(matrixOf(rt, "b", b, inputOf))(t)}
+}
+
+// everyLayout returns each shape with a and b laid out both ways.
+func everyLayout(shapes ...[3]int) (cases []productCase) {
+	for _, s := range shapes {
+		for i := range 4 {
+			cases = append(cases, productCase{s[0], s[1], s[2], i&1 != 0, i&2 != 0})
+		}
+	}
+	return cases
+}
+
+func wantMatrix(t *testing.T, got, want mat.Matrix) {
+	t.Helper()
+	if !mat.Equal(got, want) {
+		t.Fatalf("got\n%v\nwant\n%v", mat.Formatted(got, mat.Excerpt(4)), mat.Formatted(want, mat.Excerpt(4)))
+	}
+}
+
+func gonumProduct(a, b mat.Matrix) *mat.Dense {
+	var c mat.Dense
+	c.Mul(mat.DenseCopyOf(a), mat.DenseCopyOf(b))
+	return &c
+}
+
+func TestMatMulCPUKernel(t *testing.T) {
+	forceGPU(t, false)
+	cases := everyLayout([3]int{2, 2, 1}, [3]int{12, 32, 5}, [3]int{13, 35, 7}, [3]int{3, 2, 600})
+	if !ocltest.Simulated() { // past each of the blocks, and with k cut into parts
+		cases = append(cases, everyLayout([3]int{1100, 9, 20}, [3]int{30, 601, 270}, [3]int{20, 19, 3001})...)
+	}
+	checkProducts[float64](t, cases...)
+	checkProducts[float32](t, cases...)
+
+	// Small blocks let a small product cross them all, with the widest registers that a CPU may have.
+	tiny := cpuTiling(spec.Float64, 64)
+	tiny.m, tiny.n, tiny.k = tiny.rows, tiny.cols, 4
+	checkPlanned[float64](t, func(p matrixProduct) productPlan { return p.planCPU(tiny) }, everyLayout([3]int{27, 37, 9})...)
+}
+
+func TestMatMulGPUKernel(t *testing.T) {
+	forceGPU(t, true)
+	// Each layout is a kernel of its own, which a CPU is slow to build. These few read each operand in every way.
+	checkProducts[float64](t, productCase{m: 66, n: 70, k: 18}, productCase{m: 2, n: 2, k: 2}, productCase{m: 4, n: 6, k: 394},
+		productCase{m: 67, n: 65, k: 17}, productCase{m: 3, n: 2, k: 1}, productCase{m: 5, n: 3, k: 261})
+	checkProducts[float32](t, productCase{68, 12, 20, true, true}, productCase{5, 67, 9, true, true})
+	large := func(p matrixProduct) productPlan { return p.planGPU(largeTilings[p.kind]) }
+	checkPlanned[float32](t, large, productCase{m: 131, n: ocltest.Scale(260, 72), k: 12})
+
+	if hardware(ocltest.Default(t)).GPU {
+		cases := everyLayout([3]int{260, 132, 100}, [3]int{129, 257, 43})
+		checkPlanned[float32](t, large, cases...)
+		checkPlanned[float64](t, large, cases...)
+		checkProducts[float32](t, productCase{m: 2048, n: 2044, k: 36}, productCase{20, 24, 20000, true, false})
+	}
+}
+
+func TestMatMulIntegersWrap(t *testing.T) {
+	eachShape(t, func(t *testing.T) {
+		a, b, got := []int32{math.MaxInt32, -3, 1 << 20, 7}, []int32{2, 1 << 15, -5, 1}, make([]int32, 4)
+		ocltest.Check(t, MatMulShaped(ocltest.Default(t), got, Matrix(a, 2, 2), Matrix(b, 2, 2)))
+		ocltest.WantEqual(t, got, plainProduct(a, b, 2, 2, 2))
+		checkProducts[uint](t, productCase{m: 6, n: 10, k: 12})
+	})
+}
+
+func TestMatMulOfNothing(t *testing.T) {
+	rt := ocltest.Default(t)
+	checkProducts[float64](t, productCase{m: 3, n: 2}, productCase{n: 2, k: 3}, productCase{m: 2, k: 3}, productCase{})
+	var empty mat.Dense
+	ocltest.Check(t, MatMul(rt, &empty, &mat.Dense{}, &mat.Dense{}))
+	if !empty.IsEmpty() {
+		t.Fatal("the product of empty matrices is not empty")
+	}
+}
+
+func TestMatMulTakesGonumMatrices(t *testing.T) {
+	rt, parent := ocltest.Default(t), smallDense(12, 12)
+	column := parent.Slice(0, 6, 0, 6).(*mat.Dense).ColView(2)
+	squares := []mat.Matrix{smallDense(6, 6), parent.Slice(1, 7, 3, 9), parent.Slice(4, 10, 2, 8).T().T(),
+		mat.NewSymDense(6, smallNumbers[float64](36)), mat.NewTriDense(6, mat.Upper, smallNumbers[float64](36)).TTri(),
+		mat.NewDiagDense(6, smallNumbers[float64](6))}
+	pairs := [][2]mat.Matrix{{column.T(), column}, {column, column.T()}, {squares[1].T(), squares[1]}}
+	for i, a := range squares {
+		pairs = append(pairs, [2]mat.Matrix{a, squares[(i+1)%len(squares)]}, [2]mat.Matrix{a, column}, [2]mat.Matrix{column.T(), a})
+	}
+	for _, pair := range pairs {
+		var got mat.Dense
+		ocltest.Check(t, MatMul(rt, &got, pair[0], pair[1]))
+		wantMatrix(t, &got, gonumProduct(pair[0], pair[1]))
+	}
+}
+
+func TestMatMulIntoItsOperands(t *testing.T) {
+	eachShape(t, func(t *testing.T) {
+		rt, n := ocltest.Default(t), ocltest.Scale(300, 10)
+		a := smallDense(n, n)
+		want := gonumProduct(a, a)
+		buffer := ocltest.Must(oclrun.Upload(rt, a.RawMatrix().Data))(t)
+		ocltest.Check(t, MatMul(rt, a, a, a))
+		wantMatrix(t, a, want)
+		ocltest.Check(t, MatMulShaped(rt, buffer, Matrix(buffer, n, n), Matrix(buffer, n, n)))
+		ocltest.WantEqual(t, ocltest.Must(buffer.Read())(t), want.RawMatrix().Data)
+
+		parent := smallDense(10, 10)
+		left, right, want := parent.Slice(0, 4, 0, 6), parent.Slice(2, 8, 3, 7), mat.DenseCopyOf(parent)
+		want.Slice(1, 5, 2, 6).(*mat.Dense).Copy(gonumProduct(left, right))
+		ocltest.Check(t, MatMul(rt, parent.Slice(1, 5, 2, 6).(*mat.Dense), left, right))
+		wantMatrix(t, parent, want)
+	})
+}
+
+func TestMatMulShapedOperands(t *testing.T) {
+	eachShape(t, func(t *testing.T) {
+		rt, data := ocltest.Default(t), smallNumbers[float64](61)
+		a, b := data[1:25], data[25:] // aligned for no vector
+		want, got := plainProduct(a, b, 4, 6, 6), make([]float64, 24)
+		ocltest.Check(t, MatMulShaped(rt, got, Matrix(a, 4, 6), mat.NewDense(6, 6, b)))
+		ocltest.WantEqual(t, got, want)
+		ocltest.Check(t, MatMulShaped(rt, Matrix(got, 4, 6).T(), Matrix(b, 6, 6).T(), Matrix(a, 4, 6).T()))
+		ocltest.WantEqual(t, got, want)
+
+		all := ocltest.Must(oclrun.Upload(rt, append(data, got...)))(t)
+		slice := func(lo, hi int) *oclrun.Buffer[float64] { return ocltest.Must(all.Slice(lo, hi))(t) }
+		ocltest.Check(t, slice(61, 85).Fill(math.NaN()))
+		ocltest.Check(t, MatMulShaped(rt, slice(61, 85), Matrix(slice(1, 25), 4, 6), Matrix(slice(25, 61), 6, 6)))
+		ocltest.WantEqual(t, ocltest.Must(all.Read())(t), append(data, want...))
+	})
+}
+
+func TestMatMulKeepsFloat64(t *testing.T) {
+	const fine = 1 + 0x1p-40
+	rt := ocltest.Open(t, oclrun.Config{Precision: oclrun.Single})
+	a, want := mat.NewDense(2, 2, []float64{fine, -1, 0, fine}), []float64{0x1p-40, fine, fine, 0}
+	var got mat.Dense
+	ocltest.Check(t, MatMulShaped(rt, &got, a, Matrix([]float32{1, 1, 1, 0}, 2, 2)))
+	ocltest.WantEqual(t, got.RawMatrix().Data, want)
+	narrow := make([]float32, 4)
+	ocltest.Check(t, MatMulShaped(rt, narrow, a, Matrix([]float32{1, 1, 1, 0}, 2, 2)))
+	ocltest.WantEqual(t, narrow, []float32{0x1p-40, 1, 1, 0})
+
+	withoutDouble(t, rt)
+	ocltest.WantError(t, MatMul(rt, &got, a, a), "no double precision")
+}
+
+// withoutDouble makes the device deny double precision until the test ends.
+func withoutDouble(t *testing.T, rt *oclrun.Runtime) {
+	d := hardware(rt)
+	d.Double = false
+	t.Cleanup(func() { d.Double = true })
+}
+
+// The padding of a tile must not bring an infinity into another element as NaN.
+func TestMatMulConfinesInfinities(t *testing.T) {
+	eachShape(t, func(t *testing.T) {
+		inf := math.Inf(1)
+		a, b, got := []float64{1, 2, 3, 4, 5, inf}, []float64{1, 1, 1, 1, 1, 1, 1, 1, inf}, make([]float64, 6)
+		ocltest.Check(t, MatMulShaped(ocltest.Default(t), got, Matrix(a, 2, 3), Matrix(b, 3, 3)))
+		ocltest.WantEqual(t, got, []float64{6, 6, inf, inf, inf, inf})
+	})
+}
+
+func TestMatMulRefuses(t *testing.T) {
+	rt, six := ocltest.Default(t), make([]float64, 6)
+	a, b, dst := Matrix(six, 2, 3), Matrix(six, 3, 2), []float64{1, 2, 3, 4}
+	single := ocltest.Must(oclrun.UploadAs(rt, six, ocl.Float32))(t)
+	var empty mat.Dense
+	for phrase, err := range map[string]error{
+		"num.MatMulShaped: a is 2×3 and b is 2×3":         MatMulShaped(rt, dst, a, a),
+		"a ([]float64) has no shape; pass num.Matrix(a, ": MatMulShaped(rt, dst, six, b),
+		"b is 3×3, and its data has 6 elements":           MatMulShaped(rt, dst, a, Matrix(six, 3, 3)),
+		"a is -2×-3":                                      MatMulShaped(rt, dst, Matrix(six, -2, -3), b),
+		"its data has 0 elements":                         MatMulShaped(rt, dst, Matrix(six[:0], 1<<32, 1<<32), b),
+		"the result is 1073741824×1073741824":             MatMulShaped(rt, &empty, Matrix(six[:0], 1<<30, 0), Matrix(six[:0], 0, 1<<30)),
+		"dst has 4 elements, and the result is 3×3":       MatMulShaped(rt, dst, b, a),
+		"dst is 1×4, and the result is 2×2":               MatMulShaped(rt, mat.NewDense(1, 4, dst), a, b),
+		"dst is 4×1, and the result is 2×2":               MatMulShaped(rt, mat.NewVecDense(4, dst), a, b),
+		"holds float64 and b holds int32":               MatMulShaped(rt, &empty, a, Matrix(make([]int32, 6), 3, 2)),
+		"holds float64 and a holds float32":               MatMulShaped(rt, dst, Matrix(single, 2, 3), b),
+		"a (<nil>): it is not an array":                   MatMulShaped(rt, dst, Shaped{}, b),
+		"num.MatMul: dst (*mat.Dense): the pointer is":    MatMul(rt, nil, smallDense(2, 2), smallDense(2, 2)),
+		"b (<nil>)":      MatMul(rt, &empty, smallDense(2, 2), nil),
+		"Runtime is nil": MatMul(nil, &empty, smallDense(2, 2), smallDense(2, 2)),
+	} {
+		ocltest.WantError(t, err, phrase)
+	}
+	ocltest.WantEqual(t, dst, []float64{1, 2, 3, 4})
+	if !empty.IsEmpty() {
+		t.Error("a refused call has sized dst")
+	}
+}
+
+func TestMatMulOutOfMemory(t *testing.T) {
+	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: 16 << 10})
+	view := smallDense(200, 201).Slice(0, 200, 0, 200) // which no device uses in place
+	if err := MatMul(rt, &mat.Dense{}, view, view); !errors.Is(err, oclrun.ErrOutOfMemory) {
+		t.Fatalf("got %v", err)
+	}
+	if live := rt.Stats().LiveBytes; live != 0 {
+		t.Fatalf("%d bytes are still in use", live)
+	}
+}
+
+func TestMatMulConcurrently(t *testing.T) {
+	rt, b := ocltest.Default(t), smallDense(ocltest.Scale(2000, 20), 20)
+	var all sync.WaitGroup
+	for range ocltest.Scale(8, 2) {
+		all.Go(func() {
+			var got mat.Dense
+			a := smallDense(20, b.RawMatrix().Rows)
+			if err := MatMul(rt, &got, a, b); err != nil || !mat.Equal(&got, gonumProduct(a, b)) {
+				t.Errorf("wrong product; the error is %v", err)
+			}
+		})
+	}
+	all.Wait()
+}
+
+func TestGPUTiling(t *testing.T) {
+	nvidia := &cl.Device{ComputeUnits: 132, Extensions: []string{"cl_nv_device_attribute_query"}}
+	for _, c := range []struct {
+		device *cl.Device
+		kind   spec.Kind
+		m, n   int
+		large  bool
+	}{
+		{nvidia, spec.Float32, 4096, 4096, true}, {nvidia, spec.Float64, 2048, 2048, true},
+		{nvidia, spec.Float32, 512, 512, false}, {nvidia, spec.Float32, 1 << 20, 16, false},
+		{nvidia, spec.Int64, 4096, 4096, false}, {&cl.Device{ComputeUnits: 24}, spec.Float32, 4096, 4096, false},
+	} {
+		if got := gpuTiling(c.device, c.kind, c.m, c.n); (got != smallTiling) != c.large {
+			t.Errorf("%v %d×%d on %d units: got %+v", c.kind, c.m, c.n, c.device.ComputeUnits, got)
+		}
+	}
+}
+
+func TestShareOutKeepsTheCoresBusy(t *testing.T) {
+	blocks := cpuTiling(spec.Float64, 32)
+	for _, cores := range []int{1, 2, 6, 7, 16, 96} {
+		for _, s := range [][2]int{{1024, 1024}, {100000, 8}, {6, 100000}, {3000, 700}} {
+			height, width := blocks.shareOut(s[0], s[1], cores)
+			busiest := ceilDiv(ceilDiv(s[0], height)*ceilDiv(s[1], width), cores) * height * width
+			if height > blocks.m || 4*busiest*cores > 5*s[0]*s[1] {
+				t.Errorf("%v on %d cores: tiles of %d×%d", s, cores, height, width)
+			}
+		}
+	}
+}

@@ -1,0 +1,66 @@
+// Matrix-vector products, y = a·x with m results. along_k says that a's rows in memory run along x. The second
+// dimension cuts k into parts of the given depth, and y has a vector for each.
+
+// matvec_gpu gives each result a number of lanes, a power of two, and has neighbours read neighbouring memory.
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+void matvec_gpu(global ELEM *y, global const ELEM *a, global const ELEM *x, long m, long k, long depth, int along_k, int lanes) {
+	local T sums[GROUP];
+	uint item = get_local_id(0), results = GROUP / lanes, lane = along_k ? item % lanes : item / results;
+	long i = get_group_id(0) * (long)results + (along_k ? item / lanes : item % results);
+	long d = get_group_id(1) * depth + lane, end = i < m ? min((long)(get_group_id(1) + 1) * depth, k) : 0;
+	long at = along_k ? i * k + d : d * m + i, step = along_k ? lanes : lanes * m;
+
+	T sum[8] = {0}; // that many reads are under way at once
+	for (; d + 7 * lanes < end; d += 8 * lanes, at += 8 * step)
+		UNROLL for (int j = 0; j < 8; j++) sum[j] += (T)a[at + j * step] * (T)x[d + j * lanes];
+	for (; d < end; d += lanes, at += step) sum[0] += (T)a[at] * (T)x[d];
+
+	sums[item] = ((sum[0] + sum[1]) + (sum[2] + sum[3])) + ((sum[4] + sum[5]) + (sum[6] + sum[7]));
+	for (uint apart = lanes / 2; apart > 0; apart /= 2) {
+		barrier(CLK_LOCAL_MEM_FENCE);
+		if (lane < apart) sums[item] += sums[item + (along_k ? apart : apart * results)];
+	}
+	if (lane == 0 && i < m) y[get_group_id(1) * m + i] = sums[item];
+}
+
+INLINE T dot_row(global const T *a, global const T *x, long n) {
+	long d = 0;
+	T total = 0;
+	if (n >= 4 * W) {
+		TW sum[4] = {0};
+		for (; d + 4 * W <= n; d += 4 * W)
+			UNROLL for (int j = 0; j < 4; j++) sum[j] += ((global const loose *)(a + d))[j] * ((global const loose *)(x + d))[j];
+		TW lanes = (sum[0] + sum[1]) + (sum[2] + sum[3]);
+		UNROLL for (int j = 0; j < W; j++) total += ((T *)&lanes)[j];
+	}
+	for (; d < n; d++) total += a[d] * x[d];
+	return total;
+}
+
+// add_rows adds count rows of a, each times its element of x, to the n sums.
+INLINE void add_rows(T *sums, global const T *a, global const T *x, int count, int n, long m) {
+	int i = 0;
+	for (; i + W <= n; i += W)
+		UNROLL for (int r = 0; r < count; r++) *(TW *)(sums + i) += x[r] * *(global const loose *)(a + r * m + i);
+	for (; i < n; i++)
+		UNROLL for (int r = 0; r < count; r++) sums[i] += x[r] * a[r * m + i];
+}
+
+// matvec_cpu gives each work-item a strip of results, STRIP at most.
+kernel ALONE
+void matvec_cpu(global ELEM *y, global const ELEM *a_, global const ELEM *x_, long m, long k, long depth, int along_k, int strip) {
+	global const T *a = (global const T *)a_, *x = (global const T *)x_;
+	long first = get_global_id(0) * (long)strip, d = get_global_id(1) * depth, end = min(d + depth, k);
+	int n = min((long)strip, m - first);
+	y += get_global_id(1) * m + first;
+	if (along_k) {
+		for (int i = 0; i < n; i++) y[i] = dot_row(a + (first + i) * k + d, x + d, end - d);
+		return;
+	}
+	TW room[STRIP / W]; // not y itself, whose cache lines the other cores write too
+	T *sums = (T *)room;
+	for (int i = 0; i < n; i++) sums[i] = 0;
+	for (; d + 4 <= end; d += 4) add_rows(sums, a + d * m + first, x + d, 4, n, m);
+	for (; d < end; d++) add_rows(sums, a + d * m + first, x + d, 1, n, m);
+	for (int i = 0; i < n; i++) y[i] = sums[i];
+}

@@ -1,0 +1,71 @@
+package num
+
+import (
+	_ "embed" // the kernels
+	"fmt"
+	"math/bits"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+// MatVec sets the array dst to the product of the matrix a and the array x. a comes from [Matrix], or is a gonum matrix.
+// An empty *mat.VecDense sizes itself, and dst may be x. The types are as for [MatMulShaped].
+func MatVec(rt *oclrun.Runtime, dst, a, x any) (err error) {
+	defer annotate("MatVec", &err)
+	left, err := matrixOf(rt, "a", a, inputOf)
+	if err != nil {
+		return err
+	}
+	vector, err := inputOf(rt, "x", x)
+	switch {
+	case err != nil:
+		return err
+	case min(vector.rows, vector.cols) > 1:
+		return fmt.Errorf("x is a matrix of %d×%d; pass a vector, or use MatMul", vector.rows, vector.cols)
+	case vector.n != left.cols:
+		return fmt.Errorf("%v and x has %d elements; x needs one for each column of a", left, vector.n)
+	}
+	return multiplyInto(rt, dst, left, matrix{name: "x", data: vector, rows: vector.n, cols: 1})
+}
+
+//go:embed matvec.cl
+var matvecCL string
+
+// matvecStrip is the most results that a work-item computes on a CPU.
+const matvecStrip = 1024
+
+// planMatVec plans a·x, where x is one row or column.
+func (p matrixProduct) planMatVec(a, x matrix) productPlan {
+	m, k, alongK, units := a.rows, a.cols, !a.transposed || a.rows == 1, hardware(p.rt).ComputeUnits
+	plan := productPlan{text: matvecCL, macros: matrixDefines(p.kind, registerBytes(p.rt))}
+	plan.macros["GROUP"], plan.macros["STRIP"] = min(matrixGroup, hardware(p.rt).MaxGroupSize), matvecStrip
+	var depth, share int
+	if matrixOnGPU(p.rt) {
+		share = matvecLanes(m, k, alongK)
+		groups := ceilDiv(m, matrixGroup/share)
+		depth, plan.parts = cutDepth(k, 8*units/groups, 32*share, share)
+		plan.kernel, plan.size = "matvec_gpu", ocl.Dim(groups*matrixGroup, plan.parts)
+	} else {
+		if share = matvecStrip; alongK {
+			share = min(ceilDiv(m, 4*units), share)
+		}
+		share = min(grid.RoundUp(ceilDiv(m, ceilDiv(m, share)), 4), matvecStrip)
+		strips := ceilDiv(m, share)
+		depth, plan.parts = cutDepth(k, 4*units/strips, ceilDiv(1<<16, share), 1)
+		plan.kernel, plan.size = "matvec_cpu", ocl.Dim(strips, plan.parts)
+	}
+	plan.args = []any{a.data.arg(), x.data.arg(), m, k, depth, alongK, share}
+	return plan
+}
+
+// matvecLanes returns how many work-items share one of m results on a GPU.
+func matvecLanes(m, k int, alongK bool) int {
+	powerOfTwo := func(most int) int { return 1 << (bits.Len(uint(min(max(most, 1), matrixGroup))) - 1) }
+	if alongK {
+		return powerOfTwo(max(k/16, min(k/2, 8))) // a few elements for each, from whole lines of the cache
+	}
+	// Up to 64 results lie side by side in a group, and more only if k is too short for the lanes that this leaves.
+	return min(matrixGroup/powerOfTwo(min(2*m-1, 64)), powerOfTwo(k/8))
+}
