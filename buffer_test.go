@@ -9,6 +9,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -106,6 +107,27 @@ func TestBuffersAsArguments(t *testing.T) {
 		wantEqual(t, same, []int32{1})
 		wantArgError(t, run("both", 1, a, must(a.Slice(3, 4))(t)), "b", "overlaps")
 	})
+}
+
+// NVIDIA's driver crashes on releasing sub-buffers that overlap.
+func TestOverlappingSlicesAsInputs(t *testing.T) {
+	const source = `kernel void k(global int *out, global const int *a, global const int *b) { *out = 1000 * a[1] + b[1]; }`
+	rt, want := ocltest.OpenWith(t, oclrun.Config{}, move.Staging), ramp[int32](8<<10)
+	k, b := must(rt.Kernel(source, ""))(t), upload(t, rt, want)
+	var wg sync.WaitGroup
+	for g := range 4 {
+		wg.Go(func() {
+			for i := range 40 {
+				lo1, lo2, got := (g+i)%4<<10, i%3<<10, make([]int32, 1+i*97)
+				s1, err1 := b.Slice(lo1, lo1+2+i*100)
+				s2, err2 := b.Slice(lo2, lo2+2+g<<10)
+				if err := errors.Join(err1, err2, oclrun.Run(k, 1, got, s1, s2)); err != nil || got[0] != 1000*want[lo1+1]+want[lo2+1] {
+					t.Error(got[0], err)
+				}
+			}
+		})
+	}
+	wg.Wait()
 }
 
 func TestNumericBuffersChainOnTheDevice(t *testing.T) {

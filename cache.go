@@ -7,7 +7,7 @@ import (
 )
 
 // cacheSize is the number of sources that a runtime keeps built. A program takes a few megabytes on PoCL.
-const cacheSize = 128
+var cacheSize = 128
 
 // A cache holds the programs of the sources that were used last.
 type cache struct {

@@ -3,6 +3,7 @@ package oclrun
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/oclrun/oclrun/internal/build"
 	"github.com/oclrun/oclrun/internal/grid"
@@ -25,15 +26,18 @@ func newKernel(p *Program, info *build.Kernel) *Kernel {
 	k := &Kernel{
 		program: p, info: info, signature: match.New(p.runtime.device, info),
 		// The closure must not refer to p, or the collector could never free the program.
-		handle: p.handle.AddKernel(info.Symbol, func(c *move.Call) error { return explain(info, c.Args, c.Err) }),
+		handle: p.handle.AddKernel(info.Symbol, info.Placeholder, func(c *move.Call) error { return explain(info, c.Args, c.Err) }),
 		limits: grid.Limits{
 			MaxGroup: info.MaxGroupSize, MaxGroups: device.MaxGroupSizes, SafeGroup: info.MaxGroupSize,
-			MaxIndex: math.MaxInt, ComputeUnits: device.ComputeUnits,
+			MaxIndex: math.MaxInt, MaxOffset: math.MaxInt, ComputeUnits: device.ComputeUnits,
 			FewShapes: device.CPU, Splittable: !info.SeesGroups,
 		},
 	}
 	if device.GPU { // NVIDIA reports 256 for kernels that run with 1024, so a caller may ask for more
 		k.limits.MaxGroup = device.MaxGroupSize
+	}
+	if strings.Contains(device.Vendor, "NVIDIA") { // which adds the offset to the local id as a signed 32-bit number
+		k.limits.MaxOffset = math.MaxInt32 - device.MaxGroupSize
 	}
 	if device.AddressBits < 64 {
 		k.limits.MaxIndex = math.MaxUint32

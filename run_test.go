@@ -116,6 +116,20 @@ func TestKernelSeesItsWholeRange(t *testing.T) {
 	wantEqual(t, sizes, fill(n, func(i int) int32 { return int32(i + 5) }))
 }
 
+// NVIDIA would give such a kernel wrong ids.
+func TestLargeOffsetsAreRightOrRefused(t *testing.T) {
+	for _, offset := range []int{1<<31 - 2048, 1<<31 - 2, 1 << 31, 1<<32 + 5} {
+		got := make([]int, 4)
+		err := oclrun.Run(`kernel void k(global long *ids) { ids[get_local_id(0)] = get_global_id(0); }`, ocl.Dim(4).Group(4).Offset(offset), got)
+		if err != nil && offset > 1<<31-2048 {
+			wantError(t, err, "beyond the indices")
+			continue
+		}
+		check(t, err)
+		wantEqual(t, got, fill(4, func(i int) int { return offset + i }))
+	}
+}
+
 func TestEmptyRangeChecksAndLaunchesNothing(t *testing.T) {
 	y := []float32{5}
 	check(t, oclrun.Run(saxpy, 0, y, []float32{1}, 2))

@@ -57,6 +57,7 @@ func Compile(context cl.Context, source Source, opts Options) (*Program, error) 
 	}
 	prelude := preludeFor(unit, context.Device, opts.Double)
 	unit.Prepend(csrc.File{Name: "<prelude>", Text: prelude.text})
+	unit.AddPlaceholders()
 	listing := unit.Listing()
 	flags := strings.Join(append(given, prelude.flags...), " ")
 

@@ -17,6 +17,8 @@ type Kernel struct {
 	Name   string
 	Symbol string // the driver's name for it
 	Params []Param
+	// Placeholder says that the kernel has no parameters, and has been given one: see csrc.Unit.AddPlaceholders.
+	Placeholder bool
 
 	MaxGroupSize  int
 	RequiredGroup [3]int // zeros if there is none
@@ -61,6 +63,9 @@ func (s *signatures) read(program cl.Program) ([]Kernel, error) {
 			OwnLocal: info.LocalMemory > 1 || info.LocalMemory == 1 && !s.context.Device.GPU,
 		}
 		for j, arg := range info.Args {
+			if k.Placeholder = arg.Name == csrc.Placeholder; k.Placeholder {
+				break
+			}
 			p := s.param(arg)
 			if isImage(arg) {
 				p.Type = imageType(declarations.Lookup(spelling(arg)).Name)

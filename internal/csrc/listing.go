@@ -45,7 +45,7 @@ func (u *Unit) Listing() *Listing {
 
 // location matches where a diagnostic says it is: at the start of a line, or, on PoCL, after its severity and inside
 // a note on a macro's spelling.
-var location = regexp.MustCompile(`(?m)(^(?:(?:error|warning|note): )?|<Spelling=)((?:[A-Za-z]:)?[^:\n]*):(\d+):(\d+)`)
+var location = regexp.MustCompile(`(?m)(^(?:(?:error|warning|note): )?|<Spelling=)((?:[A-Za-z]:)?[^:=\n]*):(\d+):(\d+)`)
 
 // Translate rewrites the positions in a compiler's log as the user's files and lines. PoCL and Intel report what the
 // #line directives say; NVIDIA and Oclgrind ignore those, and count the lines of the whole text.

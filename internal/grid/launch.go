@@ -11,6 +11,7 @@ type Limits struct {
 	MaxGroups    [3]int // the same, by dimension
 	SafeGroup    int    // work-items in a group that the runtime chooses
 	MaxIndex     int    // the largest offset plus size
+	MaxOffset    int
 	ComputeUnits int
 	// FewShapes is set for CPU drivers: PoCL compiles a kernel anew for each shape of group (16 to 43 ms).
 	FewShapes bool
@@ -22,12 +23,12 @@ type Limits struct {
 type Launch struct {
 	Dims                int
 	Offset, Size, Group [3]int
-	// Tail is the number of work-items that follow Size in the first dimension, for a second launch in groups of one.
-	Tail int
+	// Rest is the number of work-items, from RestOffset on, that are left for a second launch in groups of one.
+	Rest, RestOffset int
 }
 
 // Items returns the number of work-items.
-func (l Launch) Items() int { return Mul(Mul(l.Size[0]+l.Tail, l.Size[1]), l.Size[2]) }
+func (l Launch) Items() int { return Mul(Mul(l.Size[0]+l.Rest, l.Size[1]), l.Size[2]) }
 
 // Reach returns the number of work-items that the range would have if it began at zero and ended where it does.
 func (l Launch) Reach() int {
@@ -59,7 +60,7 @@ func (r Request) Resolve(lim *Limits) (Launch, error) {
 				"if the kernel tests its index, add Pad() to round the range up", r.Size, r.Group)
 		}
 		l.Size[d] = RoundUp(l.Size[d], group)
-		if l.Offset[d]+l.Size[d]+l.Tail > lim.MaxIndex || l.Size[d]/group > math.MaxUint32 {
+		if l.Offset[d] > lim.MaxOffset || l.Offset[d]+l.Size[d]+l.Rest > lim.MaxIndex || l.Size[d]/group > math.MaxUint32 {
 			return l, fmt.Errorf("%v is beyond the indices of this device", r)
 		}
 	}
@@ -112,8 +113,11 @@ func (l *Launch) choose(lim *Limits, pad bool) {
 		case group >= min(most, fullWidth):
 		case lim.Splittable && l.Dims == 1 && size >= splitFrom:
 			group = floorPow2(most)
-			l.Tail = size % group
-			l.Size[0] -= l.Tail
+			l.Rest = size % group
+			l.Size[0] -= l.Rest
+			if l.RestOffset = l.Offset[0] + l.Size[0]; l.RestOffset > lim.MaxOffset { // then the rest comes first
+				l.RestOffset, l.Offset[0] = l.Offset[0], l.Offset[0]+l.Rest
+			}
 		case !lim.FewShapes:
 			for group = min(most, size); size%group != 0; {
 				group--

@@ -76,6 +76,8 @@ func (b *Buffer) span(plan *pack.Plan) (offset, size int) {
 	return plan.Size(b.start, b.Elem()), b.Size(plan)
 }
 
+func (b *Buffer) isWhole() bool { return b.len == b.storage.len }
+
 // SharesStorage reports whether b and c are, or are slices of, the same Buffer.
 func (b *Buffer) SharesStorage(c *Buffer) bool { return b.storage == c.storage }
 

@@ -10,23 +10,14 @@ import (
 type bundle struct {
 	host           mapping
 	mem            cl.Mem
-	parts          map[[2]int]cl.Mem // by offset and size; making one costs as much as copying 16 KB
+	parts          parts
 	used, returned int
 }
 
-const maxParts = 256
-
 func (b *bundle) release() {
-	b.dropParts()
+	b.parts.release()
 	b.mem.Release()
 	b.host.release()
-}
-
-func (b *bundle) dropParts() {
-	for _, part := range b.parts {
-		part.Release()
-	}
-	clear(b.parts)
 }
 
 func (b *bundle) prepare(d *Device) (err error) {
@@ -34,7 +25,6 @@ func (b *bundle) prepare(d *Device) (err error) {
 		if b.mem, err = d.Context.NewBuffer(cl.ReadWrite, BundleSize); err != nil {
 			return err
 		}
-		b.parts = map[[2]int]cl.Mem{}
 	}
 	if b.host.bytes == nil {
 		b.host, err = newMapping(d.Context, BundleSize)
@@ -46,9 +36,7 @@ func (b *bundle) prepare(d *Device) (err error) {
 // sendBundle packs and sends the bundled arguments of the calls.
 func (l *lane) sendBundle(calls []*Call) {
 	b := &l.bundle
-	if b.used = 0; len(b.parts) > maxParts {
-		b.dropParts()
-	}
+	b.used = 0
 	for _, receive := range [...]bool{true, false} {
 		b.returned = b.used
 		for _, c := range calls {
@@ -69,16 +57,12 @@ func (b *bundle) add(d *Device, a *Arg) error {
 	if err := b.prepare(d); err != nil {
 		return err
 	}
-	slot := [2]int{b.used, d.slotSize(a)}
-	if b.parts[slot] == 0 {
-		part, err := b.mem.Sub(slot[0], slot[1])
-		if err != nil {
-			return err
-		}
-		b.parts[slot] = part
+	var err error
+	if a.part, err = b.parts.take(b.mem, b.used, d.slotSize(a)); err != nil { // those in use all end before this one
+		return err
 	}
-	a.mem, a.offset = b.parts[slot], b.used
-	b.used += slot[1]
+	a.mem, a.offset = a.part.mem, b.used
+	b.used += a.part.size
 	if !a.sent() {
 		clear(b.bytesOf(a))
 		return nil

@@ -97,6 +97,7 @@ type placement struct {
 	margin int        // guarded bytes on each side
 	mem    cl.Mem     // what the kernel is given
 	owned  bool       // mem is released when the call ends
+	part   *part      // that mem is
 	pinned *Pinned    // that holds the host's data
 	smp    cl.Sampler // of a Sampling argument
 }

@@ -79,12 +79,7 @@ func failAll(calls []*Call, err error) {
 // place gives each argument but the bundled its memory.
 func (l *lane) place(c *Call) {
 	d := l.device
-	c.eachArg(func(a *Arg) error {
-		if a.Kind != Resident {
-			return nil
-		}
-		return l.prepare(a.Buffer.storage, a.Data.Plan)
-	})
+	c.eachArg(l.placeResident)
 	if c.Err != nil {
 		return
 	}
@@ -111,20 +106,30 @@ func (l *lane) place(c *Call) {
 			a.base, a.owned = a.mem, true
 		case a.path == borrowed:
 			a.base, a.offset, blocks = blocks[0].Mem, a.margin, blocks[1:]
-			return a.expose(a.margin > 0)
-		case a.path == inPlace:
-			a.base = a.Buffer.storage.block.Mem
-			a.offset, _ = a.Buffer.span(a.Data.Plan)
-			return a.expose(a.size < a.Buffer.storage.block.Size)
+			if a.mem, a.owned = a.base, a.margin > 0; a.owned {
+				a.mem, err = a.base.Sub(a.offset, max(a.size, 1))
+			}
 		}
 		return err
 	})
 }
 
-// expose gives the kernel the argument's base, or just its own part of that.
-func (a *Arg) expose(part bool) (err error) {
-	if a.mem, a.owned = a.base, part; part {
-		a.mem, err = a.base.Sub(a.offset, max(a.size, 1))
+// placeResident gives the kernel a Buffer's own memory, if that is its path and can be done.
+func (l *lane) placeResident(a *Arg) (err error) {
+	if a.Kind != Resident {
+		return nil
+	}
+	s := a.Buffer.storage
+	if err := l.prepare(s, a.Data.Plan); err != nil || a.path != inPlace {
+		return err
+	}
+	if a.mem = s.block.Mem; a.Buffer.isWhole() {
+		return nil
+	}
+	if a.part, err = s.parts.take(s.block.Mem, a.Buffer.locate().Offset, a.size); a.part != nil {
+		a.mem = a.part.mem
+	} else {
+		a.path = borrowed
 	}
 	return err
 }
@@ -134,6 +139,9 @@ func (l *lane) unplace(c *Call) {
 		a := &c.Args[i]
 		if a.owned {
 			a.mem.Release()
+		}
+		if a.part != nil {
+			a.part.put()
 		}
 		if a.Kind == Picture {
 			a.base.Release()
@@ -189,10 +197,10 @@ func (l *lane) launch(c *Call) error {
 		events = [2]*cl.Event{&l.launches[0], &l.launches[1]}
 	}
 	r := &c.Launch
-	if err := l.queue.Launch(kernel, r.Dims, r.Offset, r.Size, r.Group, events[0]); err != nil || r.Tail == 0 {
+	if err := l.queue.Launch(kernel, r.Dims, r.Offset, r.Size, r.Group, events[0]); err != nil || r.Rest == 0 {
 		return err
 	}
-	return l.queue.Launch(kernel, 1, [3]int{r.Offset[0] + r.Size[0]}, [3]int{r.Tail}, [3]int{1}, events[1])
+	return l.queue.Launch(kernel, 1, [3]int{r.RestOffset}, [3]int{r.Rest}, [3]int{1}, events[1])
 }
 
 func (c *Call) setArg(kernel cl.Kernel, i int) error {

@@ -35,11 +35,19 @@ func (d *Device) Adopt(handle cl.Program) *Program {
 	return p
 }
 
-// AddKernel returns the kernel that the driver calls symbol. explain turns the failure of a call into what its caller
-// is told. The program must not be in use yet.
-func (p *Program) AddKernel(symbol string, explain func(*Call) error) *Kernel {
+// AddKernel returns the kernel that the driver calls symbol. placeholder says that its one parameter is not the
+// user's, and gets NULL. explain turns the failure of a call into what its caller is told. The program must not be in use yet.
+func (p *Program) AddKernel(symbol string, placeholder bool, explain func(*Call) error) *Kernel {
 	k := &Kernel{program: p, explain: explain}
-	k.instances.init(maxLanes, func() (cl.Kernel, error) { return p.handle.NewKernel(symbol) })
+	k.instances.init(maxLanes, func() (cl.Kernel, error) {
+		instance, err := p.handle.NewKernel(symbol)
+		if err == nil && placeholder {
+			if err = instance.SetHandle(0, 0); err != nil {
+				instance.Release()
+			}
+		}
+		return instance, err
+	})
 	k.cost.Store(math.MaxInt32) // until it is known, two seconds
 	p.kernels = append(p.kernels, k)
 	return k

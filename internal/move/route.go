@@ -29,7 +29,7 @@ func (d *Device) Route(c *Call) {
 			c.Light = c.Light && a.path == bundled
 		case Resident:
 			a.path = d.routeResident(a)
-			c.Light = c.Light && a.path == inPlace && !a.needsRelayout()
+			c.Light = c.Light && a.path == inPlace && a.Buffer.isWhole() && !a.needsRelayout()
 		case Picture, Sampling:
 			c.Light = false
 		}

@@ -27,7 +27,10 @@ type storage struct {
 }
 
 // An allocation is what must be freed when a storage is closed or dropped. It is apart so as not to keep that alive.
-type allocation struct{ block pool.Block }
+type allocation struct {
+	block pool.Block
+	parts parts
+}
 
 // firstCollection is the memory in use from which new Buffers start to look for dropped ones. Go's collector does not
 // see device memory, and might otherwise not run until the device is full.
@@ -44,7 +47,7 @@ func (d *Device) newStorage(elem reflect.Type, n int, plan *pack.Plan) (*storage
 	if err != nil {
 		return nil, err
 	}
-	s := &storage{allocation: &allocation{block}, device: d, elem: elem, len: n}
+	s := &storage{allocation: &allocation{block: block}, device: d, elem: elem, len: n}
 	s.plan.Store(plan)
 	s.cleanup = runtime.AddCleanup(s, d.free, s.allocation)
 	d.mu.Lock()
@@ -73,9 +76,14 @@ func (d *Device) free(a *allocation) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if _, live := d.storages[a]; live {
-		delete(d.storages, a)
-		d.give(a.block)
+		d.freeLocked(a)
 	}
+}
+
+func (d *Device) freeLocked(a *allocation) {
+	delete(d.storages, a)
+	a.parts.release()
+	d.give(a.block)
 }
 
 // collect frees the storages that are no longer reachable. Their cleanups would too, but at no known time.
@@ -85,8 +93,7 @@ func (d *Device) collect() {
 	defer d.mu.Unlock()
 	for a, owner := range d.storages {
 		if owner.Value() == nil {
-			delete(d.storages, a)
-			d.give(a.block)
+			d.freeLocked(a)
 		}
 	}
 	d.collectAbove = max(firstCollection, 2*d.pool.Stats().Live)
@@ -116,6 +123,7 @@ func (l *lane) prepare(s *storage, plan *pack.Plan) error {
 	}
 	err = l.convert(Span{Mem: block.Mem}, plan, Span{Mem: s.block.Mem}, old, s.len*int(s.elem.Size()))
 	if err == nil {
+		s.parts.release()
 		l.device.mu.Lock()
 		s.block, block = block, s.block
 		l.device.mu.Unlock()

@@ -20,10 +20,12 @@ type express struct {
 	present atomic.Int32 // goroutines in run
 	cores   int32        // fewer than this many of them may spin
 
-	driving  atomic.Bool // who sets it owns the fields below
-	batch    batch
-	riders   []*ticket
-	expected int32 // how many goroutines seem to be calling
+	expected atomic.Int32           // how many goroutines seem to be calling
+	last     atomic.Pointer[ticket] // of the latest driver; tickets are pooled by core
+
+	driving atomic.Bool // who sets it owns the fields below
+	batch   batch
+	riders  []*ticket
 }
 
 const (
@@ -67,12 +69,13 @@ func (e *express) run(d *move.Device, c *move.Call) bool {
 	changed := func() bool { return t.arrived.Load() || !e.driving.Load() }
 	for !t.arrived.Load() {
 		switch {
-		case e.driving.CompareAndSwap(false, true):
+		case e.takeWheel(t):
 			if !t.arrived.Load() {
 				e.drive(d)
 			}
 			e.driving.Store(false)
 			e.edit(e.nudgeNext)
+		case t.arrived.Load():
 		case company < e.cores && team.Spin(alertness, changed):
 		default:
 			select {
@@ -84,6 +87,24 @@ func (e *express) run(d *move.Device, c *move.Call) bool {
 			}
 		}
 	}
+	return true
+}
+
+// takeWheel reports whether t is now the driver. It first gives the goroutines of the last batch a moment to come
+// back, and gives way to the last driver, on whose core the OpenCL driver's state still is.
+func (e *express) takeWheel(t *ticket) bool {
+	full := func() bool { return e.last.Load() == t && e.count.Load() >= e.expected.Load() }
+	if e.expected.Load() > 1 {
+		wait := boarding
+		if e.last.Load() != t {
+			wait *= 2
+		}
+		team.Spin(wait, func() bool { return e.driving.Load() || t.arrived.Load() || full() })
+	}
+	if t.arrived.Load() || !e.driving.CompareAndSwap(false, true) {
+		return false
+	}
+	e.last.Store(t)
 	return true
 }
 
@@ -114,7 +135,6 @@ func (e *express) withdraw(t *ticket) (withdrawn bool) {
 
 // drive runs one batch of the calls that wait, of which there is at least the driver's own.
 func (e *express) drive(d *move.Device) {
-	team.Spin(boarding, func() bool { return e.count.Load() >= e.expected })
 	e.edit(func() {
 		n := 0
 		for n < len(e.waiting) && e.batch.add(e.waiting[n].call) {
@@ -125,7 +145,7 @@ func (e *express) drive(d *move.Device) {
 	})
 	d.Execute(e.batch.calls...)
 	e.batch.reset()
-	e.expected = int32(len(e.riders)) + e.count.Load()
+	e.expected.Store(int32(len(e.riders)) + e.count.Load())
 	for _, t := range e.riders {
 		t.arrived.Store(true)
 		t.nudge()

@@ -83,7 +83,7 @@ func Spin(limit time.Duration, done func() bool) bool {
 	if done() {
 		return true
 	}
-	for start := time.Now(); time.Since(start) < limit; { // reading the clock also spaces the polls
+	for start := time.Now(); time.Since(start) < limit; pause() {
 		if done() {
 			return true
 		}
