@@ -10,7 +10,7 @@ import (
 // beyondCache returns a number of bytes that a device's caches hold little of: a multiple of 64 KiB.
 func beyondCache(d ocl.Device) int {
 	const unit = 64 << 10
-	size := min(max(4*d.GlobalCache, 64<<20), 512<<20)
+	size := min(max(4*d.GlobalCache, 128<<20), 512<<20) // Intel's driver reports the second level of three
 	switch {
 	case d.Platform == "Oclgrind": // a simulator: it has no cache, and would take minutes
 		size = unit

@@ -24,16 +24,25 @@ func (s *Search) key(config Config, c *Case) (string, error) {
 		return "", err
 	}
 	device, driver := identify(s.Runtime.Device())
-	return keyOf(text, flags, s.Kernel, s.precision(), device, driver, c), nil
+	return keyOf(identity{text, flags, s.Kernel, s.precision(), device, driver, s.Tag}, c), nil
 }
 
-func keyOf(text string, flags []string, kernel string, precision oclrun.Precision, device, driver string, c *Case) string {
+// An identity is what a key covers beside the Case.
+type identity struct {
+	text                string
+	flags               []string
+	kernel              string
+	precision           oclrun.Precision
+	device, driver, tag string
+}
+
+func keyOf(id identity, c *Case) string {
 	args := make([]string, len(c.Args))
 	for i, a := range c.Args {
 		args[i] = describe(a)
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q %q %q %t %t",
-		text, flags, kernel, precision, device, driver, c.Size, args, c.Verify != nil, c.Sampling.Flush))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q %q %q %q %t %t",
+		id.text, id.flags, id.kernel, id.precision, id.device, id.driver, id.tag, c.Size, args, c.Verify != nil, c.Sampling.Flush))
 	return fmt.Sprintf("%x", sum[:16])
 }
 
@@ -71,6 +80,8 @@ func describe(value any) (text string) {
 	case ocl.Arg:
 		marker := arg.Marker(v)
 		return [...]string{arg.In: "in ", arg.Out: "out "}[marker.Direction()] + describe(marker.Value())
+	case ocl.LocalSpec:
+		return v.String()
 	case oclrun.AnyBuffer:
 		return fmt.Sprintf("%T(%d of %v)", v, v.Len(), v.Storage())
 	case mat.Matrix:

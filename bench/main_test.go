@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"flag"
 	"testing"
 	"time"
 
@@ -9,7 +10,12 @@ import (
 	"github.com/oclrun/oclrun/ocl"
 )
 
-func TestMain(m *testing.M) { ocltest.Main(m) }
+func TestMain(m *testing.M) {
+	if flag.Parse(); flag.Lookup("test.bench").Value.String() == "" {
+		_ = flag.Set("test.benchtime", "5x") // for testing.Benchmark, which would take a second
+	}
+	ocltest.Main(m)
+}
 
 // The kernels are in one source, since each source costs a build.
 const kernels = `
@@ -18,13 +24,7 @@ kernel void saxpy(global float *y, global const float *x, float a) {
 	y[i] += a * x[i];
 }
 
-// Its time is in proportion to *rounds, which it raises: a run from a used start would take far longer.
-kernel void spin(global uint *rounds, global uint *out) {
-	uint x = 1;
-	for (uint i = 0; i < *rounds; i++) x = (x ^ x >> 7) * 1664525 + 1013904223;
-	*out = x;
-	*rounds *= 2;
-}
+kernel void twice(global uint *x) { *x *= 2; }
 
 kernel void halve(global numeric *x) { x[get_global_id(0)] /= 2; }
 `

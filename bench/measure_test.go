@@ -51,7 +51,7 @@ func TestEverySampleStartsFromTheSameArguments(t *testing.T) {
 	resident := ocltest.Must(oclrun.Upload(ocltest.Default(t), host))(t)
 	defer resident.Close()
 	for _, arg := range []any{host, resident} {
-		c := Case{Kernel: kernel(t, "spin"), Size: ocl.Dim(1), Args: []any{arg, new(uint32)}, Sampling: quick}
+		c := Case{Kernel: kernel(t, "twice"), Size: ocl.Dim(1), Args: []any{arg}, Sampling: quick}
 		ocltest.Must(withSampler(t.Context(), &c, true, func(s *sampler) error {
 			for range 3 {
 				ocltest.Check(t, s.sample(t.Context()))
@@ -168,8 +168,8 @@ func TestBeyondCache(t *testing.T) {
 	const mib = 1 << 20
 	for want, d := range map[int]ocl.Device{
 		512 * mib: {Type: ocl.GPU, GlobalCache: 4 * mib, MaxAlloc: 20000 * mib, GlobalMemory: 80000 * mib},
-		128 * mib: {Type: ocl.CPU, GlobalCache: 32 * mib, MaxAlloc: 2000 * mib, GlobalMemory: 8000 * mib},
-		64 * mib:  {Type: ocl.CPU, MaxAlloc: 2000 * mib, GlobalMemory: 8000 * mib},
+		256 * mib: {Type: ocl.CPU, GlobalCache: 64 * mib, MaxAlloc: 2000 * mib, GlobalMemory: 8000 * mib},
+		128 * mib: {Type: ocl.CPU, MaxAlloc: 2000 * mib, GlobalMemory: 8000 * mib},
 		32 * mib:  {Type: ocl.GPU, MaxAlloc: 128 * mib, GlobalMemory: 256*mib + 8},
 	} {
 		if got := beyondCache(d); got != want {

@@ -1,7 +1,5 @@
-// Kernels that reach a device's limits. REAL is the type that arithmetic is timed in, and CHAINS the number of
-// independent sums in a work-item, which hide the latency of one another.
-
-#define EACH_CHAIN(c) _Pragma("unroll") for (int c = 0; c < CHAINS; c++)
+// Kernels that reach a device's limits. CHAINS is the number of independent sums in a work-item, which hide the latency
+// of one another; each takes STEPS multiply-adds in a round.
 
 kernel void copy(global uint4 *to, global const uint4 *from) {
 	size_t i = get_global_id(0);
@@ -13,15 +11,20 @@ kernel void update(global uint4 *x) {
 	x[get_global_id(0)] += 1;
 }
 
-// Each chain tends to b / (1 - a), so it neither overflows nor becomes subnormal.
-kernel void arithmetic(global REAL *out, numeric a, numeric b, int rounds) {
-	REAL x[CHAINS];
-	EACH_CHAIN(c) x[c] = out[get_global_id(0)] + (numeric)c;
-	for (int i = 0; i < rounds; i++) {
-		_Pragma("unroll") for (int j = 0; j < STEPS; j++)
-			EACH_CHAIN(c) x[c] = x[c] * a + b;
+#define REPEAT(i, n) _Pragma("unroll") for (int i = 0; i < n; i++)
+
+// With a below 1, each chain tends to b / (1 - a), so it neither overflows nor becomes subnormal.
+#define ARITHMETIC(name, type) \
+	kernel void name(global type *out, numeric a, numeric b, int rounds) { \
+		type x[CHAINS], sum = 0; \
+		REPEAT(c, CHAINS) x[c] = out[get_global_id(0)] + (numeric)c; \
+		for (int i = 0; i < rounds; i++) { \
+			REPEAT(step, STEPS) REPEAT(c, CHAINS) x[c] = x[c] * a + b; \
+		} \
+		REPEAT(c, CHAINS) sum += x[c]; \
+		out[get_global_id(0)] = sum / (numeric)CHAINS; \
 	}
-	REAL sum = 0;
-	EACH_CHAIN(c) sum += x[c];
-	out[get_global_id(0)] = sum / (numeric)CHAINS;
-}
+
+// Vectors that are too narrow leave lanes idle, and ones too wide run out of registers, so two widths are tried.
+ARITHMETIC(narrow, NARROW)
+ARITHMETIC(wide, WIDE)

@@ -63,7 +63,10 @@ func peakOf(ctx context.Context, device ocl.Device, precision oclrun.Precision) 
 }
 
 // A shape is how the arithmetic is laid out: a CPU needs vectors to fill its lanes, and a GPU many work-items.
-type shape struct{ lanes, group, groups int }
+type shape struct {
+	lanes         int // of the narrower vectors
+	group, groups int
+}
 
 const peakChains, peakSteps = 12, 8
 
@@ -72,9 +75,9 @@ func shapeFor(d ocl.Device, precision oclrun.Precision) shape {
 	case d.Type != ocl.CPU:
 		return shape{lanes: 1, group: min(256, d.MaxGroupSize), groups: 16 * d.ComputeUnits}
 	case precision == oclrun.Double:
-		return shape{lanes: 8, group: 1, groups: 64 * d.ComputeUnits}
+		return shape{lanes: 4, group: 1, groups: 64 * d.ComputeUnits}
 	}
-	return shape{lanes: 16, group: 1, groups: 64 * d.ComputeUnits}
+	return shape{lanes: 8, group: 1, groups: 64 * d.ComputeUnits}
 }
 
 // fill measures on a runtime of its own, which leaves the caller's pool and memory limit alone.
@@ -84,24 +87,35 @@ func (p *Peak) fill(ctx context.Context, device ocl.Device, precision oclrun.Pre
 		return err
 	}
 	defer func() { err = errors.Join(err, rt.Close()) }()
-	vector := "numeric"
-	if s.lanes > 1 {
-		vector += strconv.Itoa(s.lanes)
+	k, err := buildPeakKernels(rt, s.lanes)
+	if err == nil && p.GBps == 0 {
+		p.GBps, err = bandwidth(ctx, k.copy, k.update)
 	}
-	program, err := rt.Compile(peakSource, oclrun.BuildOptions{
-		Defines: map[string]any{"REAL": vector, "CHAINS": peakChains, "STEPS": peakSteps},
-	})
 	if err != nil {
 		return err
 	}
-	kernels := program.Kernels() // by name: arithmetic, copy, update
-	if p.GBps == 0 {
-		if p.GBps, err = bandwidth(ctx, kernels[1], kernels[2]); err != nil {
-			return err
-		}
+	narrow, err := arithmetic(ctx, k.narrow, s)
+	if err != nil {
+		return err
 	}
-	p.GFLOPS, err = arithmetic(ctx, kernels[0], s)
+	s.lanes *= 2
+	wide, err := arithmetic(ctx, k.wide, s)
+	p.GFLOPS = max(narrow, wide)
 	return err
+}
+
+type peakKernels struct{ copy, narrow, update, wide *oclrun.Kernel }
+
+func buildPeakKernels(rt *oclrun.Runtime, lanes int) (peakKernels, error) {
+	program, err := rt.Compile(peakSource, oclrun.BuildOptions{Defines: map[string]any{
+		"NARROW": "numeric" + unlessZero(lanes-1, strconv.Itoa(lanes)), "WIDE": "numeric" + strconv.Itoa(2*lanes),
+		"CHAINS": peakChains, "STEPS": peakSteps,
+	}})
+	if err != nil {
+		return peakKernels{}, err
+	}
+	k := program.Kernels() // in the order of their names
+	return peakKernels{k[0], k[1], k[2], k[3]}, nil
 }
 
 // bandwidth returns the better rate of a copy and an update, on memory that no cache holds.

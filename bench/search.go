@@ -51,6 +51,9 @@ type Search struct {
 	// unless Fresh is set. Any number of searches, and of processes, may share a file.
 	Store string
 	Fresh bool
+	// Tag names whatever else the outcomes depend on and Tune cannot see, such as the contents of the arrays, the
+	// reference or its tolerance. Trials stored under another Tag are not used.
+	Tag string
 
 	// Progress, if set, is called after each trial, and first for each stored one.
 	Progress func(Progress)

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -68,6 +69,7 @@ func recordOf(key string, t Trial) record {
 
 // fill gives a labelled result the record's outcome.
 func (r *record) fill(result *Result) {
+	result.Name = cmp.Or(result.Name, r.Name)
 	result.Precision, result.Kernel = r.Precision, Timing{Median: r.Median, Low: r.Low, High: r.High}
 	result.Samples, result.Stop, result.Failed, result.Reason = r.Samples, r.Stop, r.Failed, r.Reason
 }
@@ -137,8 +139,18 @@ func decodeStore(data []byte) ([]record, error) {
 	return file.Trials, nil
 }
 
-// put replaces the record with a key; a nil record removes it. It reads the file anew, under a lock, to keep what
-// other searches have saved.
+// merged returns records with r in place of the one that has its key; a nil r withdraws a beginning. Only an outcome
+// replaces an outcome, which may be another process's, or that of the search before a Fresh one.
+func merged(records []record, key string, r *record) []record {
+	isOutcome := r != nil && r.Begun == 0
+	records = slices.DeleteFunc(records, func(old record) bool { return old.Key == key && (isOutcome || old.Begun > 0) })
+	if r != nil && !slices.ContainsFunc(records, func(old record) bool { return old.Key == key }) {
+		records = append(records, *r)
+	}
+	return append([]record{}, records...) // not nil, which would be stored as null
+}
+
+// put merges a record into the file. It reads the file anew, under a lock, to keep what other searches have saved.
 func (s store) put(key string, r *record) (err error) {
 	if s == "" {
 		return nil
@@ -159,11 +171,8 @@ func (s store) put(key string, r *record) (err error) {
 	if err != nil {
 		return err
 	}
-	if records = slices.DeleteFunc(records, func(old record) bool { return old.Key == key }); r != nil {
-		records = append(records, *r)
-	}
 	var text bytes.Buffer
-	if err := indented(&text).Encode(storeFile{storeFormat, storeVersion, append([]record{}, records...)}); err != nil {
+	if err := indented(&text).Encode(storeFile{storeFormat, storeVersion, merged(records, key, r)}); err != nil {
 		return err
 	}
 	if err := replaceFile(path, &text); err != nil {

@@ -88,7 +88,10 @@ func notes(r Result) string {
 	if r.Failed != "" {
 		return fmt.Sprintf("FAILED (%s): %s", r.Failed, oneLine(r.Reason))
 	}
-	words := []string{string(r.Stop), unlessZero(r.Flushed, "cache flushed"), unlessZero(!r.Verified, "not verified")}
+	words := []string{
+		string(r.Stop), unlessZero(r.Flushed, "cache flushed"), unlessZero(!r.Verified, "not verified"),
+		unlessZero(!r.Flushed && ratio(r.GBps(), r.Peak.GBps) > 1.1, "probably in cache"),
+	}
 	return strings.Join(slices.DeleteFunc(words, func(s string) bool { return s == "" }), ", ")
 }
 

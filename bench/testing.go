@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"flag"
 	"fmt"
 	"sync"
 	"testing"
@@ -13,13 +14,13 @@ import (
 // Where go test names the CPU, it adds lines for the device, the driver and the precision.
 func Benchmark(b *testing.B, c Case) {
 	b.Helper()
-	r, err := withSampler(b.Context(), &c, true, func(s *sampler) (err error) {
+	r, err := withSampler(b.Context(), &c, true, func(s *sampler) error {
 		for b.Loop() {
-			if err == nil {
-				err = s.sample(b.Context())
+			if err := s.sample(b.Context()); err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		b.Fatal(named(c.label(nil).Name, err))
@@ -38,6 +39,9 @@ var announced struct {
 // announce prints the lines that hold for the benchmarks after them, if they have changed. The testing package has no
 // way to add such lines but the standard output.
 func announce(r Result) {
+	if f := flag.Lookup("test.bench"); f == nil || f.Value.String() == "" { // testing.Benchmark, which prints nothing
+		return
+	}
 	var lines string
 	for _, c := range r.configuration() {
 		lines += fmt.Sprintf("%s: %s\n", c.Key, c.Value)

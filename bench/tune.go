@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
-
-	"github.com/oclrun/oclrun"
 )
 
 // Tune builds, verifies and times the configurations of a search, and ranks them by the kernel's median time. One that
@@ -27,12 +25,28 @@ func Tune(ctx context.Context, s Search) (Tuning, error) {
 	if err == nil {
 		err = t.search(ctx)
 	}
-	if _, ok := t.tuning.Best(); err == nil && !ok {
-		first := t.tuning.Trials[0]
-		err = fmt.Errorf("none of the %d configurations tried works; the first, %s, fails at %s: %s",
-			len(t.tuning.Trials), first.Name, first.Failed, first.Reason)
+	best, ok := t.tuning.Best()
+	if !ok {
+		return t.tuning, named("tune", cmp.Or(err, t.whyNoneWorks()))
+	}
+	for i := range t.tuning.Trials { // one that has not built has no parameters to tell its precision by
+		if trial := &t.tuning.Trials[i]; trial.Failed == Setup || trial.Failed == Build {
+			trial.Precision = best.Precision
+		}
 	}
 	return t.tuning, named("tune", err)
+}
+
+func (t *tuner) whyNoneWorks() error {
+	if len(t.tuning.Trials) == 0 {
+		return nil
+	}
+	first, hint := t.tuning.Trials[0], ""
+	if first.Stored {
+		hint = " (as stored; search afresh to try it again)"
+	}
+	return fmt.Errorf("none of the %d configurations tried works; the first, %s, fails at %s%s: %s",
+		len(t.tuning.Trials), first.Name, first.Failed, hint, first.Reason)
 }
 
 type tuner struct {
@@ -46,11 +60,6 @@ type tuner struct {
 	tuning Tuning
 	times  map[int]time.Duration // by point
 	begun  map[string]int        // by key: how often an earlier process has ended within the trial
-}
-
-type built struct {
-	program *oclrun.Program
-	err     error
 }
 
 func (t *tuner) plan(ctx context.Context) (err error) {
@@ -144,7 +153,7 @@ func (t *tuner) recall(config Config, records map[string]*record) (Trial, bool) 
 	trial := t.blank(config, &c)
 	trial.Stored = true
 	if r.fill(&trial.Result); r.Begun >= mostBeginnings {
-		trial.Result = trial.failing(Launch, errEndedProcess)
+		trial = trial.failedAt(Launch, errEndedProcess)
 	} else if r.Begun > 0 {
 		t.begun[key] = r.Begun
 		return Trial{}, false
@@ -185,66 +194,4 @@ func (t *tuner) search(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// try makes one trial and saves it. It returns only the errors that end the search.
-func (t *tuner) try(ctx context.Context, point int) error {
-	config, file := t.space.config(point), store(t.Store)
-	c, err := t.caseFor(config)
-	if err != nil {
-		t.add(point, Trial{Config: config, Result: t.blank(config, &c).failing(Setup, err)})
-		return nil
-	}
-	key, err := t.key(config, &c)
-	if err != nil {
-		return err
-	}
-	// A kernel that writes out of bounds on a CPU takes the process with it, and would do so at every resumption.
-	beginning := recordOf(key, t.blank(config, &c))
-	beginning.Begun = t.begun[key] + 1
-	if err := file.put(key, &beginning); err != nil {
-		return err
-	}
-	trial, err := t.run(ctx, point, config, &c)
-	if err != nil && (ctx.Err() != nil || errors.Is(err, oclrun.ErrClosed)) { // no fault of the configuration's
-		return errors.Join(cmp.Or(ctx.Err(), err), file.put(key, nil))
-	}
-	outcome := recordOf(key, trial)
-	saved := &outcome
-	if errors.Is(err, oclrun.ErrOutOfMemory) || !outcome.valid() { // it may well work another time
-		saved = nil
-	}
-	saveErr := file.put(key, saved)
-	if t.add(point, trial); errors.Is(err, oclrun.ErrDeviceLost) || errors.Is(err, errNotRestored) {
-		return errors.Join(fmt.Errorf("%s: %w", trial.Name, err), saveErr)
-	}
-	return saveErr
-}
-
-// run returns the trial of a configuration, and the error that it has failed with, if any.
-func (t *tuner) run(ctx context.Context, point int, config Config, c *Case) (Trial, error) {
-	b, ok := t.programs.Get(t.space.build(point))
-	if !ok {
-		b.program, b.err = t.compile(config)
-		t.programs.Add(t.space.build(point), b)
-	}
-	stage, err := Build, b.err
-	if err == nil {
-		c.Kernel, err = b.program.Kernel(t.Kernel)
-	}
-	trial := t.blank(config, c)
-	if err == nil {
-		c.Sampling.Budget = cmp.Or(c.Sampling.Budget, 200*time.Millisecond)
-		until := ruleFor(c.Sampling)
-		if best, ok := t.tuning.Best(); ok {
-			until.rival = best.Kernel.Median
-		}
-		var r Result
-		if r, err = measure(ctx, c, until, false); err == nil {
-			return Trial{Config: config, Result: r}, nil
-		}
-		stage = stageOf(err, Launch)
-	}
-	trial.Result = trial.failing(stage, err)
-	return trial, err
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -74,7 +75,8 @@ func TestTuneRecordsFailuresAndGoesOn(t *testing.T) {
 	})
 	reasons := map[Stage]string{Setup: "not today", Launch: "Pad", Build: "no such mode", Verify: "element 0 is 1, want 2"}
 	for i, trial := range tuning.Trials {
-		if works := i < 2; works != (trial.Kernel.Median > 0) || works != trial.Verified || !strings.Contains(trial.Reason, reasons[trial.Failed]) {
+		if works := i < 2; works != (trial.Kernel.Median > 0) || works != trial.Verified || trial.Precision != oclrun.Single ||
+			!strings.Contains(trial.Reason, reasons[trial.Failed]) {
 			t.Errorf("trial %d is %+v", i, trial)
 		}
 	}
@@ -214,10 +216,64 @@ func TestTuneRefusesBadSearches(t *testing.T) {
 
 func TestASearchInWhichNothingWorksIsAnError(t *testing.T) {
 	s, _ := doubling(t)
-	s.Defines["MODE"], s.Store = []any{1}, ""
+	s.Defines["MODE"] = []any{1}
 	tuning, err := Tune(t.Context(), s)
 	ocltest.WantError(t, err, "none of the 3 configurations", "MODE=1 group=4", "no such mode")
 	if _, ok := tuning.Best(); ok || len(tuning.Trials) != 3 {
 		t.Errorf("got %+v", tuning)
 	}
+	_, err = Tune(t.Context(), s)
+	ocltest.WantError(t, err, "as stored; search afresh")
+}
+
+func TestAMisspeltKernelEndsTheSearchAtOnce(t *testing.T) {
+	s, _ := doubling(t)
+	s.Kernel = "thrice"
+	tuning, err := Tune(t.Context(), s)
+	ocltest.WantError(t, err, `no kernel "thrice"; it has twice`)
+	if records := ocltest.Must(store(s.Store).load())(t); len(tuning.Trials)+len(records) != 0 {
+		t.Errorf("got %+v, and stored %+v", tuning, records)
+	}
+}
+
+func TestALostDeviceIsBlamedOnOneTrialOnly(t *testing.T) {
+	s, _ := doubling(t)
+	s.Runtime = ocltest.Open(t, oclrun.Config{})
+	restore := func() {}
+	s.Progress = func(Progress) {
+		restore() // of the trial before
+		restore = cl.Intercept(func(call string) cl.Status {
+			if call == "clFinish" || call == "clWaitForEvents" || call == "clEnqueueNDRangeKernel" {
+				return cl.Status(-36) // CL_INVALID_COMMAND_QUEUE, as after a kernel's fault
+			}
+			return cl.Success
+		})
+	}
+	_, err := Tune(t.Context(), s)
+	restore()
+	s.Progress = nil
+	tuning, again := Tune(t.Context(), s)
+	if !errors.Is(err, oclrun.ErrDeviceLost) || !errors.Is(again, oclrun.ErrDeviceLost) {
+		t.Fatalf("got %v, then %v", err, again)
+	}
+	ocltest.WantEqual(t, outcomes(tuning), []string{"MODE=0 group=4", "MODE=0 group=8 launch"})
+	s.Runtime = ocltest.Default(t)
+	ocltest.WantEqual(t, outcomes(ocltest.Must(Tune(t.Context(), s))(t)),
+		[]string{"MODE=0 group=16", "MODE=0 group=4", "MODE=0 group=8 launch"})
+}
+
+func TestTrialsAreRankedByTime(t *testing.T) {
+	var tuning Tuning
+	for i, median := range []time.Duration{0, 30, 10, 0, 30, 20} {
+		r := Result{N: i, Kernel: Timing{Median: median}}
+		if median == 0 {
+			r.Failed = Launch
+		}
+		tuning.add(Trial{Result: r})
+	}
+	var order []int
+	for _, r := range tuning.Results() {
+		order = append(order, r.N)
+	}
+	ocltest.WantEqual(t, order, []int{2, 5, 1, 4, 0, 3})
 }

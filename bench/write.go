@@ -1,10 +1,12 @@
 package bench
 
 import (
+	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,9 +105,13 @@ func unlessZero[T comparable](value T, text string) string {
 	return text
 }
 
+// wordyValue matches what begins with a letter and a spreadsheet still converts: a truth value, or a date.
+var wordyValue = regexp.MustCompile(`(?i)^(true|false|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)` +
+	`(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?[ ./-]*\d[\d ,./-]*)\s*$`)
+
 // asText keeps a spreadsheet from taking a cell for a formula, a number or a date.
 func asText(s string) string {
-	if first, _ := utf8.DecodeRuneInString(s); s == "" || unicode.IsLetter(first) {
+	if first, _ := utf8.DecodeRuneInString(s); s == "" || unicode.IsLetter(first) && !wordyValue.MatchString(s) {
 		return s
 	}
 	return "'" + s
@@ -146,7 +152,8 @@ func (r Result) batch(i int) Result {
 // benchmarkName has no spaces and does not begin in lower case. The words of a trial's name, such as TILE=16, become
 // keys that benchstat can group by.
 func (r Result) benchmarkName() string {
-	name := []rune(strings.Join(append(strings.Fields(oneLine(r.Name)), "n="+strconv.Itoa(r.N)), "/"))
+	words := fmt.Sprintf("%s n=%d %s", cmp.Or(oneLine(r.Name), "Kernel"), r.N, unlessZero(r.Flushed, "cache=flushed"))
+	name := []rune(strings.Join(strings.Fields(words), "/"))
 	name[0] = unicode.ToUpper(name[0])
 	return string(name)
 }

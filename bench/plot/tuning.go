@@ -63,7 +63,9 @@ func Tuning(t bench.Tuning) (*Figure, error) {
 func timeTicks(lo, hi float64) []gonum.Tick {
 	ticks := gonum.DefaultTicks{}.Ticks(lo, hi)
 	for i, tick := range ticks {
-		if tick.Label != "" && tick.Value > 0 {
+		if tick.Value == 0 {
+			ticks[i].Label = "0"
+		} else if tick.Label != "" {
 			ticks[i].Label = nanoseconds(tick.Value)
 		}
 	}
