@@ -20,9 +20,10 @@ func intercepted(fn *function) Status {
 
 // A class is a kind of OpenCL object, with the number of them that this process holds.
 type class struct {
-	name    string
-	release *function
-	live    atomic.Int64
+	name     string
+	release  *function
+	live     atomic.Int64
+	released atomic.Uint64
 }
 
 var (
@@ -46,6 +47,9 @@ func Live() map[string]int64 {
 	return live
 }
 
+// Generation changes whenever a Mem or a Sampler is released. Until then, equal handles are the same object.
+func Generation() uint64 { return mems.released.Load() + samplers.released.Load() }
+
 // newObject invokes a function that creates an object of class c.
 func newObject[H ~uintptr](f *frame, c *class, fn *function, args ...uintptr) (H, error) {
 	handle, err := f.create(fn, args...)
@@ -61,6 +65,7 @@ func (c *class) drop(handle uintptr) {
 	if handle == 0 {
 		return
 	}
+	c.released.Add(1) // before the driver can give the address to another object
 	f := begin()
 	defer f.end()
 	if Status(f.invoke(c.release.addr, handle)) == Success {

@@ -175,15 +175,13 @@ func (l *lane) send(a *Arg) error {
 }
 
 func (l *lane) launch(c *Call) error {
-	kernel, err := c.Kernel.instances.get()
+	instance, err := c.Kernel.instances.get()
 	if err != nil {
 		return err
 	}
-	defer c.Kernel.instances.put(kernel)
-	for i := range c.Args { // every one, since the instance still has those of its last launch
-		if err := c.setArg(kernel, i); err != nil {
-			return err
-		}
+	defer c.Kernel.instances.put(instance)
+	if err := instance.set(c.Args); err != nil {
+		return err
 	}
 	for i := range c.Args { // only now, when nothing can be refused any more
 		if a := &c.Args[i]; !a.sent() && (a.path == shared || a.path == inPlace) {
@@ -196,26 +194,11 @@ func (l *lane) launch(c *Call) error {
 	if c.Phases != nil {
 		events = [2]*cl.Event{&l.launches[0], &l.launches[1]}
 	}
-	r := &c.Launch
+	r, kernel := &c.Launch, instance.kernel
 	if err := l.queue.Launch(kernel, r.Dims, r.Offset, r.Size, r.Group, events[0]); err != nil || r.Rest == 0 {
 		return err
 	}
 	return l.queue.Launch(kernel, 1, [3]int{r.RestOffset}, [3]int{r.Rest}, [3]int{1}, events[1])
-}
-
-func (c *Call) setArg(kernel cl.Kernel, i int) error {
-	switch a := &c.Args[i]; a.Kind {
-	case Value:
-		return kernel.SetBytes(i, a.Bytes)
-	case Local:
-		return kernel.SetLocal(i, a.LocalBytes)
-	case Sampling:
-		return kernel.SetHandle(i, uintptr(a.smp))
-	case Alias:
-		return kernel.SetHandle(i, uintptr(c.Args[a.Same].mem))
-	default:
-		return kernel.SetHandle(i, uintptr(a.mem))
-	}
 }
 
 // verify finds what would make the call's results unfit, before any of them is stored.

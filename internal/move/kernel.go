@@ -21,7 +21,7 @@ type Program struct {
 // A Kernel is one kernel of a Program. A cl_kernel holds its arguments, so each launch borrows an instance of its own.
 type Kernel struct {
 	program   *Program
-	instances stock[cl.Kernel]
+	instances stock[*instance]
 	cost      atomic.Int64
 	explain   func(*Call) error
 }
@@ -39,15 +39,7 @@ func (d *Device) Adopt(handle cl.Program) *Program {
 // user's, and gets NULL. explain turns the failure of a call into what its caller is told. The program must not be in use yet.
 func (p *Program) AddKernel(symbol string, placeholder bool, explain func(*Call) error) *Kernel {
 	k := &Kernel{program: p, explain: explain}
-	k.instances.init(maxLanes, func() (cl.Kernel, error) {
-		instance, err := p.handle.NewKernel(symbol)
-		if err == nil && placeholder {
-			if err = instance.SetHandle(0, 0); err != nil {
-				instance.Release()
-			}
-		}
-		return instance, err
-	})
+	k.instances.init(maxLanes, func() (*instance, error) { return newInstance(p.handle, symbol, placeholder) })
 	k.cost.Store(math.MaxInt32) // until it is known, two seconds
 	p.kernels = append(p.kernels, k)
 	return k
@@ -58,7 +50,7 @@ func (p *Program) Close() <-chan struct{} {
 	return p.gate.Close(func() {
 		for _, k := range p.kernels {
 			for _, instance := range k.instances.idle {
-				instance.Release()
+				instance.kernel.Release()
 			}
 		}
 		p.handle.Release()
