@@ -122,7 +122,7 @@ func (p matrixProduct) run(plan productPlan) (err error) {
 	}
 	defer results.free(&err)
 	args[0] = results.arg()
-	if _, err := oclrun.Start(kernel, plan.size, args...); err != nil {
+	if err := oclrun.Run(kernel, plan.size, args...); err != nil {
 		return err
 	}
 	return p.gather(plan, c, results.arg())

@@ -99,15 +99,17 @@ func BenchmarkMatrix(b *testing.B) {
 		side = 4096
 	}
 	area := 4 * side * side
-	in, out := ocltest.Must(oclrun.Upload(rt, smallNumbers[float32](area)))(b), ocltest.Must(oclrun.NewBuffer[float32](rt, area))(b)
+	data := smallNumbers[float32](area)
+	upload := func() *oclrun.Buffer[float32] { return ocltest.Must(oclrun.Upload(rt, data))(b) }
+	in, other, out := upload(), upload(), upload()
 	first := func(of *oclrun.Buffer[float32], rows, cols int) Shaped {
 		return Matrix(ocltest.Must(of.Slice(0, rows*cols))(b), rows, cols)
 	}
-	operand := func(rows, cols int, transposed bool) Shaped {
+	operand := func(of *oclrun.Buffer[float32], rows, cols int, transposed bool) Shaped {
 		if transposed {
-			return first(in, cols, rows).T()
+			return first(of, cols, rows).T()
 		}
-		return first(in, rows, cols)
+		return first(of, rows, cols)
 	}
 	run := func(name string, elements int, flops float64, f func() error) {
 		b.Run(name, func(b *testing.B) {
@@ -126,7 +128,7 @@ func BenchmarkMatrix(b *testing.B) {
 		cases = append(cases, productCase{m: m, n: 1, k: area / m}, productCase{m: m, n: 1, k: area / m, ta: true})
 	}
 	for _, c := range cases {
-		dst, left, right := first(out, c.m, c.n), operand(c.m, c.k, c.ta), operand(c.k, c.n, c.tb)
+		dst, left, right := first(out, c.m, c.n), operand(in, c.m, c.k, c.ta), operand(other, c.k, c.n, c.tb)
 		run(fmt.Sprintf("product/%dx%dx%d,ta=%v,tb=%v", c.m, c.n, c.k, c.ta, c.tb), c.m*c.k+c.k*c.n+c.m*c.n, 2*float64(c.m*c.n*c.k),
 			func() error { return MatMulShaped(rt, dst, left, right) })
 	}

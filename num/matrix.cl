@@ -20,6 +20,6 @@ kernel void gather(global ELEM *c, global const ELEM *results, long size, int pa
 	long i = get_global_id(0);
 	if (i >= size) return;
 	T sum = 0;
-	_Pragma("unroll 8") for (int p = 0; p < parts; p++) sum += (T)results[p * size + i];
+	_Pragma("unroll 16") for (int p = 0; p < parts; p++) sum += (T)results[p * size + i];
 	c[i] = sum;
 }

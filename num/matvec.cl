@@ -7,15 +7,22 @@ void matvec_gpu(global ELEM *y, global const ELEM *a, global const ELEM *x, long
 	local T sums[GROUP];
 	uint item = get_local_id(0), results = GROUP / lanes, lane = along_k ? item % lanes : item / results;
 	long i = get_group_id(0) * (long)results + (along_k ? item / lanes : item % results);
-	long d = get_group_id(1) * depth + lane, end = i < m ? min((long)(get_group_id(1) + 1) * depth, k) : 0;
-	long at = along_k ? i * k + d : d * m + i, step = along_k ? lanes : lanes * m;
+	long start = get_group_id(1) * depth, d = start + lane, step = along_k ? lanes : lanes * m;
+	long left = i < m ? min(depth, k - start) - lane : 0;
+	a += along_k ? i * k + d : d * m + i;
+	x += d;
 
-	T sum[8] = {0}; // that many reads are under way at once
-	for (; d + 7 * lanes < end; d += 8 * lanes, at += 8 * step)
-		UNROLL for (int j = 0; j < 8; j++) sum[j] += (T)a[at + j * step] * (T)x[d + j * lanes];
-	for (; d < end; d += lanes, at += step) sum[0] += (T)a[at] * (T)x[d];
+	// Eight reads of a are under way at once. More would cost the registers that other groups need to run beside this.
+	T sum[4] = {0};
+	_Pragma("unroll 1") for (; left > 0; left -= 8 * lanes, a += 8 * step, x += 8 * lanes) {
+		int near = min(left, 8L * lanes);
+		T u[8], v[8];
+		UNROLL for (int j = 0; j < 8; j++) u[j] = j * lanes < near ? a[j * step] : 0;
+		UNROLL for (int j = 0; j < 8; j++) v[j] = j * lanes < near ? x[j * lanes] : 0;
+		UNROLL for (int j = 0; j < 8; j++) sum[j % 4] += u[j] * v[j];
+	}
 
-	sums[item] = ((sum[0] + sum[1]) + (sum[2] + sum[3])) + ((sum[4] + sum[5]) + (sum[6] + sum[7]));
+	sums[item] = (sum[0] + sum[1]) + (sum[2] + sum[3]);
 	for (uint apart = lanes / 2; apart > 0; apart /= 2) {
 		barrier(CLK_LOCAL_MEM_FENCE);
 		if (lane < apart) sums[item] += sums[item + (along_k ? apart : apart * results)];

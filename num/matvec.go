@@ -45,7 +45,7 @@ func (p matrixProduct) planMatVec(a, x matrix) productPlan {
 	if matrixOnGPU(p.rt) {
 		share = matvecLanes(m, k, alongK)
 		groups := ceilDiv(m, matrixGroup/share)
-		depth, plan.parts = cutDepth(k, 8*units/groups, 32*share, share)
+		depth, plan.parts = cutDepth(k, min(8*units/groups, 4*units), 32*share, 8*share)
 		plan.kernel, plan.size = "matvec_gpu", ocl.Dim(groups*matrixGroup, plan.parts)
 	} else {
 		if share = matvecStrip; alongK {
@@ -64,7 +64,7 @@ func (p matrixProduct) planMatVec(a, x matrix) productPlan {
 func matvecLanes(m, k int, alongK bool) int {
 	powerOfTwo := func(most int) int { return 1 << (bits.Len(uint(min(max(most, 1), matrixGroup))) - 1) }
 	if alongK {
-		return powerOfTwo(max(k/16, min(k/2, 8))) // a few elements for each, from whole lines of the cache
+		return powerOfTwo(max(k/64, min(k/8, 32))) // at least eight elements for each
 	}
 	// Up to 64 results lie side by side in a group, and more only if k is too short for the lanes that this leaves.
 	return min(matrixGroup/powerOfTwo(min(2*m-1, 64)), powerOfTwo(k/8))
