@@ -1,0 +1,95 @@
+// Oclrun runs, inspects, measures and tunes OpenCL kernels from the shell.
+//
+//	oclrun devices
+//	oclrun inspect saxpy.cl
+//	oclrun run saxpy.cl --size 3 y=1,2,3 x=@data.csv a=2.5
+//	oclrun bench saxpy.cl --size 1e6 y=random:size x=random:size a=2.5
+//	oclrun tune saxpy.cl --size 1e6 y=random:size x=random:size a=2.5
+//
+// "oclrun help" says more, and docs/command.md is the manual.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by scripts/dist. go install records the module's own.
+var version string
+
+func main() { os.Exit(execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr)) }
+
+// An app is one run of the command.
+type app struct {
+	stdout, stderr io.Writer
+	json           bool
+	noted          map[string]bool
+}
+
+// execute runs the command, and returns its exit status.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	a := &app{stdout: stdout, stderr: stderr, noted: map[string]bool{}}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...)) // for nil, cobra would read os.Args
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(stderr, "oclrun: interrupted")
+		return 130 // as a shell reports SIGINT
+	default:
+		fmt.Fprintln(stderr, "oclrun:", explain(err))
+		return 1
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "oclrun",
+		Short: "Run, inspect, measure and tune OpenCL kernels",
+		Example: `  oclrun devices
+  oclrun inspect saxpy.cl
+  oclrun run saxpy.cl --size 3 y=1,2,3 x=4,5,6 a=2.5`,
+		Version:       fmt.Sprintf("%s (%s, %s/%s)", moduleVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
+	})
+	root.AddCommand(a.devicesCommand(), a.inspectCommand(), a.runCommand(), a.benchCommand(), a.tuneCommand())
+	return root
+}
+
+func moduleVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+// note tells the user something once, however many calls give rise to it.
+func (a *app) note(text string) {
+	if !a.noted[text] {
+		a.noted[text] = true
+		fmt.Fprintln(a.stderr, "oclrun: note:", text)
+	}
+}
+
+func (a *app) printJSON(v any) error {
+	e := json.NewEncoder(a.stdout)
+	e.SetIndent("", "  ")
+	e.SetEscapeHTML(false)
+	return e.Encode(v)
+}

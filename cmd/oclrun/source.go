@@ -1,0 +1,126 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/oclrun/oclrun"
+)
+
+// A source is a file of kernels, with the flags that say how and where to build it.
+type source struct {
+	file                     string
+	kernel                   string
+	defines, includes, flags []string
+	devices, precisions      []string // only bench takes several
+}
+
+func (s *source) addFlags(c *cobra.Command) {
+	f := c.Flags()
+	f.StringVarP(&s.kernel, "kernel", "k", "", "the kernel's `NAME`, if the file has several")
+	f.StringArrayVarP(&s.defines, "define", "D", nil, "define a macro, as `NAME=VALUE` or NAME")
+	f.StringArrayVarP(&s.includes, "include", "I", nil, "look for headers in `DIR` too")
+	f.StringArrayVar(&s.flags, "flag", nil, "a compiler `OPTION`, as in --flag=-cl-fast-relaxed-math")
+	f.StringArrayVar(&s.devices, "device", nil, "the `DEVICE`: gpu, cpu, an ID or part of a name (default $OCLRUN_DEVICE, or the best)")
+	f.StringSliceVar(&s.precisions, "precision", nil,
+		"the `PRECISION` of numeric: single, double or best (default $OCLRUN_PRECISION, or best)")
+	complete(c, "kernel", s.completeKernels)
+	complete(c, "device", completeDevices)
+	complete(c, "precision", oneOf("single", "double", "best"))
+}
+
+// needsFile checks the words of a command whose first is a source.
+func needsFile(c *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		if _, err := os.Stat(args[0]); err == nil || !strings.Contains(args[0], "=") {
+			return nil
+		}
+	}
+	return fmt.Errorf("name the kernel's file first: %s", c.UseLine())
+}
+
+func (s *source) parsePrecisions() ([]oclrun.Precision, error) {
+	precisions := make([]oclrun.Precision, len(s.precisions))
+	for i, word := range s.precisions {
+		if err := precisions[i].UnmarshalText([]byte(word)); err != nil {
+			return nil, fmt.Errorf("--precision: %w", err)
+		}
+	}
+	return precisions, nil
+}
+
+func (s *source) open(guard bool) (*oclrun.Runtime, error) {
+	precisions, err := s.parsePrecisions()
+	if err != nil {
+		return nil, err
+	}
+	if len(s.devices) > 1 || len(precisions) > 1 {
+		return nil, errors.New("give one --device and one --precision; only bench compares several")
+	}
+	return oclrun.Open(oclrun.Config{Device: first(s.devices), Precision: first(precisions), Guard: guard})
+}
+
+// first returns the first value, or the zero value.
+func first[T any](values []T) (value T) {
+	if len(values) > 0 {
+		value = values[0]
+	}
+	return value
+}
+
+// overrideGuard keeps $OCLRUN_GUARD from turning guard mode on, which no field of oclrun.Config can do.
+func overrideGuard() error { return os.Unsetenv("OCLRUN_GUARD") }
+
+func (s *source) options() oclrun.BuildOptions {
+	defines := map[string]any{}
+	for _, define := range s.defines {
+		name, value, valued := strings.Cut(define, "=")
+		if defines[name] = value; !valued {
+			defines[name] = "1"
+		}
+	}
+	return oclrun.BuildOptions{Defines: defines, IncludeDirs: s.includes, Flags: s.flags}
+}
+
+// integers returns the macros that are integers.
+func integers(defines map[string]any) map[string]int {
+	found := map[string]int{}
+	for name, value := range defines {
+		if n, err := strconv.ParseInt(fmt.Sprint(value), 0, 0); err == nil {
+			found[name] = int(n)
+		}
+	}
+	return found
+}
+
+func (s *source) build(rt *oclrun.Runtime, opts oclrun.BuildOptions) (*oclrun.Kernel, error) {
+	p, err := rt.CompileFile(s.file, opts)
+	if err != nil {
+		return nil, err
+	}
+	return p.Kernel(s.kernel)
+}
+
+// kernels returns the kernel that is named, or else all.
+func (s *source) kernels(rt *oclrun.Runtime) ([]*oclrun.Kernel, error) {
+	p, err := rt.CompileFile(s.file, s.options())
+	if err != nil {
+		return nil, err
+	}
+	if s.kernel == "" && len(p.Kernels()) > 0 {
+		return p.Kernels(), nil
+	}
+	k, err := p.Kernel(s.kernel)
+	return []*oclrun.Kernel{k}, err
+}
+
+func (a *app) noteWarnings(k *oclrun.Kernel) {
+	if warnings := strings.TrimSpace(k.Warnings()); warnings != "" {
+		a.note("the compiler says:\n" + warnings)
+	}
+}
