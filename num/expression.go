@@ -49,6 +49,10 @@ func remember[K comparable, V any](cache *lru.Cache[K, V], key K, create func() 
 	return v, err
 }
 
+func parse(code string) (*expr.Tree, error) {
+	return remember(trees, code, func() (*expr.Tree, error) { return expr.Parse(code) })
+}
+
 // A variable is a name that an expression uses, with its value: a number, or else the array.
 type variable struct {
 	name   string
@@ -60,7 +64,7 @@ func (v variable) isArray() bool { return v.number == nil }
 
 // bind checks the expression's variables, and returns it as a source that has no kind yet.
 func (e Expression) bind(rt *oclrun.Runtime, to target) (s source, err error) {
-	if s.tree, err = remember(trees, e.code, func() (*expr.Tree, error) { return expr.Parse(e.code) }); err != nil {
+	if s.tree, err = parse(e.code); err != nil {
 		return s, err
 	}
 	if _, taken := e.vars[expr.Index]; taken {

@@ -4,13 +4,18 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync/atomic"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/bridge"
+	compiler "github.com/oclrun/oclrun/internal/build"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/move"
 )
 
 // defines are macros for a kernel's source. A value is written as by fmt.Print, so a spec.Kind is its type's name; a
@@ -20,6 +25,17 @@ type defines map[string]any
 // build returns the named kernel of the texts, joined, with the defines before them. The runtime builds each distinct
 // source once, and keeps it.
 func build(rt *oclrun.Runtime, name string, macros defines, texts ...string) (*oclrun.Kernel, error) {
+	return rt.Kernel(join(macros, texts...), name)
+}
+
+var joined, _ = lru.New[any, string](cacheSize)
+
+// joinOnce remembers a source under a key that settles it, since to put it together takes as long as a launch.
+func joinOnce[K comparable](key K, create func() (string, error)) (string, error) {
+	return remember(joined, any(key), create)
+}
+
+func join(macros defines, texts ...string) string {
 	var head strings.Builder
 	for _, macro := range slices.Sorted(maps.Keys(macros)) {
 		value := macros[macro]
@@ -31,14 +47,17 @@ func build(rt *oclrun.Runtime, name string, macros defines, texts ...string) (*o
 		}
 		fmt.Fprintf(&head, "#define %s %v\n", macro, value)
 	}
-	return rt.Kernel(strings.Join(append([]string{head.String()}, texts...), "\n"), name)
+	return strings.Join(append([]string{head.String()}, texts...), "\n")
+}
+
+// moverOf returns the device of a runtime that has been checked.
+func moverOf(rt *oclrun.Runtime) *move.Device {
+	device, _ := bridge.Device(rt)
+	return device
 }
 
 // hardware describes the device of a runtime that has been checked. Unlike rt.Device, it copies nothing.
-func hardware(rt *oclrun.Runtime) *cl.Device {
-	device, _ := bridge.Device(rt)
-	return device.Context.Device
-}
+func hardware(rt *oclrun.Runtime) *cl.Device { return moverOf(rt).Context.Device }
 
 // forcedGPU is the tests' way to run the kernels of either shape on any device.
 var forcedGPU atomic.Pointer[bool]
@@ -76,4 +95,20 @@ func pieces(n, grain, most int) iter.Seq2[int, int] {
 			}
 		}
 	}
+}
+
+// The bytes in a kernel's vectors: a cache line for a CPU, and the widest load for a GPU.
+const cpuVector, gpuVector = 64, 16
+
+// shaped adds GPU to a kernel's macros. A kernel that takes them casts no pointer unless GPU is 1.
+func shaped(gpu bool, macros defines) defines {
+	if macros["GPU"] = gpu; !gpu {
+		macros[compiler.NoPointerCasts] = true
+	}
+	return macros
+}
+
+// groupSize returns the work-items in a group of a kernel that is shaped for a GPU: a power of two.
+func groupSize(rt *oclrun.Runtime) int {
+	return 1 << (bits.Len(uint(min(256, hardware(rt).MaxGroupSize))) - 1)
 }

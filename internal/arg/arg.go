@@ -12,6 +12,9 @@ const (
 	Declared Direction = iota // as the parameter's declaration implies
 	In
 	Out
+	// Overwritten is Out for an argument of which the kernel writes every byte, so that it need not be cleared first.
+	// Only the project's own kernels are trusted with it.
+	Overwritten
 )
 
 // A Marker wraps an argument. ocl.Arg converts to it.

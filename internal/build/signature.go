@@ -82,10 +82,17 @@ func (s *signatures) read(program cl.Program) ([]Kernel, error) {
 var groupWord = regexp.MustCompile(`^(##|_*asm_*|_*local|get_(global_(size|offset|linear)|local|group|num|enqueued|max).*|` +
 	`.*(barrier|_group_|__builtin).*)$`)
 
+// NoPointerCasts is a macro that the project's own sources define to promise that they reach vectors only through vload
+// and vstore. A CPU can then work on any part of a slice in place.
+const NoPointerCasts = "OCLRUN_NO_POINTER_CASTS"
+
 // widestAlignment returns the alignment of the widest type that the source names. OpenCL promises a kernel that its
 // buffers are aligned for any type, so it may read a float* as a float4*.
 func (s *signatures) widestAlignment() int {
 	const widestOfAll = 128
+	if s.unit.Defines(NoPointerCasts) {
+		return 1
+	}
 	for align := widestOfAll; align > 1; align /= 2 {
 		if s.unit.Mentions(func(word string) bool {
 			t := cmp.Or(s.types[word], spec.Builtin(word))

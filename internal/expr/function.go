@@ -99,19 +99,23 @@ func (e *emitter) apply(name string, c class, args []value) value {
 		for i := range args {
 			args[i] = e.convert(args[i], spec.Float32)
 		}
-		return e.let(spec.Float32, "%s", e.invoke(name, spec.Float32, args))
+		return e.let(spec.Float32, "%s", invoke(name, args))
 	case scaled:
 		k, v := e.unify(e.floating(), args[0])
-		return e.let(k, "%s", e.invoke(name, k, append(v, e.convert(args[1], spec.Int32))))
+		return e.let(k, "%s", invoke(name, append(v, e.convert(args[1], spec.Int32))))
 	}
 	k, args := e.unify(e.floating(), args...)
-	switch c {
-	case tests:
-		return e.boolean(e.invoke(name, k, args))
-	case exponent:
+	switch {
+	case c == tests:
+		return e.boolean(invoke(name, args))
+	case c == exponent:
 		k = spec.Int32
+	case name == "step": // Intel's treats NaN in a vector otherwise than alone
+		return e.choose(k, e.compare(args[1], "<", args[0]), e.constant(k, "0"), e.constant(k, "1"))
+	case (name == "sin" || name == "cos" || name == "tan") && k == spec.Float32 && e.lanes > 1:
+		return e.periodic(name, args[0])
 	}
-	return e.let(k, "%s", e.invoke(name, k, args))
+	return e.let(k, "%s", invoke(name, args))
 }
 
 // applyToNumbers gives floats the functions that are defined for NaN and infinities, which min and max are not.
@@ -121,14 +125,23 @@ func (e *emitter) applyToNumbers(name string, args []value) value {
 	case name == "clamp":
 		return e.applyToNumbers("min", []value{e.applyToNumbers("max", args[:2]), args[2]})
 	case k.IsFloat():
-		return e.let(k, "%s", e.invoke("f"+name, k, args))
+		return e.let(k, "%s", invoke("f"+name, args))
 	}
 	// OpenCL C's abs is unsigned, which would make abs(k) - 5 huge. C's is not.
-	return e.let(k, "as_%s(%s)", e.typeName(k), e.invoke(name, k, args))
+	return e.let(k, "as_%s(%s)", e.typeName(k), invoke(name, args))
 }
 
-// invoke returns a call whose lanes are of type result.
-func (e *emitter) invoke(name string, _ spec.Kind, args []value) string {
+// periodic emits sin, cos or tan for a vector of floats. If one lane is 2^23 or more, PoCL reduces them all by a method
+// that is wrong for small ones: sin(1e-5) is 0.01. So large and small lanes are never passed together.
+func (e *emitter) periodic(name string, x value) value {
+	const k = spec.Float32
+	zero, limit := e.constant(k, "0").text, e.constant(k, "0x1p23f").text
+	small := e.let(spec.Int32, "fabs(%s) < %s", x.text, limit).text
+	ofLarge := e.let(k, "all(%s) ? %s : %s(select(%s, %s, %[1]s))", small, zero, name, x.text, limit)
+	return e.let(k, "select(%s, %s(select(%s, %s, %s)), %[5]s)", ofLarge.text, name, zero, x.text, small)
+}
+
+func invoke(name string, args []value) string {
 	texts := make([]string, len(args))
 	for i, a := range args {
 		texts[i] = a.text

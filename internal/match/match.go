@@ -119,7 +119,7 @@ func (p *param) bind(c *move.Call, a *move.Arg, value any, empty bool) (err erro
 		return nil
 	case isLocal:
 		return p.suggest(errors.New("a local spec is only for a pointer that is declared local"))
-	case a.Marker == arg.Out && !p.Writable:
+	case a.Marker >= arg.Out && !p.Writable:
 		return errors.New("ocl.Out is for what the kernel writes, and it cannot write this parameter; pass the value bare")
 	case p.Type.Kind == spec.Image:
 		return p.bindImage(a, value)

@@ -1,6 +1,7 @@
 package move
 
 import (
+	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/pack"
 )
@@ -37,6 +38,7 @@ func (b *bundle) prepare(d *Device) (err error) {
 func (l *lane) sendBundle(calls []*Call) {
 	b := &l.bundle
 	b.used = 0
+	needed := false
 	for _, receive := range [...]bool{true, false} {
 		b.returned = b.used
 		for _, c := range calls {
@@ -44,11 +46,12 @@ func (l *lane) sendBundle(calls []*Call) {
 				if a.path != bundled || a.Receive != receive {
 					return nil
 				}
+				needed = needed || a.Marker != arg.Overwritten
 				return b.add(l.device, a)
 			})
 		}
 	}
-	if b.used > 0 {
+	if needed {
 		failAll(calls, l.queue.Write(b.mem, 0, b.host.bytes[:b.used], nil))
 	}
 }

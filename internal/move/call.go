@@ -75,8 +75,8 @@ type Arg struct {
 	placement
 }
 
-// sent reports whether the kernel sees the argument's contents, and not zeros.
-func (a *Arg) sent() bool { return a.Marker != arg.Out }
+// sent reports whether the kernel sees the argument's contents, and not zeros or what happens to be there.
+func (a *Arg) sent() bool { return a.Marker < arg.Out }
 
 type path uint8
 

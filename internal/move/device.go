@@ -72,6 +72,7 @@ func strategyFor(d *cl.Device) Strategy {
 type Device struct {
 	Context  cl.Context
 	Strategy Strategy
+	Limit    int        // bytes that buffers may take
 	Line     order.Line // orders the uses of Buffers
 
 	guard     bool
@@ -110,6 +111,7 @@ func Open(device *cl.Device, limit int, guard bool) (*Device, error) {
 	if limit == 0 || limit > device.GlobalMemory {
 		limit = device.GlobalMemory
 	}
+	d.Limit = limit
 	d.pool = pool.New(pool.Config{
 		Limit: limit, MaxBlock: device.MaxAlloc, MaxIdle: max(device.GlobalMemory/8, 1<<30),
 		Exact:    device.Platform.Simulated(),

@@ -165,6 +165,8 @@ func (l *lane) send(a *Arg) error {
 		return err
 	}
 	switch {
+	case a.Marker == arg.Overwritten:
+		return nil
 	case !a.sent():
 		return l.zero(a.base, a.offset, a.size)
 	case a.Kind == Resident:
@@ -184,7 +186,7 @@ func (l *lane) launch(c *Call) error {
 		return err
 	}
 	for i := range c.Args { // only now, when nothing can be refused any more
-		if a := &c.Args[i]; !a.sent() && (a.path == shared || a.path == inPlace) {
+		if a := &c.Args[i]; a.Marker == arg.Out && (a.path == shared || a.path == inPlace) {
 			if err := l.zero(a.mem, 0, a.size); err != nil {
 				return err
 			}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/num"
+)
+
+func init() {
+	suites["numeric"] = func(c *comparison) error {
+		if c.onGPU() {
+			return numericOnGPU(c)
+		}
+		return numericOnCPU(c)
+	}
+}
+
+//go:embed programs/numeric.py
+var numericScript string
+
+const (
+	densityJob, sumJob = "normal density", "sum"
+
+	densityCode             = "exp(-0.5*(x-mu)*(x-mu)/(s*s)) / (s*sqrt(2*M_PI))"
+	densityMu, densitySigma = 0.25, 1.5
+)
+
+// densityLoop is the loop that a Go programmer would write, with what is constant taken out of it.
+func densityLoop[T float32 | float64](y, x []T) {
+	scale, height := -0.5/(densitySigma*densitySigma), 1/(densitySigma*math.Sqrt(2*math.Pi))
+	for i, v := range x {
+		d := float64(v) - densityMu
+		y[i] = T(math.Exp(scale*d*d) * height)
+	}
+}
+
+// numericInput returns numbers from -4 to 6, as numeric.py makes them, and their sum.
+func numericInput[T float32 | float64](n int) (x []T, sum float64) {
+	x = make([]T, n)
+	for i := range x {
+		x[i] = T(i%1283)/128 - 4
+		sum += float64(x[i]) // exactly
+	}
+	return x, sum
+}
+
+func timeDensity(c *comparison, job, contender string, reps int, y, x any) error {
+	return c.time(job, contender, reps, func() error {
+		return num.Eval(c.rt, y, densityCode, num.Vars{"x": x, "mu": densityMu, "s": densitySigma})
+	})
+}
+
+func verifyDensity[T float32 | float64](y, x []T, tolerance float64) error {
+	want := make([]T, len(x))
+	densityLoop(want, x)
+	for i := range y {
+		if err := verifyClose(densityJob, float64(y[i]), float64(want[i]), tolerance); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func verifyClose(what string, got, want, tolerance float64) error {
+	if math.Abs(got-want) <= tolerance*math.Abs(want) {
+		return nil
+	}
+	return fmt.Errorf("the %s is wrong: %v, not %v", what, got, want)
+}
+
+func timeSum[T float32 | float64](c *comparison, reps int, x any, want float64) error {
+	return c.time(sumJob, "oclrun", reps, func() error {
+		got, err := num.Sum[T](c.rt, x)
+		return errors.Join(err, verifyClose(sumJob, float64(got), want, 1e-6))
+	})
+}
+
+func numericOnCPU(c *comparison) error {
+	const reps = 7
+	x, sum := numericInput[float64](c.size(24))
+	y := make([]float64, len(x))
+	return errors.Join(
+		timeDensity(c, densityJob, "oclrun", reps, y, x),
+		verifyDensity(y, x, 1e-13),
+		c.time(densityJob, "Go loop", reps, func() error { densityLoop(y, x); return nil }),
+		timeSum[float64](c, reps, x, sum),
+		c.time(sumJob, "floats.Sum", reps, func() error { return verifyClose(sumJob, floats.Sum(x), sum, 0) }))
+}
+
+func numericOnGPU(c *comparison) error {
+	const reps, hostJob = 101, "normal density, host slices"
+	hostX, sum := numericInput[float32](c.size(26))
+	hostY := make([]float32, len(hostX))
+	x, errX := oclrun.Upload(c.rt, hostX)
+	y, errY := oclrun.NewBuffer[float32](c.rt, len(hostX))
+	defer x.Close()
+	defer y.Close()
+	if err := errors.Join(errX, errY); err != nil {
+		return err
+	}
+	return errors.Join(
+		timeDensity(c, hostJob, "oclrun", 7, hostY, hostX),
+		verifyDensity(hostY, hostX, 1e-5),
+		c.time(hostJob, "oclrun, WriteAt and ReadAt alone", 7, func() error { return errors.Join(x.WriteAt(hostX, 0), y.ReadAt(hostY, 0)) }),
+		timeDensity(c, densityJob, "oclrun", reps, y, x),
+		y.ReadAt(hostY, 0),
+		verifyDensity(hostY, hostX, 1e-5),
+		c.time(densityJob, "a device copy", reps, func() error { return y.CopyFrom(x) }),
+		timeSum[float32](c, reps, x, sum),
+		c.python("cupy", numericScript, strconv.Itoa(len(hostX)), strconv.Itoa(reps)))
+}

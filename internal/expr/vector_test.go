@@ -1,0 +1,76 @@
+package expr
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/spec"
+)
+
+// calls returns a call of each function for floats, but those whose precision is the device's to choose.
+func calls() (all []string) {
+	for _, name := range slices.Sorted(maps.Keys(functions)) {
+		switch f := functions[name]; {
+		case f.class == integers || f.class == singles:
+		case f.class == scaled:
+			all = append(all, name+"(x, (int)y % 9)")
+		case name == "smoothstep": // it is undefined unless the edges are in order
+			all = append(all, name+"(-1, 2, fmax(x, -3))")
+		default:
+			all = append(all, name+"("+strings.Join([]string{"x", "y", "2"}[:f.arity], ", ")+")")
+		}
+	}
+	return all
+}
+
+// allAtOnce returns a kernel that computes each of codes, for so many lanes.
+func allAtOnce(t *testing.T, codes []string, kind spec.Kind, lanes int) string {
+	var helpers, body strings.Builder
+	for j, code := range codes {
+		tree := ocltest.Must(Parse(code))(t)
+		text, _, err := tree.Emit(Setting{map[string]spec.Kind{"x": kind, "y": kind}, kind, true}, lanes, kind)
+		ocltest.Check(t, err)
+		fmt.Fprintf(&helpers, "V f%d(V v0, V v1) {\n%s}\n", j, text)
+		fmt.Fprintf(&body, "out[%d * n + k] = f%[1]d(x[k], y[k]);\n", j)
+	}
+	return fmt.Sprintf("#pragma clang diagnostic ignored \"-Weverything\"\n#define V %s\n%s"+
+		"kernel __attribute__((reqd_work_group_size(1, 1, 1))) void all_at_once(global V *out, global const V *x, global const V *y) {\n"+
+		"size_t k = get_global_id(0), n = get_global_size(0);\n%s}", TypeName(kind, lanes), &helpers, &body)
+}
+
+// unlikeNumbers returns numbers of every size and sort, side by side.
+func unlikeNumbers(n int, seed uint64) []float32 {
+	special := []float64{0, 1, -1, 2, 0.5, math.Inf(1), math.Inf(-1), math.NaN()}
+	r, x := rand.New(rand.NewPCG(seed, 0)), make([]float32, n)
+	for i := range x {
+		x[i] = float32([]float64{
+			special[r.IntN(len(special))], r.NormFloat64(), 30 * r.NormFloat64(), math.Ldexp(r.NormFloat64(), r.IntN(200)-100),
+		}[r.IntN(4)])
+	}
+	return x
+}
+
+func TestVectorFunctionsAgreeWithScalarOnes(t *testing.T) {
+	const kind, lanes, tolerance = spec.Float32, 8, 1e-5
+	codes, n := calls(), ocltest.Scale(1<<14, 32)
+	x, y := unlikeNumbers(n, 1), unlikeNumbers(n, 2)
+	scalar, vector := make([]float32, n*len(codes)), make([]float32, n*len(codes))
+	ocltest.Check(t, oclrun.Run(allAtOnce(t, codes, kind, 1), n, scalar, x, y))
+	ocltest.Check(t, oclrun.Run(allAtOnce(t, codes, kind, lanes), n/lanes, vector, x, y))
+	for j, code := range codes {
+		for i := range n {
+			s, v := float64(scalar[j*n+i]), float64(vector[j*n+i])
+			if s != v && (!math.IsNaN(s) || !math.IsNaN(v)) && !(math.Abs(s-v) <= tolerance*min(math.Abs(s), math.Abs(v))+1e-37) {
+				t.Errorf("%v: %s at x = %v, y = %v is %v alone and %v in a vector", kind, code, x[i], y[i], s, v)
+				break
+			}
+		}
+	}
+}

@@ -1,0 +1,194 @@
+package num
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+func tabulate[T any](n int, f func(i int) T) []T {
+	x := make([]T, n)
+	for i := range x {
+		x[i] = f(i)
+	}
+	return x
+}
+
+// The tests share this expression, so that they share its builds.
+const affine = "a*x + i"
+
+func wantAffine[T Number](x []T, a T) []T {
+	return tabulate(len(x), func(i int) T { return a*x[i] + T(i) })
+}
+
+func smallWhole[T Number](n int) []T { return tabulate(n, func(i int) T { return T(i*7%23 + 1) }) }
+
+func TestEvalAtAnyLength(t *testing.T) {
+	rt := ocltest.Default(t)
+	eachShape(t, func(t *testing.T) {
+		for _, n := range []int{0, 1, 3, 4, 15, 16, 17, 1023, 2048, 2049, ocltest.Scale(300_001, 4100)} {
+			x, y := smallWhole[float32](n + 1)[1:], make([]float32, n+2) // neither is aligned for vectors
+			ocltest.Check(t, Eval(rt, y[1:n+1], affine, Vars{"a": 2, "x": x}))
+			ocltest.WantEqual(t, y, slices.Concat([]float32{0}, wantAffine(x, 2), []float32{0}))
+		}
+	})
+}
+
+func TestEvalOnBuffersBuildsOnce(t *testing.T) {
+	rt := ocltest.Default(t)
+	x := smallWhole[float64](100)
+	b := ocltest.Must(oclrun.UploadAs(rt, x, ocl.Float32))(t)
+	defer b.Close()
+	var builds []int64
+	for a := range 3 {
+		ocltest.Check(t, Eval(rt, b, affine, Vars{"a": a + 1, "x": b, "unused": "anything"}))
+		x, builds = wantAffine(x, float64(a+1)), append(builds, rt.Stats().Builds)
+	}
+	ocltest.WantEqual(t, ocltest.Must(b.Read())(t), x)
+	ocltest.WantEqual(t, builds[1:], builds[:2])
+}
+
+func TestEvalTypes(t *testing.T) {
+	rt := ocltest.Default(t)
+	type weight float32
+	single, double := []weight{0}, []float64{0}
+	ocltest.Check(t, Eval(rt, single, "(x + small - x) + (x + 1e-10 - x)", Vars{"x": []float32{1}, "small": 1e-10}))
+	ocltest.WantEqual(t, single, []weight{0})
+	ocltest.Check(t, Eval(rt, double, "(x + small - x) + (x + 1e-10 - x)", Vars{"x": []float32{1}, "small": 1e-10}))
+	if !closeTo(double[0], 2e-10, 1e-5) {
+		t.Errorf("a float64 dst gives %v, not 2e-10", double[0])
+	}
+
+	// Integers become floats to be divided, but not to be compared or where only an integer will do.
+	got := make([]float32, 2)
+	ocltest.Check(t, Eval(rt, got, "k/n + 10*(big == same) + 100*(big % n) + i/2",
+		Vars{"k": []uint32{1, 3}, "n": 4, "big": []int{1<<40 + 1, 1<<40 + 2}, "same": int64(1<<40 + 1)}))
+	ocltest.WantEqual(t, got, []float32{110.25, 200.75})
+
+	whole := []uint64{math.MaxUint64, 7}
+	ocltest.Check(t, Eval(rt, whole, "on ? u / n : 0", Vars{"u": whole, "n": uint8(2), "on": true}))
+	ocltest.WantEqual(t, whole, []uint64{math.MaxInt64, 3})
+}
+
+func TestEvalWithGonum(t *testing.T) {
+	rt := ocltest.Default(t)
+	parent := mat.NewDense(3, 3, []float64{1, 2, 3, 4, 5, 6, 7, 8, 9})
+	var m mat.Dense
+	ocltest.Check(t, Eval(rt, &m, affine, Vars{"a": 10, "x": parent.Slice(0, 2, 0, 3).T()}))
+	if want := mat.NewDense(3, 2, []float64{10, 41, 22, 53, 34, 65}); !mat.Equal(&m, want) {
+		t.Errorf("an empty dst became %v", mat.Formatted(&m))
+	}
+	var v mat.VecDense
+	ocltest.Check(t, Eval(rt, &v, affine, Vars{"a": 10, "x": parent.ColView(1)}))
+	ocltest.WantEqual(t, v.RawVector().Data, []float64{20, 51, 82})
+	corner := parent.Slice(1, 3, 1, 3)
+	ocltest.Check(t, Eval(rt, corner, affine, Vars{"a": 10, "x": corner}))
+	ocltest.WantEqual(t, parent.RawMatrix().Data, []float64{1, 2, 3, 4, 50, 61, 7, 82, 93})
+}
+
+func TestEvalBeyondTheMemoryLimit(t *testing.T) {
+	const limit = 128 << 10
+	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: limit}, move.Staging)
+	n := ocltest.Scale(1<<18, limit/8) + 5
+	x := smallWhole[float64](n + 1)
+	for name, at := range map[string][2]int{"in place": {0, 0}, "shifted up": {1, 0}, "shifted down": {0, 1}} {
+		t.Run(name, func(t *testing.T) {
+			y := slices.Clone(x)
+			ocltest.Check(t, Eval(rt, y[at[0]:][:n], affine, Vars{"a": 3, "x": y[at[1]:][:n]}))
+			ocltest.WantEqual(t, y[at[0]:][:n], wantAffine(x[at[1]:][:n], 3))
+		})
+	}
+	for _, cols := range []int{7, n / 3} { // many rows in a piece, and many pieces in a row
+		rows := n / (cols + 1)
+		parent := mat.NewDense(rows, cols+1, slices.Clone(x[:rows*(cols+1)]))
+		from, to := parent.Slice(0, rows, 0, cols), parent.Slice(0, rows, 1, cols+1)
+		want := wantAffine(mat.DenseCopyOf(from).RawMatrix().Data, 3)
+		ocltest.Check(t, Eval(rt, to, affine, Vars{"a": 3, "x": from}))
+		ocltest.WantEqual(t, mat.DenseCopyOf(to).RawMatrix().Data, want)
+	}
+
+	b := ocltest.Must(oclrun.Upload(rt, x[:5000]))(t)
+	ocltest.Check(t, Eval(rt, b, affine, Vars{"a": 3, "x": x[1:5001]}))
+	ocltest.WantEqual(t, ocltest.Must(b.Read())(t), wantAffine(x[1:5001], 3))
+	ocltest.Check(t, b.Close())
+	if live := rt.Stats().LiveBytes; live != 0 {
+		t.Errorf("%d bytes are still in use", live)
+	}
+}
+
+func TestEvalFromManyGoroutines(t *testing.T) {
+	rt, x := ocltest.Default(t), smallWhole[float64](100)
+	var wg sync.WaitGroup
+	for a := range 8 {
+		wg.Go(func() {
+			y := make([]float64, len(x))
+			if err := Eval(rt, y, affine, Vars{"a": a, "x": x}); err != nil || !slices.Equal(y, wantAffine(x, float64(a))) {
+				t.Errorf("goroutine %d got %v, %v", a, y, err)
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func TestEvalRefusals(t *testing.T) {
+	rt, other := ocltest.Default(t), ocltest.Open(t, oclrun.Config{})
+	x := []float32{1, 2, 3, 4, 5, 6}
+	closed := ocltest.Must(oclrun.Upload(rt, x))(t)
+	half := ocltest.Must(oclrun.UploadAs(rt, x, ocl.Float16))(t)
+	defer half.Close()
+	ocltest.Check(t, closed.Close())
+	for _, c := range []struct {
+		code string
+		y    any
+		want string
+	}{
+		{"x + z", 1, `num.Eval: in "x + z", at character 5: unknown name "z"; add it to Vars (the known names are x, y, i)`},
+		{"x + (y", 1, `at character 7: syntax error: expected ")", and found the end`},
+		{"x + y", x[:2], "x has 6 elements and y has 2 elements"},
+		{"y", x[:2], `dst has 6 elements and the arrays in "y" have 2 elements`},
+		{"y", 1e300, "y is 1e+300, which is too large for float32"},
+		{"y", "1", "y (string): it is not an array"},
+		{"y", nil, "y (<nil>): it is not an array"},
+		{"y", []int8{1}, "its elements are int8"},
+		{"y", [][]float32{x}, "its elements are []float32"},
+		{"y", (*mat.Dense)(nil), "the pointer is nil"},
+		{"y", mat.Transpose{}, "one of its methods panicked"},
+		{"y", closed, "closed"},
+		{"y", half, "stored as float16"},
+		{"y", ocltest.Must(oclrun.Upload(other, x))(t), "another runtime"},
+	} {
+		dst := slices.Clone(x)
+		ocltest.WantError(t, Eval(rt, dst, c.code, Vars{"x": x, "y": c.y}), c.want)
+		ocltest.WantEqual(t, dst, x)
+	}
+	ocltest.WantError(t, Eval(rt, x, "i", Vars{"i": 1}), "the element's index")
+	ocltest.WantError(t, Eval(rt, []float32{}, "z", nil), "unknown name")
+	ocltest.WantError(t, Eval(rt, mat.NewDense(2, 3, nil), "m", Vars{"m": mat.NewDense(3, 2, nil)}), "2×3", "3×2")
+	ocltest.WantError(t, Eval(rt, mat.NewDense(2, 3, nil).T(), "1", nil), "only a *mat.Dense")
+	ocltest.WantError(t, Eval(nil, x, "1", nil), "Runtime")
+	ocltest.Check(t, other.Close())
+	if err := Eval(other, x, "1", nil); !errors.Is(err, oclrun.ErrClosed) {
+		t.Errorf("a closed runtime gives %v", err)
+	}
+}
+
+func TestEvalSharesAnyPartOfASlice(t *testing.T) {
+	forceGPU(t, false)
+	rt := ocltest.OpenWith(t, oclrun.Config{}, move.Sharing)
+	x := smallWhole[float32](101)[1:]
+	want := wantAffine(x, 2)
+	ocltest.Check(t, Eval(rt, x, affine, Vars{"a": 2, "x": x}))
+	ocltest.WantEqual(t, x, want)
+	if n := rt.Stats().Allocations; n != 0 {
+		t.Errorf("a slice that is not aligned for vectors was copied: %d allocations", n)
+	}
+}

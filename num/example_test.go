@@ -1,0 +1,135 @@
+package num_test
+
+import (
+	"fmt"
+	"log"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/num"
+)
+
+func ExampleEval() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	x, y := []float64{-1, 0, 3}, make([]float64, 3)
+	err = num.Eval(rt, y, "exp(-0.5*(x-mu)*(x-mu)/(s*s)) / (s*sqrt(2*M_PI))", num.Vars{"x": x, "mu": 0, "s": 1.5})
+	fmt.Printf("%.4f %v\n", y, err)
+	fmt.Println(num.Eval(rt, y, "x - m", num.Vars{"x": x, "mu": 0}))
+	// Output:
+	// [0.2130 0.2660 0.0360] <nil>
+	// num.Eval: in "x - m", at character 5: unknown name "m"; add it to Vars (the known names are mu, x, i)
+}
+
+func ExampleExpr() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(num.Sum[int](rt, num.Expr("x > limit", num.Vars{"x": []float32{3, 1, 4, 1, 5}, "limit": 2})))
+	// Output: 3 <nil>
+}
+
+func ExampleSum() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(num.Sum[float32](rt, []float32{1.5, 2, 4}))
+	// Output: 7.5 <nil>
+}
+
+func ExampleMax() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(num.Max[float64](rt, []float64{3, 7, 5}))
+	fmt.Println(num.Max[float64](rt, []float64{}))
+	// Output:
+	// 7 <nil>
+	// 0 num.Max: too few elements: the max needs at least 1, and there are 0
+}
+
+func ExampleArgMax() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(num.ArgMax(rt, []float32{3, 7, 5, 7}))
+	// Output: 1 <nil>
+}
+
+func ExampleVariance() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	x := []float64{1e12 + 1, 1e12 + 3, 1e12 + 5}
+	fmt.Println(num.Mean(rt, x))
+	fmt.Println(num.Variance(rt, x))
+	// Output:
+	// 1.000000000003e+12 <nil>
+	// 4 <nil>
+}
+
+func ExampleDot() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(num.Dot[int](rt, []int32{1, 2, 3}, []int32{4, 5, 6}))
+	fmt.Println(num.Norm(rt, []float64{3, 4}))
+	// Output:
+	// 32 <nil>
+	// 5 <nil>
+}
+
+func ExampleReduce() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(num.Reduce[uint32](rt, []uint32{2, 3, 7}, num.Operator("b * a", 1)))
+	// Output: 42 <nil>
+}
+
+func ExampleReduceRows() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	m := mat.NewDense(2, 3, []float64{
+		1, 2, 3,
+		5, 6, 7,
+	})
+	rows, cols := make([]float64, 2), make([]float64, 3)
+	fmt.Println(num.ReduceRows(rt, rows, m, num.OpMean), rows)
+	fmt.Println(num.ReduceCols(rt, cols, m, num.OpMean), cols)
+	// Output:
+	// <nil> [2 6]
+	// <nil> [3 4 5]
+}
+
+func ExampleUniform() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	x := make([]float32, 4)
+	fmt.Printf("%v %.3f\n", num.Uniform(rt, x, 0), x)
+	// Output: <nil> [0.399 0.881 0.736 0.605]
+}
+
+func ExampleNormal() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	x := make([]float64, 3)
+	fmt.Printf("%v %.3f\n", num.Normal(rt, x, 42), x)
+	// Output: <nil> []
+}

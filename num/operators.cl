@@ -1,0 +1,129 @@
+// What each reduction computes. Its state is FIELDS numbers of type A, which all begin as its identity.
+//
+//   lift     makes the states of a vector of elements
+//   COMBINE  sets the fields s to the state of s and t together; it serves both scalars and vectors
+//   finish   makes the result of a line's state, and says whether that fits in an OUT
+
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_(a, b)
+
+#if SIMULATED // Oclgrind lacks an intrinsic that LLVM leaves where it has inlined a function that returns a struct
+#define inline __attribute__((noinline))
+#endif
+
+typedef struct { A f[FIELDS]; } State;
+typedef struct { AV f[FIELDS]; } States;
+
+#define ADD(s, t) _Pragma("unroll") for (int field = 0; field < FIELDS; field++) s[field] += t[field]
+
+#if OUT_IS_FLOAT
+#define FITS(out, value) (!isinf(out) || isinf((REAL)(value)))
+#else
+#define FITS(out, value) ((A)(out) == (value) && ((out) < 0) == ((value) < 0))
+#endif
+
+#define LIFT static inline States lift(SRC_V x, AV index, AV mean)
+#define FINISH static inline bool finish(State s, long n, OUT *out)
+#define FINISH_AS(result) FINISH { const A value = (result); *out = (OUT)value; return FITS(*out, value); }
+
+#if defined(SUM) || defined(MEAN) || defined(MIN) || defined(MAX) || defined(CUSTOM)
+LIFT { return (States){{JOIN(convert_, AV)(x)}}; }
+#endif
+
+#if defined(SUM)
+#define COMBINE(s, t, suffix) ADD(s, t)
+FINISH_AS(s.f[0])
+
+#elif defined(MEAN)
+#define COMBINE(s, t, suffix) ADD(s, t)
+FINISH_AS(s.f[0] / n)
+
+#elif defined(MIN)
+#define COMBINE(s, t, suffix) s[0] = (s[0] < t[0]) | (s[0] != s[0]) ? s[0] : t[0]
+FINISH_AS(s.f[0])
+
+#elif defined(MAX)
+#define COMBINE(s, t, suffix) s[0] = (s[0] > t[0]) | (s[0] != s[0]) ? s[0] : t[0]
+FINISH_AS(s.f[0])
+
+#elif defined(CUSTOM)
+#define COMBINE(s, t, suffix) s[0] = custom_##suffix(s[0], t[0])
+FINISH_AS(s.f[0])
+
+#elif defined(EXACT_SUM)
+// Of integers: the sum modulo 2^64, and the sum of the upper halves, which tells how often the first has wrapped.
+LIFT { return (States){{JOIN(convert_, AV)(x), JOIN(convert_, AV)(JOIN(convert_, WIDE_V)(x) >> 32)}}; }
+#define COMBINE(s, t, suffix) ADD(s, t)
+FINISH {
+	const long top = s.f[1] + ((s.f[0] - (s.f[1] << 32)) >> 32); // the true sum, shifted right by 32
+#if OUT_IS_FLOAT
+	*out = top == (int)top ? (OUT)(long)s.f[0] : (OUT)top * 0x1p32f + (OUT)(uint)s.f[0];
+	return true;
+#else
+	*out = (OUT)s.f[0];
+	return top == (*out < 0 ? (long)*out >> 32 : (long)((ulong)*out >> 32));
+#endif
+}
+
+#elif defined(ARGMIN) || defined(ARGMAX)
+// A key whose least value is the one sought, and the index. Both are signed integers of the elements' size.
+LIFT {
+#if SRC_IS_FLOAT
+	const AV bits = JOIN(as_, AV)(x), size = bits & A_MAX;
+	AV key = bits < 0 ? -size : size;
+#else
+	AV key = JOIN(as_, AV)(x) ^ (A)((SRC_T)-1 < 0 ? 0 : ~A_MAX);
+#endif
+#ifdef ARGMAX
+	key = ~key;
+#endif
+#if SRC_IS_FLOAT
+	key = x != x ? (AV)(~A_MAX) : key;
+#endif
+	return (States){{key, index}};
+}
+#define COMBINE(s, t, suffix) \
+	s[1] = (s[0] < t[0]) | ((s[0] == t[0]) & (s[1] < t[1])) ? s[1] : t[1], s[0] = s[0] < t[0] ? s[0] : t[0]
+FINISH {
+	*out = (OUT)s.f[1];
+	return (A)*out == s.f[1];
+}
+
+#elif defined(VARIANCE)
+// The sums of the deviations from the mean and of their squares. The first makes good the rounding of the mean.
+LIFT {
+	const AV d = JOIN(convert_, AV)(x) - mean;
+	return (States){{d, d * d}};
+}
+#define COMBINE(s, t, suffix) ADD(s, t)
+static inline A variance(State s, long n) {
+	const A squares = isinf(s.f[1]) ? s.f[1] : s.f[1] - s.f[0] * (s.f[0] / n);
+	return squares < 0 ? 0 : squares / (n - 1);
+}
+FINISH_AS(variance(s, n))
+
+#elif defined(NORM)
+// Blue's algorithm: the squares of the small, middling and large elements are summed apart, scaled so that none
+// underflows or overflows. NaN counts as middling.
+#define BY_TYPE(single, full) ((A)JOIN(BY_, A)(single, full))
+#define BY_float(single, full) single
+#define BY_double(single, full) full
+#define SMALL BY_TYPE(0x1p-63f, 0x1p-511)
+#define LARGE BY_TYPE(0x1p44f, 0x1p486)
+#define UP BY_TYPE(0x1p86f, 0x1p563)
+#define DOWN BY_TYPE(0x1p-84f, 0x1p-538)
+LIFT {
+	const AV size = fabs(JOIN(convert_, AV)(x)), zero = 0;
+	const AV small = (size < SMALL ? size : zero) * UP, large = (size > LARGE ? size : zero) * DOWN;
+	const AV middling = (size < SMALL) | (size > LARGE) ? zero : size;
+	return (States){{small * small, middling * middling, large * large}};
+}
+#define COMBINE(s, t, suffix) ADD(s, t)
+static inline A norm(State s) {
+	const A small = sqrt(s.f[0]) * (1 / UP), middling = sqrt(s.f[1]), large = sqrt(s.f[2]) * (1 / DOWN);
+	if (isnan(middling) || (small == 0 && large == 0))
+		return middling;
+	return middling == 0 ? fmax(small, large) : hypot(middling, large == 0 ? small : large);
+}
+FINISH_AS(norm(s))
+#endif

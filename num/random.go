@@ -1,0 +1,80 @@
+package num
+
+import (
+	_ "embed"
+	"fmt"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/match"
+	"github.com/oclrun/oclrun/ocl"
+	"github.com/oclrun/oclrun/spec"
+)
+
+//go:embed random.cl
+var randomCL string
+
+// Uniform fills dst with random numbers from Philox4x32-10: floats from 0 up to but not including 1, and integers from
+// their whole range. Element i depends only on the seed, i and the type, and is the same on every device. Different
+// seeds, even consecutive ones, give independent sequences. The numbers are not for cryptography.
+func Uniform(rt *oclrun.Runtime, dst any, seed uint64) (err error) {
+	defer annotate("Uniform", &err)
+	return fillRandom(rt, dst, seed, false)
+}
+
+// Normal fills dst, which holds floats, with random numbers of mean 0 and variance 1. They are independent of those that
+// [Uniform] makes of the same seed. From one device to another they differ only by the rounding of log, sin and cos.
+func Normal(rt *oclrun.Runtime, dst any, seed uint64) (err error) {
+	defer annotate("Normal", &err)
+	return fillRandom(rt, dst, seed, true)
+}
+
+// A generator is the shape of random.cl for a kind of element.
+type generator struct {
+	kind              spec.Kind
+	lanes, group, run int
+}
+
+func generatorFor(rt *oclrun.Runtime, kind spec.Kind) generator {
+	if isGPU(rt) {
+		return generator{kind, 1, groupSize(rt), 4}
+	}
+	return generator{kind, 8, 1, 64}
+}
+
+// perBlock returns the elements that one counter gives.
+func (g generator) perBlock() int { return 16 / sizeOf(g.kind) }
+
+func (g generator) macros(rt *oclrun.Runtime, normal bool) defines {
+	return shaped(isGPU(rt), defines{
+		"T": g.kind, "V": expr.TypeName(g.kind, g.lanes), "BLOCK": expr.TypeName(g.kind, g.perBlock()),
+		"WIDE": expr.TypeName(spec.Uint64, g.lanes), "INT": expr.TypeName(spec.Int32, g.lanes),
+		"WORDS": sizeOf(g.kind) / 4, "FLOAT": g.kind.IsFloat(), "NORMAL": normal,
+		"LANES": g.lanes, "GROUP": g.group, "RUN": g.run,
+	})
+}
+
+func fillRandom(rt *oclrun.Runtime, v any, seed uint64, normal bool) error {
+	dst, err := outputOf(rt, "dst", v)
+	switch {
+	case err != nil:
+		return err
+	case normal && !dst.kind.IsFloat():
+		return fmt.Errorf("dst holds %v; normal numbers need float32 or float64", match.TypeOf(dst.kind))
+	case dst.n == 0:
+		return nil
+	}
+	g := generatorFor(rt, dst.kind)
+	k, err := build(rt, "random", g.macros(rt, normal), randomCL)
+	if err != nil {
+		return err
+	}
+	return inPieces(rt, dst.n, dst.grain(), mapPiece(rt, []array{dst}), func(lo, hi int) error {
+		part, err := dst.slice(lo, hi)
+		if err != nil {
+			return err
+		}
+		blocks := ceilDiv(hi, g.perBlock()) - lo/g.perBlock()
+		return oclrun.Run(k, ocl.Dim(ceilDiv(blocks, g.lanes*g.run*g.group)*g.group), part.outArg(nil), part.n, lo, seed)
+	})
+}

@@ -1,0 +1,119 @@
+package num
+
+import (
+	"cmp"
+	"math"
+	"reflect"
+	"slices"
+	"sync"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/arg"
+	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+const (
+	// inFlight pieces go through a discrete GPU at once, so that one is fetched while another is sent.
+	inFlight = 4
+	// mapPieceBytes is what a piece takes of each array: enough to hide the wait at its end.
+	mapPieceBytes = 32 << 20
+)
+
+// hostBytes returns the device memory that a call takes for each element of the arrays.
+func hostBytes(arrays []array) (bytes int) {
+	for _, a := range arrays {
+		if !a.onDevice() {
+			bytes += sizeOf(a.kind)
+		}
+	}
+	return bytes
+}
+
+// pieceWithin returns how many elements of the arrays a call can take with so many bytes of the device's memory.
+func pieceWithin(bytes int, arrays []array) int {
+	each := hostBytes(arrays)
+	if each == 0 {
+		return math.MaxInt / 2
+	}
+	return max(bytes/each/alignment, 1) * alignment
+}
+
+// mapPiece returns the most elements in a piece for inPieces.
+func mapPiece(rt *oclrun.Runtime, arrays []array) int {
+	device := moverOf(rt)
+	stats, _ := device.Stats()
+	return pieceWithin(min(mapPieceBytes*len(arrays), hardware(rt).MaxAlloc, (device.Limit-stats.Live)/(2*inFlight)), arrays)
+}
+
+// inPieces calls work for each of the pieces, in any order, and stops at a failure.
+func inPieces(rt *oclrun.Runtime, n, grain, most int, work func(lo, hi int) error) (err error) {
+	if n <= most {
+		return work(0, n)
+	}
+	workers := 1
+	if moverOf(rt).Strategy == move.Staging {
+		workers = inFlight
+	}
+	// Each piece takes an outcome from the channel, and leaves its own.
+	outcomes := make(chan error, workers)
+	for range workers {
+		outcomes <- nil
+	}
+	var wg sync.WaitGroup
+	for lo, hi := range pieces(n, grain, most) {
+		if err = <-outcomes; err != nil {
+			break
+		}
+		wg.Go(func() { outcomes <- work(lo, hi) })
+	}
+	wg.Wait()
+	for len(outcomes) > 0 {
+		err = cmp.Or(err, <-outcomes)
+	}
+	return err
+}
+
+// outArg is arg for an array of which a kernel writes every element, and which may be among its inputs.
+func (a array) outArg(inputs []array) any {
+	if a.onDevice() || slices.ContainsFunc(inputs, a.same) {
+		return a.arg()
+	}
+	return writeOnly(a.arg())
+}
+
+// writeOnly is ocl.Out without the pass that clears the memory.
+func writeOnly(v any) ocl.Arg { return ocl.Arg(arg.Mark(v, arg.Overwritten)) }
+
+// scratches are scratch arrays that are freed together.
+type scratches []array
+
+func (s *scratches) free(err *error) {
+	for _, a := range *s {
+		a.free(err)
+	}
+}
+
+// apartFrom returns s with copies of the arrays that are at risk of being written before they have been read. Within one
+// call the runtime sees to that, but not from one piece to the next.
+func (s source) apartFrom(rt *oclrun.Runtime, atRisk func(array) bool, copies *scratches) (source, error) {
+	return s.mapArrays(s.shape, s.base, func(a array) (array, error) {
+		switch {
+		case !atRisk(a):
+			return a, nil
+		case a.flat.IsValid():
+			a.flat = reflect.AppendSlice(reflect.Zero(a.flat.Type()), a.flat)
+			return a, nil
+		case !a.onDevice():
+			return generalArray(mat.DenseCopyOf(a.arg().(*mat.Dense)).RawMatrix()), nil
+		}
+		b, err := newScratch(rt, a.kind, a.n)
+		if err != nil {
+			return a, err
+		}
+		*copies = append(*copies, b)
+		return b, assign(rt, b, a.source())
+	})
+}
