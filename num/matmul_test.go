@@ -274,7 +274,7 @@ func TestMatMulRefuses(t *testing.T) {
 		"dst has 4 elements, and the result is 3×3":       MatMulShaped(rt, dst, b, a),
 		"dst is 1×4, and the result is 2×2":               MatMulShaped(rt, mat.NewDense(1, 4, dst), a, b),
 		"dst is 4×1, and the result is 2×2":               MatMulShaped(rt, mat.NewVecDense(4, dst), a, b),
-		"holds float64 and b holds int32":               MatMulShaped(rt, &empty, a, Matrix(make([]int32, 6), 3, 2)),
+		"holds float64 and b holds int32":                 MatMulShaped(rt, &empty, a, Matrix(make([]int32, 6), 3, 2)),
 		"holds float64 and a holds float32":               MatMulShaped(rt, dst, Matrix(single, 2, 3), b),
 		"a (<nil>): it is not an array":                   MatMulShaped(rt, dst, Shaped{}, b),
 		"num.MatMul: dst (*mat.Dense): the pointer is":    MatMul(rt, nil, smallDense(2, 2), smallDense(2, 2)),

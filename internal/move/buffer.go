@@ -115,6 +115,15 @@ func (b *Buffer) Slice(lo, hi int) (*Buffer, error) {
 	return &Buffer{storage: b.storage, start: b.start + lo, len: hi - lo, isSlice: true}, nil
 }
 
+// Widen returns b with the fewest elements before it that make it begin at a multiple of align in its storage, and their
+// number. A kernel that skips them works on a slice in place.
+func (b *Buffer) Widen(align int) (wide *Buffer, skip int) {
+	if skip = b.start % align; skip == 0 {
+		return b, 0
+	}
+	return &Buffer{storage: b.storage, start: b.start - skip, len: b.len + skip, isSlice: true}, skip
+}
+
 // Close frees the memory after the work on it, unless b is a slice, and reports the failure of an earlier job.
 func (b *Buffer) Close() error {
 	if b == nil || b.closed.Swap(true) || !b.Device().gate.Enter() {

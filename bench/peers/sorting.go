@@ -1,0 +1,130 @@
+package main
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/num"
+)
+
+func init() {
+	suites["cumsum"] = cumSumSuite
+	suites["sort"] = func(c *comparison) error {
+		if c.onGPU() {
+			return timeDeviceSort(c)
+		}
+		return errors.Join(timeHostSort(c, "sort uint32", (*rand.Rand).Uint32), timeHostSort(c, "sort float64", (*rand.Rand).NormFloat64))
+	}
+}
+
+//go:embed programs/sorting.py
+var sortingScript string
+
+func drawn[T any](n int, draw func(*rand.Rand) T) []T {
+	random, x := rand.New(rand.NewPCG(1, 2)), make([]T, n)
+	for i := range x {
+		x[i] = draw(random)
+	}
+	return x
+}
+
+// cumSumSuite times the cumulative sum of float32 Buffers.
+func cumSumSuite(c *comparison) error {
+	const job, reps = "cumulative sum", 21
+	n := c.size(24)
+	if c.onGPU() {
+		n = c.size(26)
+	}
+	host, got := drawn(n, (*rand.Rand).Float32), make([]float32, n)
+	x, errX := oclrun.Upload(c.rt, host)
+	y, errY := oclrun.NewBuffer[float32](c.rt, n)
+	defer x.Close()
+	defer y.Close()
+	err := errors.Join(errX, errY, c.time(job, "num.CumSum", reps, func() error { return num.CumSum(c.rt, y, x) }), y.ReadAt(got, 0))
+	if err != nil {
+		return err
+	}
+	want := 0.0
+	for i, v := range host {
+		if want += float64(v); !(math.Abs(float64(got[i])-want) <= 1e-5*want) {
+			return fmt.Errorf("the cumulative sum is wrong: element %d is %v, not %v", i, got[i], want)
+		}
+	}
+	if err := c.time(job, "a copy on the device", reps, func() error { return y.CopyFrom(x) }); err != nil {
+		return err
+	}
+	if c.onGPU() {
+		return c.python("cupy", sortingScript, "cumsum", job, strconv.Itoa(n), strconv.Itoa(reps))
+	}
+	return c.time(job, "a Go loop", reps, func() error {
+		var sum float32
+		for i, v := range host {
+			sum += v
+			got[i] = sum
+		}
+		return nil
+	})
+}
+
+// timeSorting is comparison.time for a sort, whose input is restored before each call and outside its time.
+func timeSorting(c *comparison, job, contender string, reps int, restore, sort func() error) error {
+	times := make([]time.Duration, reps+1)
+	for i := range times {
+		if err := restore(); err != nil {
+			return err
+		}
+		start := time.Now()
+		if err := sort(); err != nil {
+			return err
+		}
+		times[i] = time.Since(start)
+	}
+	c.record(job, contender, median(times[1:]))
+	return nil
+}
+
+func timeDeviceSort(c *comparison) error {
+	const job, reps = "sort uint32", 11
+	host := drawn(c.size(26), (*rand.Rand).Uint32)
+	x, errX := oclrun.Upload(c.rt, host)
+	keys, errKeys := oclrun.NewBuffer[uint32](c.rt, len(host))
+	defer x.Close()
+	defer keys.Close()
+	err := errors.Join(errX, errKeys,
+		timeSorting(c, job, "num.Sort", reps, func() error { return keys.CopyFrom(x) }, func() error { return num.Sort(c.rt, keys) }))
+	got, errRead := keys.Read()
+	if err = errors.Join(err, errRead); err != nil {
+		return err
+	}
+	if !slices.IsSorted(got) || fingerprint(got) != fingerprint(host) {
+		return errors.New("the sort is wrong")
+	}
+	return c.python("cupy", sortingScript, "sort", job, strconv.Itoa(len(host)), strconv.Itoa(reps))
+}
+
+// fingerprint depends on the elements and not on their order. It takes far less time than slices.Sort would.
+func fingerprint(x []uint32) (sum uint64) {
+	for _, v := range x {
+		sum += rand.NewPCG(uint64(v), uint64(v)).Uint64()
+	}
+	return sum
+}
+
+func timeHostSort[T uint32 | float64](c *comparison, job string, draw func(*rand.Rand) T) error {
+	x := drawn(c.size(24), draw)
+	got, want := make([]T, len(x)), make([]T, len(x))
+	err := errors.Join(
+		timeSorting(c, job, "num.Sort", 3, func() error { copy(got, x); return nil }, func() error { return num.Sort(c.rt, got) }),
+		timeSorting(c, job, "slices.Sort", 1, func() error { copy(want, x); return nil }, func() error { slices.Sort(want); return nil }))
+	if err != nil {
+		return err
+	}
+	return verify(job, got, func(i int) T { return want[i] })
+}

@@ -1,0 +1,99 @@
+package num
+
+import (
+	_ "embed"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/match"
+	"github.com/oclrun/oclrun/spec"
+)
+
+//go:embed argsort.cl
+var argSortCL string
+
+// Sort puts the elements of the array x in ascending order, as slices.Sort does: NaNs come first, and the two zeros are
+// equal. Equal elements keep their order and their bits. It takes scratch memory for one more copy of x.
+func Sort(rt *oclrun.Runtime, x any) (err error) {
+	defer annotate("Sort", &err)
+	a, err := outputOf(rt, "x", x)
+	if err != nil || a.n < 2 {
+		return err
+	}
+	p := newPipeline(rt)
+	spare, r := p.scratch(a.kind, a.n), p.radixSort(a.kind, a.kind, a.n)
+	sorted, _ := r.sort(p.resident(a), spare, 0)
+	p.deliver(a, sorted)
+	return p.finish()
+}
+
+// ArgSort sets dst, an array of integers, to the indices of the source's elements in the order that [Sort] would give
+// them: src[dst[0]] is the least, and the indices of equal elements ascend. It takes scratch memory for one more copy of
+// dst. For a long source, indices of 64 bits are faster than those of 32.
+func ArgSort(rt *oclrun.Runtime, dst, src any) (err error) {
+	defer annotate("ArgSort", &err)
+	out, err := outputOf(rt, "dst", dst)
+	if err != nil {
+		return err
+	}
+	keys, err := sourceOf(rt, "src", src, target{shape: &out.shape})
+	if err == nil {
+		err = checkIndices(out, keys.n)
+	}
+	if err != nil || out.n == 0 {
+		return err
+	}
+	p := newPipeline(rt)
+	words := out
+	if !p.reaches(out) || slices.ContainsFunc(keys.arrays(), out.overlaps) {
+		words = p.scratch(out.kind, out.n)
+	}
+	p.argSort(words, p.residentSource(keys))
+	p.deliver(out, words)
+	return p.finish()
+}
+
+// checkIndices returns an error unless dst can take the indices of n elements.
+func checkIndices(dst array, n int) error {
+	switch {
+	case dst.kind.IsFloat():
+		return fmt.Errorf("dst holds %v, and indices are integers; pass an []int, or a Buffer of integers", match.TypeOf(dst.kind))
+	case dst.n != n:
+		return fmt.Errorf("dst has %d elements and src has %d; they must have one length", dst.n, n)
+	case sizeOf(dst.kind) == 4 && uint64(n) > 1<<31:
+		return fmt.Errorf("dst holds %v, which is too narrow for %d indices; use int64", match.TypeOf(dst.kind), n)
+	}
+	return nil
+}
+
+// argSort sorts words that hold an index and, in the bits above it, as much of the element's key as fits. If that is not
+// the whole key, it goes on with the next part. So the keys need no memory of their own.
+func (p *pipeline) argSort(dst array, keys source) {
+	macros := orderMacros(keys.kind)
+	macros["T"], macros["WORD"] = dst.kind, unsignedOf(dst.kind)
+	texts := []string{keys.text(), radixKeyCL, argSortCL}
+	pack, unpack := p.kernel("argsort_pack", macros, texts...), p.kernel("argsort_unpack", macros, texts...)
+	words, spare := dst, p.scratch(dst.kind, dst.n)
+	r := p.radixSort(dst.kind, unsignedOf(dst.kind), dst.n)
+
+	indexBits := max(bits.Len(uint(dst.n-1)), 1)
+	width := keyPart(dst.kind, indexBits)
+	var from any // the first part takes the indices in order
+	for low := 0; low < 8*sizeOf(keys.kind); low += width {
+		p.run(pack, p.eachOf(dst.n), append([]any{words.arg(), from, dst.n, indexBits, low, width}, keys.args()...)...)
+		words, spare = r.sort(words, spare, indexBits)
+		from = words.arg()
+	}
+	p.run(unpack, p.eachOf(dst.n), dst.arg(), from, dst.n, indexBits)
+}
+
+// keyPart returns how many bits of a key to put in a word beside an index: whole digits, if there is room for one.
+func keyPart(word spec.Kind, indexBits int) int {
+	room := 8*sizeOf(word) - indexBits
+	if room < digitBits {
+		return room
+	}
+	return room / digitBits * digitBits
+}
