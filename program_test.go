@@ -62,7 +62,8 @@ func TestWarningsAreKeptAndCleanCodeHasNone(t *testing.T) {
 	if w := kernel(t, saxpy, "").Warnings(); w != "" {
 		t.Errorf("clean code has warnings: %q", w)
 	}
-	p := must(ocltest.Default(t).Compile("\n#warning take care\nkernel void k(global int *x) { *x = __LINE__; }", oclrun.BuildOptions{}))(t)
+	// PoCL caches a log under the preprocessed text, so no other test may have this kernel.
+	p := must(ocltest.Default(t).Compile("\n#warning take care\nkernel void warned(global int *x) { *x = __LINE__; }", oclrun.BuildOptions{}))(t)
 	wantError(t, errors.New(p.Warnings()), "source:2:", "take care")
 	wantEqual(t, results[int32](t, p, 1), []int32{3})
 	check(t, p.Close())

@@ -131,5 +131,5 @@ func ExampleNormal() {
 	}
 	x := make([]float64, 3)
 	fmt.Printf("%v %.3f\n", num.Normal(rt, x, 42), x)
-	// Output: <nil> []
+	// Output: <nil> [-0.486 -1.976 0.020]
 }

@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/spec"
@@ -102,7 +103,7 @@ func (e *emitter) apply(name string, c class, args []value) value {
 		return e.let(spec.Float32, "%s", invoke(name, args))
 	case scaled:
 		k, v := e.unify(e.floating(), args[0])
-		return e.let(k, "%s", invoke(name, append(v, e.convert(args[1], spec.Int32))))
+		return e.library(k, name, append(v, e.convert(args[1], spec.Int32)))
 	}
 	k, args := e.unify(e.floating(), args...)
 	switch {
@@ -115,7 +116,28 @@ func (e *emitter) apply(name string, c class, args []value) value {
 	case (name == "sin" || name == "cos" || name == "tan") && k == spec.Float32 && e.lanes > 1:
 		return e.periodic(name, args[0])
 	}
-	return e.let(k, "%s", invoke(name, args))
+	return e.library(k, name, args)
+}
+
+// halved are the functions whose double8 forms PoCL 3.1 gets wrong on a CPU with AVX-512: pow(-1, -1) is -2, and fmod may
+// take minutes. Their double4 forms are right.
+var halved = strings.Fields("fmod pow pown powr remainder rootn")
+
+// library emits a call of a function of floats.
+func (e *emitter) library(k spec.Kind, name string, args []value) value {
+	const most = 4
+	if k != spec.Float64 || e.lanes <= most || !slices.Contains(halved, name) {
+		return e.let(k, "%s", invoke(name, args))
+	}
+	var parts []string
+	for lane := 0; lane < e.lanes; lane += most {
+		part := slices.Clone(args)
+		for i := range part {
+			part[i].text += fmt.Sprintf(".s%x%x%x%x", lane, lane+1, lane+2, lane+3)
+		}
+		parts = append(parts, invoke(name, part))
+	}
+	return e.let(k, "(%s)(%s)", e.typeName(k), strings.Join(parts, ", "))
 }
 
 // applyToNumbers gives floats the functions that are defined for NaN and infinities, which min and max are not.

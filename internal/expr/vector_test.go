@@ -46,11 +46,11 @@ func allAtOnce(t *testing.T, codes []string, kind spec.Kind, lanes int) string {
 }
 
 // unlikeNumbers returns numbers of every size and sort, side by side.
-func unlikeNumbers(n int, seed uint64) []float32 {
+func unlikeNumbers[T float32 | float64](n int, seed uint64) []T {
 	special := []float64{0, 1, -1, 2, 0.5, math.Inf(1), math.Inf(-1), math.NaN()}
-	r, x := rand.New(rand.NewPCG(seed, 0)), make([]float32, n)
+	r, x := rand.New(rand.NewPCG(seed, 0)), make([]T, n)
 	for i := range x {
-		x[i] = float32([]float64{
+		x[i] = T([]float64{
 			special[r.IntN(len(special))], r.NormFloat64(), 30 * r.NormFloat64(), math.Ldexp(r.NormFloat64(), r.IntN(200)-100),
 		}[r.IntN(4)])
 	}
@@ -58,10 +58,14 @@ func unlikeNumbers(n int, seed uint64) []float32 {
 }
 
 func TestVectorFunctionsAgreeWithScalarOnes(t *testing.T) {
-	const kind, lanes, tolerance = spec.Float32, 8, 1e-5
+	t.Run("float16", func(t *testing.T) { compareVectors[float32](t, spec.Float32, 16, 1e-5) })
+	t.Run("double8", func(t *testing.T) { compareVectors[float64](t, spec.Float64, 8, 1e-13) })
+}
+
+func compareVectors[T float32 | float64](t *testing.T, kind spec.Kind, lanes int, tolerance float64) {
 	codes, n := calls(), ocltest.Scale(1<<14, 32)
-	x, y := unlikeNumbers(n, 1), unlikeNumbers(n, 2)
-	scalar, vector := make([]float32, n*len(codes)), make([]float32, n*len(codes))
+	x, y := unlikeNumbers[T](n, 1), unlikeNumbers[T](n, 2)
+	scalar, vector := make([]T, n*len(codes)), make([]T, n*len(codes))
 	ocltest.Check(t, oclrun.Run(allAtOnce(t, codes, kind, 1), n, scalar, x, y))
 	ocltest.Check(t, oclrun.Run(allAtOnce(t, codes, kind, lanes), n/lanes, vector, x, y))
 	for j, code := range codes {
