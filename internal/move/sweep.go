@@ -8,7 +8,7 @@ import (
 )
 
 // minPiece is the least that is worth another core's time.
-const minPiece = 32 << 10
+const minPiece = 16 << 10
 
 // A sweep hands a chunk to a Visitor in pieces, on as many cores as are free.
 type sweep struct {
