@@ -3,7 +3,6 @@ package num
 import (
 	_ "embed"
 	"fmt"
-	"strings"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/match"
@@ -54,7 +53,7 @@ func (p *pipeline) cumSum(dst array, terms source) {
 	if terms.kind == spec.Float64 {
 		sum = spec.Float64
 	}
-	to, s := p.overwritten(dst), p.scan(dst.kind, sum, terms.n, false, terms.text()+"\n#define EACH_ARRAY(f, k) "+strings.ReplaceAll((&loaderWriter{source: terms}).list(1, "f($P + k)", "", ""), ",", ";"))
+	to, s := p.overwritten(dst), p.scan(dst.kind, sum, terms.n, false, terms.text())
 	switch {
 	case s.tiles == 1:
 		p.run(s.kernel("cumsum_store"), p.groups(1), append([]any{to, dst.n, nil, dst.n}, terms.args()...)...)
@@ -81,7 +80,6 @@ func (p *pipeline) scan(dst, sum spec.Kind, n int, filter bool, sources string) 
 	tile := 4096
 	if p.tiled {
 		items := p.tileBytes()/tileGroup/sizeOf(sum) - 1
-		s.macros["AHEAD"], s.macros["EXP"] = tw("ahead", -1), tw("exp", 0)
 		tile, s.macros["ITEMS"] = items*tileGroup, items
 		s.texts = []string{sources, cumSumCL, groupScanCL, cumSumTiledCL}
 	} else {

@@ -10,6 +10,7 @@
 
 #define WORDS (sizeof(SUM) / 4)
 #define POSTED (1ul << 32)
+#define PREFETCH(p) __asm__ volatile("prefetch.global.L2 [%0];" :: "l"(p))
 
 typedef union { SUM whole; uint word[2]; } Total;
 
@@ -30,11 +31,8 @@ static inline SUM await(global ulong *entry) {
 	Total t;
 	for (uint w = 0; w < WORDS; w++) {
 		ulong word;
-		while ((word = peek(entry + w)) < POSTED) {
-#if EXP == 3
-			__asm__ volatile("nanosleep.u32 400;");
-#endif
-		}
+		do word = peek(entry + w);
+		while (word < POSTED);
 		t.word[w] = word;
 	}
 	return t.whole;
@@ -49,7 +47,7 @@ static inline SUM relay(global ulong *board, uint node, SUM total, local SUM *ce
 		uint elders = node % GROUP;
 		if (last && me == 0) post(board + node * WORDS, total);
 		SUM before = NOTHING;
-		if (EXP != 2 && me < elders) before = await(board + (node - elders + me) * WORDS);
+		if (me < elders) before = await(board + (node - elders + me) * WORDS);
 		group_scan(before, &before, cells);
 		carry += before;
 		total += before;
@@ -66,12 +64,13 @@ kernel void cumsum_clear(global ulong *board) { board[get_global_id(0)] = 0; }
 kernel TILED void cumsum_relay(global DST_T *dst, global ulong *board, ulong n, PARAMS) {
 	local SUM tile[TILE], cells[SCAN_CELLS];
 	local uint taken;
-	if (get_local_id(0) == 0) taken = EXP == 1 ? get_group_id(0) : atom_add(board, 1);
-#if PTX && AHEAD >= 0
-#define PREFETCH(p) __asm__ volatile("prefetch.global.L2 [%0];" :: "l"(p))
-	for (uint j = get_local_id(0) * (128 / sizeof(SUM)); j < TILE; j += GROUP * (128 / sizeof(SUM))) {
-		ulong k = (get_group_id(0) + AHEAD) * TILE + j;
-		if (k < n) { EACH_ARRAY(PREFETCH, k); }
+	if (get_local_id(0) == 0) taken = atom_add(board, 1);
+#if PTX
+	// Groups begin nearly in order, so some group soon wants this tile. Fetching it hides the wait for the counter.
+	const uint line = 128 / sizeof(SUM);
+	for (uint j = get_local_id(0) * line; j < TILE; j += GROUP * line) {
+		ulong k = get_group_id(0) * TILE + j;
+		if (k < n) SRC_EACH(PREFETCH, k);
 	}
 #endif
 	SYNC();

@@ -67,13 +67,11 @@ type evaluator struct {
 func evaluatorFor(rt *oclrun.Runtime, src source) evaluator {
 	e := evaluator{lanes: cpuVector / src.widest(), group: 1, run: 128}
 	if isGPU(rt) {
-		e = evaluator{gpu: true, lanes: gpuVector / src.widest(), group: min(tuneEval[0], groupSize(rt)), run: tuneEval[1]}
+		e = evaluator{gpu: true, lanes: gpuVector / src.widest(), group: min(128, groupSize(rt)), run: 2}
 	}
 	e.text = src.vectorText(e.lanes)
 	return e
 }
-
-var tuneEval = [2]int{128, 2}
 
 func (e evaluator) source() (string, error) {
 	return join(shaped(e.gpu, defines{"GROUP": e.group, "RUN": e.run}), e.text, evalCL), nil

@@ -107,7 +107,7 @@ func countBins(rt *oclrun.Runtime, counts []uint64, x source, edges []float64) e
 		if err != nil {
 			return err
 		}
-		runs := min(tw("hist", 8)*device.ComputeUnits, ceilDiv(piece.n, max(4*own, 1<<13)))
+		runs := min(8*device.ComputeUnits, ceilDiv(piece.n, max(4*own, 1<<13)))
 		span, some := ceilDiv(piece.n, runs*tileGroup)*tileGroup, make([]uint32, bins)
 		args := []any{some, ocl.Local(max(own, 1), ocl.Uint32), own, bounds, bins, scale, piece.n, span}
 		p.run(k, p.groups(ceilDiv(piece.n, span)), append(args, piece.args()...)...)

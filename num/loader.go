@@ -73,10 +73,14 @@ func (w *loaderWriter) printf(format string, args ...any) {
 	fmt.Fprintf(&w.builder, format+"\n", args...)
 }
 
-// list returns an item for each variable, and then last. In the formats, $T is the variable's type, $V its vector type,
-// $N its name in the expression's code and $P its parameter.
+// list returns the items, and then last, with commas between.
 func (w *loaderWriter) list(lanes int, ofArray, ofNumber, last string) string {
-	var items []string
+	return strings.Join(append(w.items(lanes, ofArray, ofNumber), last), ", ")
+}
+
+// items returns an item for each variable. In the formats, $T is the variable's type, $V its vector type,
+// $N its name in the expression's code and $P its parameter.
+func (w *loaderWriter) items(lanes int, ofArray, ofNumber string) (items []string) {
 	for _, v := range w.source.vars {
 		name, format := expr.Variable(slices.Index(w.source.tree.Names, v.name)), ofNumber
 		if v.isArray() {
@@ -85,7 +89,7 @@ func (w *loaderWriter) list(lanes int, ofArray, ofNumber, last string) string {
 		items = append(items,
 			strings.NewReplacer("$T", v.kind.String(), "$V", expr.TypeName(v.kind, lanes), "$N", name, "$P", "src_"+name).Replace(format))
 	}
-	return strings.Join(append(items, last), ", ")
+	return items
 }
 
 // function writes a loader, and the macro that calls it.
@@ -100,6 +104,7 @@ func (w *loaderWriter) writeScalar(body string) {
 	w.printf("#define SRC_T %v", w.source.kind)
 	w.printf("#define SRC_PARAMS %s", w.list(1, "global const $T *$P", "$T $P", "long src_base"))
 	w.printf("#define SRC_ARGS %s", w.list(1, "$P", "$P", "src_base"))
+	w.printf("#define SRC_EACH(f, k) do { %s } while (0)", strings.Join(w.items(1, "f($P + (k));", ""), " "))
 	w.printf("static inline SRC_T src_value(%s) {\n%s}", w.list(1, "$T $N", "$T $N", "long i"), body)
 	w.function("SRC_T", "SRC", "k", "src_value("+w.list(1, "$P[k]", "$P", "src_base + k")+")")
 }

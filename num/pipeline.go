@@ -42,7 +42,7 @@ func schemeOf(rt *oclrun.Runtime) scheme {
 // the 32 KiB that any other device has.
 func (s scheme) tileBytes() int {
 	if s.ptx {
-		return tw("tile", 32) << 10
+		return 32 << 10
 	}
 	return 16 << 10
 }
@@ -195,13 +195,4 @@ func (p *pipeline) finish() error {
 		a.free(&err)
 	}
 	return err
-}
-
-var tweak = map[string]int{}
-
-func tw(name string, def int) int {
-	if v, ok := tweak[name]; ok {
-		return v
-	}
-	return def
 }

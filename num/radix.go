@@ -47,7 +47,7 @@ func (p *pipeline) radixSort(kind, order spec.Kind, n int) *radixSort {
 		macros["ITEMS"], texts = r.tile/tileGroup, []string{radixKeyCL, groupScanCL, radixTiledCL}
 		r.offsets = p.kernel("radix_offsets", macros, texts...)
 		// A run's tiles share a column of the table, and the counts within it must fit a ushort.
-		r.span = min(ceilDiv(n, 4*units*r.tile), tw("per", 8)) * r.tile
+		r.span = min(ceilDiv(n, 4*units*r.tile), 8) * r.tile
 	} else {
 		// A CPU gets a few runs for each core, in case one is busy, and each long enough to be worth its row of the table.
 		r.span = max(ceilDiv(n, min(4*units, 64)), 1<<14)

@@ -20,13 +20,11 @@ var (
 	reduceCL string
 )
 
-var (
-	leaf          = 16
-	tuneLanes     = 4
-	groupsPerUnit = 8
-)
-
 const (
+	// leaf is the number of vectors that are combined in a row, before the pairwise tree begins.
+	leaf = 16
+	// groupsPerUnit keeps a GPU's memory busy, and leaves few parts to merge.
+	groupsPerUnit = 4
 	// longestRun is the most vectors that one work-item takes.
 	longestRun = 4096
 	// reducePieceBytes is enough to hide the wait at the end of a piece of host arrays.
@@ -67,7 +65,7 @@ func newReducer(rt *oclrun.Runtime, op Op, src source, l layout, out spec.Kind) 
 	switch src = src.as(v.elem); {
 	case !v.gpu:
 		v.lanes, v.group, v.across = cpuVector/max(src.widest(), sizeOf(v.state)), 1, l.columns
-	case l.lines == 1 && tuneLanes > 1:
+	case l.lines == 1:
 		v.lanes, v.group = gpuVector/src.widest(), groupSize(rt)
 	default: // later lines are not aligned for vectors
 		v.lanes, v.group = 1, groupSize(rt)

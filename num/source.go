@@ -142,10 +142,11 @@ func (s source) args() []any {
 
 // text returns OpenCL C that depends on the code and the types, and on no value or length. It defines:
 //
-//	SRC_T       the type of an element
-//	SRC_PARAMS  the parameters through which a kernel or a function reads the source; all their names begin with src_
-//	SRC_ARGS    the same as arguments, to hand them on to a function
-//	SRC(k)      element k, where SRC_PARAMS are in scope
+//	SRC_T           the type of an element
+//	SRC_PARAMS      the parameters through which a kernel or a function reads the source; their names begin with src_
+//	SRC_ARGS        the same as arguments, to hand them on to a function
+//	SRC(k)          element k, where SRC_PARAMS are in scope
+//	SRC_EACH(f, k)  a statement that applies f to the address of each array's element k
 func (s source) text() string { return s.vectorText(1) }
 
 // vectorText is text for 2, 4, 8 or 16 lanes (or 1, for scalars), and defines these too:

@@ -1,34 +1,37 @@
 // Package gate lets a resource be closed while it is in use: the release waits for the last user.
 package gate
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // A Gate counts the users of a resource. The zero value is open.
 type Gate struct {
-	mu       sync.Mutex
-	users    int
+	state    atomic.Int64 // the users, plus shut
+	closing  sync.Once
 	release  func()
 	released chan struct{} // made by the first Close
 }
 
+const shut = 1 << 62
+
 // Enter adds a user and returns true, unless the gate is closed.
 func (g *Gate) Enter() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.released != nil {
-		return false
+	for {
+		state := g.state.Load()
+		if state >= shut {
+			return false
+		}
+		if g.state.CompareAndSwap(state, state+1) {
+			return true
+		}
 	}
-	g.users++
-	return true
 }
 
 // Leave removes a user.
 func (g *Gate) Leave() {
-	g.mu.Lock()
-	g.users--
-	last := g.users == 0 && g.released != nil
-	g.mu.Unlock()
-	if last {
+	if g.state.Add(-1) == shut {
 		g.release()
 		close(g.released)
 	}
@@ -37,13 +40,11 @@ func (g *Gate) Leave() {
 // Close admits no more users, and has release called when none is left. The channel is closed after that. Only the
 // first Close's release is called.
 func (g *Gate) Close(release func()) <-chan struct{} {
-	g.mu.Lock()
-	first := g.released == nil
-	if first {
-		g.release, g.released = release, make(chan struct{})
-		g.users++
-	}
-	g.mu.Unlock()
+	first := false
+	g.closing.Do(func() {
+		first, g.release, g.released = true, release, make(chan struct{})
+		g.state.Add(shut + 1)
+	})
 	if first {
 		g.Leave()
 	}
@@ -51,8 +52,4 @@ func (g *Gate) Close(release func()) <-chan struct{} {
 }
 
 // Closed reports whether Close has been called.
-func (g *Gate) Closed() bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.released != nil
-}
+func (g *Gate) Closed() bool { return g.state.Load() >= shut }

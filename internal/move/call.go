@@ -28,6 +28,7 @@ type Call struct {
 	Light       bool
 	BundleBytes int
 
+	moving []*Arg // those that need more than to be handed to the kernel; Route lists them
 	values []byte // the by-value arguments
 	blocks []pool.Block
 }
@@ -135,7 +136,7 @@ func (c *Call) Free() error {
 	}
 	clear(c.Args)
 	clear(c.Turns)
-	*c = Call{Args: c.Args[:0], Turns: c.Turns[:0], values: c.values[:0], blocks: c.blocks[:0]}
+	*c = Call{Args: c.Args[:0], Turns: c.Turns[:0], moving: c.moving[:0], values: c.values[:0], blocks: c.blocks[:0]}
 	calls.Put(c)
 	program.gate.Leave()
 	program.device.Leave()

@@ -11,10 +11,13 @@ import (
 	"github.com/oclrun/oclrun/internal/pool"
 )
 
+// Reading the time since epoch takes one clock, and time.Now takes two.
+var epoch = time.Now()
+
 // Execute runs routed calls in order, waits for the device once, and sets each call's Err. The calls have their
 // turns, and are either one call or all light. When it returns, the driver has done with their memory.
 func (d *Device) Execute(calls ...*Call) {
-	start, company := time.Now(), d.executing.Add(1)
+	start, company := time.Since(epoch), d.executing.Add(1)
 	if l, err := d.lanes.get(); err != nil {
 		failAll(calls, err)
 	} else {
@@ -23,7 +26,7 @@ func (d *Device) Execute(calls ...*Call) {
 	}
 	// Batches that run together share the device, and each waits for the others' work as well as its own.
 	company = max(company, d.executing.Add(-1)+1)
-	cost := int64(time.Since(start)) / int64(len(calls)) / int64(company)
+	cost := int64(time.Since(epoch)-start) / int64(len(calls)) / int64(company)
 	for _, c := range calls {
 		c.Kernel.cost.Store(cost)
 		c.leaveFailure()
@@ -61,11 +64,12 @@ func (l *lane) execute(calls []*Call) {
 	clock.stop()
 }
 
-// eachArg applies a step to each argument, unless the call has failed. A failure is the argument's, unless it is the driver's.
+// eachArg applies a step to each moving argument, unless the call has failed. A failure is the argument's, unless it is
+// the driver's.
 func (c *Call) eachArg(step func(*Arg) error) {
-	for i := 0; i < len(c.Args) && c.Err == nil; i++ {
-		if c.Err = step(&c.Args[i]); c.Err != nil && !errors.As(c.Err, new(cl.Status)) && !errors.Is(c.Err, pool.ErrOutOfMemory) {
-			c.Err = arg.Blame(i, c.Err)
+	for i := 0; i < len(c.moving) && c.Err == nil; i++ {
+		if c.Err = step(c.moving[i]); c.Err != nil && !errors.As(c.Err, new(cl.Status)) && !errors.Is(c.Err, pool.ErrOutOfMemory) {
+			c.Err = arg.Blame(c.moving[i].Index, c.Err)
 		}
 	}
 }
@@ -83,8 +87,8 @@ func (l *lane) place(c *Call) {
 	if c.Err != nil {
 		return
 	}
-	for i := range c.Args {
-		if a := &c.Args[i]; a.path == borrowed {
+	for _, a := range c.moving {
+		if a.path == borrowed {
 			a.margin = d.marginFor(a, &c.Launch)
 			c.blocks = append(c.blocks, pool.Block{Size: a.blockSize()})
 		}
@@ -135,8 +139,7 @@ func (l *lane) placeResident(a *Arg) (err error) {
 }
 
 func (l *lane) unplace(c *Call) {
-	for i := range c.Args {
-		a := &c.Args[i]
+	for _, a := range c.moving {
 		if a.owned {
 			a.mem.Release()
 		}

@@ -20,19 +20,27 @@ func (d *Device) Route(c *Call) {
 		a := &c.Args[i]
 		undecided = undecided || a.Kind == Host && a.Receive && a.Data.Plan.ReadChecks
 	}
-	c.Light, c.BundleBytes = c.Phases == nil, 0
+	c.Light, c.BundleBytes, c.moving = c.Phases == nil, 0, c.moving[:0]
 	for i := range c.Args {
-		switch a := &c.Args[i]; a.Kind {
+		a := &c.Args[i]
+		switch a.Kind {
 		case Host:
 			a.size = a.Data.Size()
 			a.path = d.routeHost(c, a, undecided)
 			c.Light = c.Light && a.path == bundled
 		case Resident:
-			a.path = d.routeResident(a)
-			c.Light = c.Light && a.path == inPlace && a.Buffer.isWhole() && !a.needsRelayout()
+			s := a.Buffer.storage
+			if a.path = d.routeResident(a); a.path == inPlace && a.Buffer.isWhole() && !a.needsRelayout() && !s.closed.Load() {
+				a.mem = s.block.Mem
+				continue
+			}
+			c.Light = false
 		case Picture, Sampling:
 			c.Light = false
+		default:
+			continue
 		}
+		c.moving = append(c.moving, a)
 	}
 }
 

@@ -56,12 +56,17 @@ func (t *ticket) nudge() {
 
 // run executes c in some batch and returns true, or gives up on that and returns false.
 func (e *express) run(d *move.Device, c *move.Call) bool {
+	company := e.present.Add(1)
+	defer e.present.Add(-1)
+	if company == 1 && e.expected.Load() <= 1 && e.driving.CompareAndSwap(false, true) { // a lone caller needs no ticket
+		d.Execute(c)
+		e.leaveWheel()
+		return true
+	}
 	t := tickets.Get().(*ticket)
 	t.call = c
 	t.arrived.Store(false)
-	company := e.present.Add(1)
 	defer func() {
-		e.present.Add(-1)
 		t.call = nil
 		tickets.Put(t)
 	}()
@@ -73,8 +78,7 @@ func (e *express) run(d *move.Device, c *move.Call) bool {
 			if !t.arrived.Load() {
 				e.drive(d)
 			}
-			e.driving.Store(false)
-			e.edit(e.nudgeNext)
+			e.leaveWheel()
 		case t.arrived.Load():
 		case company < e.cores && team.Spin(alertness, changed):
 		default:
@@ -106,6 +110,14 @@ func (e *express) takeWheel(t *ticket) bool {
 	}
 	e.last.Store(t)
 	return true
+}
+
+// leaveWheel ends a turn as the driver. A goroutine that it does not see waiting will see the wheel free.
+func (e *express) leaveWheel() {
+	e.driving.Store(false)
+	if e.count.Load() > 0 {
+		e.edit(e.nudgeNext)
+	}
 }
 
 // nudgeNext sees to it that somebody drives the calls that wait.
