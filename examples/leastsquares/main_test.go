@@ -1,7 +1,6 @@
 package main
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/oclrun/oclrun/internal/ocltest"
@@ -10,15 +9,10 @@ import (
 func TestMain(m *testing.M) { ocltest.Main(m) }
 
 func TestRun(t *testing.T) {
-	var out strings.Builder
-	ocltest.Check(t, run(&out))
-	const want = `600 observations of 48 predictors
+	ocltest.WantOutput(t, run, `600 observations of 48 predictors
 first coefficients: [0.50 1.00 1.50 2.00]
 standard deviation of the residuals: 0.01
-`
-	if out.String() != want {
-		t.Errorf("got\n%s\nwant\n%s", &out, want)
-	}
+`)
 	if ocltest.Default(t).Stats().Builds == 0 {
 		t.Error("the device was not used")
 	}
