@@ -15,7 +15,7 @@ func TestRepeatedRunAllocatesNoGoMemory(t *testing.T) {
 	for _, strategy := range []move.Strategy{move.Sharing, move.Copying, move.Staging} {
 		rt := ocltest.OpenWith(t, oclrun.Config{}, strategy)
 		oclrun.SetDefault(rt)
-		for _, n := range []int{1 << 10, 1 << 20} {
+		for _, n := range []int{1 << 10, ocltest.Scale(1<<20, 1<<15)} {
 			args := []any{make([]float32, n), upload(t, rt, ramp[float32](n)), 2.5}
 			if allocs := testing.AllocsPerRun(20, func() { check(t, oclrun.Run(saxpy, 8, args...)) }); allocs > 0 {
 				t.Errorf("strategy %d, n = %d: %v allocations", strategy, n, allocs)

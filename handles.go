@@ -2,6 +2,7 @@ package oclrun
 
 import (
 	"errors"
+	"runtime"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/move"
@@ -24,7 +25,7 @@ type BufferHandle struct {
 
 // WithHandles calls use with the runtime's OpenCL objects and those of the buffers, once the jobs on the buffers have
 // ended. It then waits for whatever use has enqueued. use must not release the objects, and must reach the buffers
-// only through them.
+// only through them: to Read or Close one of them, or to close the runtime, would wait for use itself.
 func (rt *Runtime) WithHandles(use func(Handles) error, buffers ...AnyBuffer) error {
 	if err := rt.check(); err != nil {
 		return wrap("WithHandles", err)
@@ -36,6 +37,7 @@ func (rt *Runtime) WithHandles(use func(Handles) error, buffers ...AnyBuffer) er
 	for i, b := range buffers {
 		inner[i], _ = move.BufferOf(b)
 	}
+	defer runtime.KeepAlive(rt) // or the collector could close it first
 	context := rt.device.Context
 	return wrap("WithHandles", rt.device.Lend(inner, func(queue cl.Queue, spans []move.Span) error {
 		h := Handles{Platform: context.Device.Platform.Handle, Device: context.Device.Handle, Context: context.Handle, Queue: uintptr(queue)}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
@@ -122,6 +123,59 @@ func TestFailureIsReportedThroughBuffers(t *testing.T) {
 		if name != "Close" {
 			wantContents(t, b, []uint32{2})
 		}
+	}
+}
+
+// A result that is refused as it is read back is known to be so only after the jobs behind it could have been launched.
+func TestJobsAfterARefusedResultDoNotRun(t *testing.T) {
+	const source = `kernel void k(global double *out, global int *count, double value) { *out = value; ++*count; }`
+	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
+		k, count := must(rt.Kernel(source, ""))(t), upload(t, rt, []int32{0})
+		for range 5 { // the kernel is now known to be short
+			check(t, oclrun.Run(k, 1, []float64{0}, count, 1))
+		}
+		var refused, next *oclrun.Job
+		check(t, rt.WithHandles(func(oclrun.Handles) error { // which keeps both waiting
+			refused, next = must(oclrun.Start(k, 1, []float32{0}, count, 1e300))(t), must(oclrun.Start(k, 1, []float64{0}, count, 1))(t)
+			return nil
+		}, count))
+		wantArgError(t, refused.Wait(t.Context()), "out", "outside the range")
+		wantError(t, next.Wait(t.Context()), "earlier job")
+	})
+}
+
+func TestPinnedCloseWaitsForEveryUse(t *testing.T) {
+	const source = `kernel void k(global float *out, global const float *x, read_only image2d_t m) {
+		*out = *x + read_imagef(m, (int2)(0, 0)).x;
+	}`
+	own, other := ocltest.OpenWith(t, oclrun.Config{}, move.Staging), ocltest.Default(t)
+	for _, c := range []struct {
+		rt      *oclrun.Runtime
+		asImage bool
+	}{{own, false}, {own, true}, {other, false}} {
+		k, out := must(c.rt.Kernel(source, ""))(t), upload(t, c.rt, []float32{0})
+		pinned := must(oclrun.NewPinned[float32](own, 4))(t)
+		x, pix := pinned.Slice(), []float32{1, 0, 0, 0}
+		if x[0] = 2; c.asImage {
+			x, pix = pix, x
+		}
+		closed := make(chan error, 1)
+		check(t, c.rt.WithHandles(func(oclrun.Handles) error { // which keeps the job waiting
+			must(oclrun.Start(k, 1, out, x, ocl.Image[float32]{Width: 1, Channels: 4, Pix: pix}))(t)
+			go func() { closed <- pinned.Close() }()
+			for pinned.Slice() != nil {
+				runtime.Gosched()
+			}
+			select {
+			case <-closed:
+				t.Errorf("%+v: the memory was freed before the job had run", c)
+				closed <- nil
+			case <-time.After(20 * time.Millisecond):
+			}
+			return nil
+		}, out))
+		check(t, <-closed)
+		wantContents(t, out, []float32{3})
 	}
 }
 

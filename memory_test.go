@@ -11,18 +11,26 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/pick"
 	"github.com/oclrun/oclrun/ocl"
 )
 
 func TestDroppedBuffersAreReclaimed(t *testing.T) {
-	size := ocltest.Scale(16<<20, 4<<10)
+	size := ocltest.Scale(256<<10, 4<<10)
 	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: int64(16 * size)})
-	for range 1000 {
-		must(oclrun.NewBuffer[byte](rt, size))(t)
-		if s := rt.Stats(); s.LiveBytes+s.PooledBytes > int64(16*size) {
-			t.Fatalf("over the limit: %+v", s)
-		}
+	var wg sync.WaitGroup
+	for range 8 { // each may find the room that it has made taken by the others
+		wg.Go(func() {
+			for range 125 {
+				_, err := oclrun.NewBuffer[byte](rt, size)
+				if s := rt.Stats(); err != nil || s.LiveBytes+s.PooledBytes > int64(16*size) {
+					t.Errorf("%v: %+v", err, s)
+					return
+				}
+			}
+		})
 	}
+	wg.Wait()
 	if !ocltest.Eventually(func() bool { return rt.Stats().LiveBytes == 0 }) {
 		t.Errorf("the collector has left %+v", rt.Stats())
 	}
@@ -42,6 +50,17 @@ func TestOutOfMemoryLeavesTheRuntimeWorking(t *testing.T) {
 	check(t, oclrun.Run(k, 1, y, []float32{3}, 1))
 	wantEqual(t, y[:2], []float32{3, 0})
 	check(t, second(oclrun.NewBuffer[byte](rt, 1_000_000))) // for which the pool is emptied
+}
+
+func TestSliceBeyondTheLargestBufferIsRefusedOnEveryPath(t *testing.T) {
+	device := must(pick.Driver(ocltest.Default(t).Device()))(t)
+	defer func(was int) { device.MaxAlloc = was }(device.MaxAlloc)
+	device.MaxAlloc = 1 << 20
+	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
+		err := oclrun.Run(must(rt.Kernel(saxpy, ""))(t), 1, make([]float32, 1<<18+1), []float32{1}, 1)
+		wantIs(t, err, oclrun.ErrOutOfMemory)
+		wantError(t, err, "1048576", "work in pieces")
+	})
 }
 
 func TestFullDeviceEmptiesThePoolBeforeFailing(t *testing.T) {

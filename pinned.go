@@ -3,6 +3,7 @@ package oclrun
 import (
 	"fmt"
 	"reflect"
+	"runtime"
 
 	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/pack"
@@ -29,6 +30,7 @@ func NewPinned[T any](rt *Runtime, n int) (*Pinned[T], error) {
 	if err != nil {
 		return nil, wrap("NewPinned", err)
 	}
+	defer runtime.KeepAlive(rt) // or the collector could close it first
 	memory, err := rt.device.NewPinned(plan.Size(n, elem))
 	if err != nil {
 		return nil, wrap("NewPinned", err)

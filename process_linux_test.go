@@ -6,13 +6,16 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -38,12 +41,7 @@ var scenarios = map[string]func() error{
 		signal.Notify(caught, signals...)
 		err := launch()
 		for _, s := range signals {
-			err = errors.Join(err, syscall.Kill(os.Getpid(), s.(syscall.Signal)))
-			select {
-			case <-caught:
-			case <-time.After(10 * time.Second):
-				return fmt.Errorf("%v was lost", s)
-			}
+			err = errors.Join(err, raise(s.(syscall.Signal), caught))
 		}
 		return err
 	},
@@ -75,6 +73,31 @@ var scenarios = map[string]func() error{
 		wg.Wait()
 		return errors.Join(errs...)
 	},
+	"notify during a build": func() error {
+		signal.Ignore(syscall.SIGHUP) // as under nohup
+		caught := make(chan os.Signal, 1)
+		defer cl.Intercept(func(call string) cl.Status {
+			if call == "clBuildProgram" {
+				signal.Notify(caught, syscall.SIGHUP)
+			}
+			return cl.Success
+		})()
+		return errors.Join(launch(), raise(syscall.SIGHUP, caught))
+	},
+	"full disk": func() error { // PoCL compiles each shape of group into its cache as it first runs it
+		cache := os.Getenv("POCL_CACHE_DIR")
+		y, x := make([]float32, 8), ramp[float32](8)
+		run := func(group int) error { return oclrun.Run(saxpy, ocl.Dim(8).Group(group), ocl.Out(y), x, group) }
+		if err := errors.Join(run(2), os.RemoveAll(cache), os.WriteFile(cache, nil, 0o600)); err != nil {
+			return err
+		}
+		for range 2 {
+			if err := run(4); err == nil && y[0] != 4 {
+				return errors.New("a kernel that never ran is said to have succeeded")
+			}
+		}
+		return errors.Join(os.Remove(cache), run(4), same(y[:1], []float32{4}))
+	},
 	"launch": launch,
 	"wild write": func() error {
 		const wild = `kernel void k(global float *y) { y[1L << 40] = 1; }`
@@ -90,6 +113,19 @@ var scenarios = map[string]func() error{
 }
 
 var nowhere *int
+
+// raise sends the process a signal, and waits until it is caught.
+func raise(s syscall.Signal, caught <-chan os.Signal) error {
+	if err := syscall.Kill(os.Getpid(), s); err != nil {
+		return err
+	}
+	select {
+	case <-caught:
+		return nil
+	case <-time.After(10 * time.Second):
+		return fmt.Errorf("%v was lost", s)
+	}
+}
 
 // launch builds a source that no driver has cached, and runs it.
 func launch() error {
@@ -120,12 +156,17 @@ func inFreshProcess(t *testing.T, name string, wrapper []string, env ...string) 
 }
 
 func TestDriversLeaveTheProcessAlone(t *testing.T) {
-	names := []string{"recover", "notify", "interrupted build", "division by zero", "concurrent start"}
+	names := []string{"recover", "notify", "notify during a build", "interrupted build", "division by zero", "concurrent start"}
 	if ocltest.Default(t).Device().Type == ocl.GPU { // on a CPU, it is the process's own memory that is hit
 		names = append(names, "wild write")
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) { wantError(t, inFreshProcess(t, name, nil), "result: <nil>") })
+	}
+	if !strings.HasPrefix(ocltest.Default(t).Device().DriverVersion, "3.") { // PoCL 3 aborts instead
+		t.Run("full disk", func(t *testing.T) {
+			wantError(t, inFreshProcess(t, "full disk", nil, "POCL_CACHE_DIR="+filepath.Join(t.TempDir(), "cache")), "result: <nil>")
+		})
 	}
 	if ocltest.Simulated() {
 		t.Run("oclgrind command", func(t *testing.T) {

@@ -132,13 +132,13 @@ func describePlatform(handle uintptr) (*Platform, error) {
 		return p, err
 	}
 	for _, handle := range handles {
-		d, err := describeDevice(p, handle)
-		if err != nil {
-			return p, err
+		if d, failure := describeDevice(p, handle); failure == nil {
+			p.Devices = append(p.Devices, d)
+		} else { // as one of OpenCL 1.1 does, which must not hide the others
+			err = errors.Join(err, failure)
 		}
-		p.Devices = append(p.Devices, d)
 	}
-	return p, nil
+	return p, err
 }
 
 // describeDevice asks by number; the numbers are the CL_DEVICE_* constants that the fields are named after.

@@ -54,6 +54,8 @@ func restoreSignals() {
 		switch {
 		case !swapAction(sig, nil, &now) || now.handler == saved.handler || now.handler <= sigIgnore:
 			// Unchanged, or the program itself has called signal.Ignore or signal.Reset meanwhile.
+		case now.handler == signals.saved[syscall.SIGURG].handler:
+			// Go's one handler: the program has called signal.Notify for a signal that was ignored.
 		case syscall.Signal(sig) == syscall.SIGFPE && now.flags&saResetHand == 0:
 			// PoCL's own handler, which steps over a kernel's integer x/0. Go tests its divisors and does not need
 			// the signal, but insists that a handler runs on the alternate stack.

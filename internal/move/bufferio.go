@@ -10,12 +10,11 @@ import (
 
 // exchange does work between the Buffer and a view of as many of its Go elements.
 func (b *Buffer) exchange(host pack.View, how access, work func(l *lane, at Span, data *pack.Data, pinned bool) error) error {
-	d := b.Device()
-	pinned := d.enterPinned(host)
+	pinned := enterPinned(host)
 	if pinned != nil {
 		defer pinned.gate.Leave()
 	}
-	return d.use([]*Buffer{b}, how, func(l *lane) error {
+	return b.Device().use([]*Buffer{b}, how, func(l *lane) error {
 		return work(l, b.locate(), &pack.Data{View: host, Plan: b.Plan()}, pinned != nil)
 	})
 }

@@ -169,8 +169,8 @@ func (d *Device) Admit(c *Call) {
 		switch a := &c.Args[i]; {
 		case a.Kind == Resident:
 			c.Turns = order.Add(c.Turns, &a.Buffer.storage.turns, c.Job || a.Receive || a.needsRelayout())
-		case a.Kind == Host && a.pinned == nil:
-			a.pinned = d.enterPinned(a.Data.View)
+		case (a.Kind == Host || a.Kind == Picture) && a.pinned == nil:
+			a.pinned = enterPinned(a.Data.View)
 		}
 	}
 	d.Line.Admit(c.Turns)

@@ -84,7 +84,6 @@ type Device struct {
 	rings     stock[*ring]
 	service   cl.Queue     // for the pool, under its lock
 	staging   atomic.Int64 // bytes of pinned memory in rings and bundles
-	pinned    atomic.Pointer[[]*Pinned]
 
 	mu           sync.Mutex
 	programs     map[*Program]struct{}

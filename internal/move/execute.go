@@ -3,10 +3,12 @@ package move
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/pack"
 	"github.com/oclrun/oclrun/internal/pool"
 )
@@ -106,7 +108,11 @@ func (l *lane) place(c *Call) {
 		case a.Kind == Sampling:
 			a.smp, err = d.Context.NewSampler(a.Sampler.Normalized, a.Sampler.Addressing, a.Sampler.Linear)
 		case a.path == shared:
-			a.mem, err = d.Context.Share(cl.ReadWrite, l.pin(a.Data.Plain()))
+			flags := cl.ReadWrite
+			if !a.Receive { // other calls may share it too, so a driver that works on a copy must never write that back
+				flags = cl.ReadOnly
+			}
+			a.mem, err = d.Context.Share(flags, l.pin(a.Data.Plain()))
 			a.base, a.owned = a.mem, true
 		case a.path == borrowed:
 			a.base, a.offset, blocks = blocks[0].Mem, a.margin, blocks[1:]
@@ -195,15 +201,35 @@ func (l *lane) launch(c *Call) error {
 			}
 		}
 	}
-	var events [2]*cl.Event
-	if c.Phases != nil {
-		events = [2]*cl.Event{&l.launches[0], &l.launches[1]}
-	}
-	r, kernel := &c.Launch, instance.kernel
-	if err := l.queue.Launch(kernel, r.Dims, r.Offset, r.Size, r.Group, events[0]); err != nil || r.Rest == 0 {
+	r := &c.Launch
+	if err := l.enqueue(c, instance, r, &l.launches[0]); err != nil || r.Rest == 0 {
 		return err
 	}
-	return l.queue.Launch(kernel, 1, [3]int{r.RestOffset}, [3]int{r.Rest}, [3]int{1}, events[1])
+	rest := grid.Launch{Dims: 1, Offset: [3]int{r.RestOffset}, Size: [3]int{r.Rest, 1, 1}, Group: [3]int{1, 1, 1}}
+	return l.enqueue(c, instance, &rest, &l.launches[1])
+}
+
+// enqueue makes one launch. If the call is timed, it leaves the launch's event in event.
+func (l *lane) enqueue(c *Call, in *instance, r *grid.Launch, event *cl.Event) error {
+	untried := l.device.Context.Device.CPU && !in.hasRun(r)
+	if !untried && c.Phases == nil {
+		event = nil
+	}
+	if err := l.queue.Launch(in.kernel, r.Dims, r.Offset, r.Size, r.Group, event); err != nil || !untried {
+		return err
+	}
+	// PoCL compiles a kernel into its cache folder as it first runs it in some shape. If that fails, as on a full disk,
+	// version 7 skips the launch and clFinish succeeds: only the launch's event tells.
+	err := event.Wait()
+	if c.Phases == nil {
+		event.Release()
+		*event = 0
+	}
+	if err != nil {
+		return fmt.Errorf("the driver could not run it (PoCL needs room in its cache folder, $POCL_CACHE_DIR or ~/.cache/pocl): %w", err)
+	}
+	in.noteRun(r)
+	return nil
 }
 
 // verify finds what would make the call's results unfit, before any of them is stored.

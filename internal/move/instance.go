@@ -2,15 +2,37 @@ package move
 
 import (
 	"bytes"
+	"math"
+	"slices"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/grid"
 )
 
 // An instance is a cl_kernel, with the arguments that it holds, so that a repeated call need not set them again.
 type instance struct {
 	kernel     cl.Kernel
 	held       []heldArg
-	generation uint64 // in which held is good
+	generation uint64  // in which held is good
+	shapes     []shape // in which it has been seen to run, the latest last
+}
+
+// A shape is what PoCL compiles a kernel for.
+type shape struct {
+	group        [3]int
+	offset, wide bool
+}
+
+const maxShapes = 32
+
+func shapeOf(r *grid.Launch) shape {
+	return shape{r.Group, r.Offset != [3]int{}, max(r.Size[0], r.Size[1], r.Size[2]) >= math.MaxUint16}
+}
+
+func (in *instance) hasRun(r *grid.Launch) bool { return slices.Contains(in.shapes, shapeOf(r)) }
+
+func (in *instance) noteRun(r *grid.Launch) {
+	in.shapes = append(in.shapes[len(in.shapes)/maxShapes:], shapeOf(r))
 }
 
 type heldArg struct {

@@ -22,7 +22,7 @@ type lane struct {
 	bundle   bundle
 	sweep    sweep
 	receiver pack.Receiver
-	launches [2]cl.Event // of a timed call
+	launches [2]cl.Event // of a timed call, or of one in a new shape
 	pattern  [128]byte
 }
 

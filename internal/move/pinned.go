@@ -3,6 +3,8 @@ package move
 import (
 	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/gate"
@@ -19,6 +21,9 @@ type mapping struct {
 }
 
 func newMapping(context cl.Context, size int) (m mapping, err error) {
+	if context.Device.Platform.Simulated() { // Oclgrind would spend a gigabyte on each ring, and sweep it at each launch
+		return mapping{bytes: make([]byte, size)}, nil
+	}
 	if m.queue, err = context.NewQueue(false); err == nil {
 		m.mem, err = context.NewBuffer(cl.ReadWrite|cl.AllocHostPtr, size)
 	}
@@ -33,7 +38,7 @@ func newMapping(context cl.Context, size int) (m mapping, err error) {
 }
 
 func (m *mapping) release() {
-	if m.bytes != nil && m.queue.Unmap(m.mem, m.bytes) == nil {
+	if m.mem != 0 && m.bytes != nil && m.queue.Unmap(m.mem, m.bytes) == nil {
 		_ = m.queue.Finish() // the memory is released either way
 	}
 	m.mem.Release()
@@ -46,7 +51,6 @@ func (m *mapping) release() {
 type Pinned struct {
 	Bytes []byte
 
-	device  *Device
 	mapping mapping
 	view    pack.View
 	gate    gate.Gate
@@ -61,7 +65,7 @@ func (d *Device) NewPinned(size int) (*Pinned, error) {
 	if most := d.Context.Device.MaxAlloc; size > most {
 		return nil, fmt.Errorf("%w: %d bytes are asked for, and the device allows %d in one buffer", pool.ErrOutOfMemory, size, most)
 	}
-	p := &Pinned{device: d}
+	p := new(Pinned)
 	if d.Strategy != Staging || size == 0 { // Go's own memory is as good
 		p.Bytes = make([]byte, max(size, 128))[:size:size] // which Go aligns for any plain type
 		return p, nil
@@ -72,33 +76,39 @@ func (d *Device) NewPinned(size int) (*Pinned, error) {
 	}
 	p.Bytes, p.view = p.mapping.bytes, pack.Slice(p.mapping.bytes)
 	clear(p.Bytes)
-	d.editPinned(func(all []*Pinned) []*Pinned { return append(all, p) })
+	editPinned(func(all []*Pinned) []*Pinned { return append(all, p) })
 	return p, nil
 }
 
 // Close frees the memory, after the calls that use it.
 func (p *Pinned) Close() {
 	<-p.gate.Close(func() {
-		p.device.editPinned(func(all []*Pinned) []*Pinned { return slices.DeleteFunc(all, func(q *Pinned) bool { return q == p }) })
+		editPinned(func(all []*Pinned) []*Pinned { return slices.DeleteFunc(all, func(q *Pinned) bool { return q == p }) })
 		p.mapping.release()
 	})
 }
 
-// editPinned replaces the list, which calls read without a lock.
-func (d *Device) editPinned(edit func([]*Pinned) []*Pinned) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+// allPinned lists the driver's memory that callers own. It is the process's, since a slice of it may be passed to any
+// device. Calls read it without the lock.
+var allPinned struct {
+	sync.Mutex
+	list atomic.Pointer[[]*Pinned]
+}
+
+func editPinned(edit func([]*Pinned) []*Pinned) {
+	allPinned.Lock()
+	defer allPinned.Unlock()
 	var all []*Pinned
-	if old := d.pinned.Load(); old != nil {
+	if old := allPinned.list.Load(); old != nil {
 		all = slices.Clone(*old)
 	}
 	all = edit(all)
-	d.pinned.Store(&all)
+	allPinned.list.Store(&all)
 }
 
 // enterPinned returns the Pinned that holds v, entered, or nil.
-func (d *Device) enterPinned(v pack.View) *Pinned {
-	if all := d.pinned.Load(); all != nil {
+func enterPinned(v pack.View) *Pinned {
+	if all := allPinned.list.Load(); all != nil {
 		for _, p := range *all {
 			if v.Within(p.view) && p.gate.Enter() {
 				return p

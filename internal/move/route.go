@@ -20,7 +20,8 @@ func (d *Device) Route(c *Call) {
 		a := &c.Args[i]
 		undecided = undecided || a.Kind == Host && a.Receive && a.Data.Plan.ReadChecks
 	}
-	c.Light, c.BundleBytes, c.moving = c.Phases == nil, 0, c.moving[:0]
+	// Nor may the jobs that follow such a one be launched until then.
+	c.Light, c.BundleBytes, c.moving = c.Phases == nil && (!c.Job || !undecided), 0, c.moving[:0]
 	for i := range c.Args {
 		a := &c.Args[i]
 		switch a.Kind {
@@ -46,7 +47,7 @@ func (d *Device) Route(c *Call) {
 
 func (d *Device) routeHost(c *Call, a *Arg, undecided bool) path {
 	switch room := d.slotSize(a); {
-	case d.guards(a) || d.Strategy == Copying:
+	case d.guards(a) || d.Strategy == Copying || a.size > d.Context.Device.MaxAlloc: // which the pool refuses clearly
 		return borrowed
 	case d.Strategy == Sharing:
 		// CL_MEM_READ_ONLY would not keep a kernel's write from the slice, so In is never shared. PoCL crashes on an

@@ -40,11 +40,14 @@ type Config struct {
 type Pool struct {
 	config Config
 
-	mu       sync.Mutex
-	returned sync.Cond
-	idle     []Block // the longest unused first
-	stats    Stats
-	lent     int // the part of stats.Live that calls under way will give back
+	mu      sync.Mutex
+	changed sync.Cond
+	idle    []Block // the longest unused first
+	stats   Stats
+	lent    int // the part of stats.Live that calls under way will give back
+
+	// Requests are served in order, or later ones would take the room that one has waited or collected for.
+	asked, served uint64
 }
 
 // Stats describe a Pool.
@@ -55,7 +58,7 @@ const maxIdleBlocks = 256
 // New returns an empty pool.
 func New(config Config) *Pool {
 	p := &Pool{config: config}
-	p.returned.L = &p.mu
+	p.changed.L = &p.mu
 	return p
 }
 
@@ -94,6 +97,14 @@ func (p *Pool) get(blocks []Block, borrowed bool) error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	place := p.asked
+	for p.asked++; place != p.served; {
+		p.changed.Wait()
+	}
+	defer func() {
+		p.served++
+		p.changed.Broadcast()
+	}()
 	for collected := need > p.config.Limit; ; {
 		err := ErrOutOfMemory
 		if p.stats.Live+need <= p.config.Limit {
@@ -103,7 +114,7 @@ func (p *Pool) get(blocks []Block, borrowed bool) error {
 		case !errors.Is(err, ErrOutOfMemory):
 			return err
 		case p.lent > 0 && p.stats.Live-p.lent+need <= p.config.Limit:
-			p.returned.Wait()
+			p.changed.Wait()
 		case !collected:
 			collected = true
 			p.mu.Unlock()
@@ -123,24 +134,30 @@ func (p *Pool) fill(blocks []Block, borrowed bool) error {
 		rounded += p.class(b.Size)
 	}
 	round := borrowed && !p.config.Exact && p.stats.Live+rounded <= p.config.Limit
-	for i := range blocks {
-		size := blocks[i].Size
+	granted := func(b Block) Block {
 		if round {
-			size = p.class(size)
+			b.Size = p.class(b.Size)
 		}
+		return b
+	}
+	for i := range blocks {
+		size := granted(blocks[i]).Size
 		mem, err := p.find(size)
 		if err != nil {
 			for j := range blocks[:i] {
-				p.shelve(borrowed, blocks[j])
+				p.shelve(borrowed, granted(blocks[j]))
 				blocks[j].Mem = 0
 			}
 			return err
 		}
-		blocks[i] = Block{mem, size}
+		blocks[i].Mem = mem
 		p.stats.Live += size
 		if borrowed {
 			p.lent += size
 		}
+	}
+	for i, b := range blocks { // only now, so that another attempt asks for the same sizes
+		blocks[i] = granted(b)
 	}
 	return nil
 }
@@ -176,7 +193,7 @@ func (p *Pool) put(borrowed bool, blocks ...Block) {
 	for _, b := range blocks {
 		p.shelve(borrowed, b)
 	}
-	p.returned.Broadcast()
+	p.changed.Broadcast()
 }
 
 func (p *Pool) shelve(borrowed bool, b Block) {
