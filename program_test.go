@@ -102,8 +102,12 @@ func TestPrecision(t *testing.T) {
 	const source = `kernel void k(global numeric *out, global const numeric2 *in, numeric a, local numeric *tmp) {
 	tmp[0] = in->y * a; out[0] = tmp[0]; out[1] = sizeof(numeric); out[2] = sizeof(0.5); out[3] = sizeof(numeric16);
 }`
+	literal := int32(4)
+	if ocltest.Simulated() { // Oclgrind ignores -cl-single-precision-constant
+		literal = 8
+	}
 	for precision, want := range map[oclrun.Precision][]float64{
-		oclrun.Single: {float64(float32(0.1)), 4, 4, 64},
+		oclrun.Single: {float64(float32(0.1)), 4, float64(literal), 64},
 		oclrun.Double: {0.1, 8, 8, 128},
 		oclrun.Best:   {0.1, 8, 8, 128},
 	} {
@@ -117,7 +121,7 @@ func TestPrecision(t *testing.T) {
 	for source, want := range map[string][]int32{
 		"typedef short numeric;":          {2, 8},
 		"#define numeric char":            {1, 8},
-		"typedef numeric real; // double": {4, 4},
+		"typedef numeric real; // double": {4, literal},
 		"typedef double wide;":            {4, 8},
 	} {
 		source += "\nkernel void k(global int *out) { out[0] = sizeof(numeric); out[1] = sizeof(0.5); }"
@@ -177,6 +181,41 @@ kernel void included(Vec v) {}`,
 	var out int
 	check(t, oclrun.Run(must(p.Kernel("many"))(t), 1, append(fill(34, func(i int) any { return i + 1 }), &out)...))
 	wantEqual(t, []int{out}, []int{3401})
+}
+
+// PoCL renames built-in functions by macros, such as min to _cl_min, and so whatever else has such a name.
+func TestNamesThatMeanSomethingElseToo(t *testing.T) {
+	p := must(ocltest.Default(t).Compile(`
+#ifndef min
+#define min(a, b) ((a) < (b) ? (a) : (b))
+#endif
+typedef float my_cl_real; struct distance { short d; }; struct _cl_tag { int a; };
+typedef struct { float min, extension; } Spring;
+kernel void _cl_own(Spring s, my_cl_real _cl_r, global struct _cl_tag *t, struct distance mix) {}`, oclrun.BuildOptions{}))(t)
+	var got []string
+	for _, param := range must(p.Kernel("_cl_own"))(t).Params() {
+		got = append(got, param.String()+": "+param.GoType())
+	}
+	wantEqual(t, got, []string{
+		"Spring s: struct{ Min float32; Extension float32 }", "my_cl_real _cl_r: float32",
+		"global struct _cl_tag *t: []struct{ A int32 }", "struct distance mix: struct{ D int16 }",
+	})
+}
+
+// The probe for conditions has only the directives, so it counts differently, and finds a member that is not there.
+func TestSizeIsCheckedIfTheMembersCannotBeProbed(t *testing.T) {
+	k := kernel(t, `typedef struct {
+#if __COUNTER__ == 0
+	int a;
+#endif
+	int b[__COUNTER__];
+#if __COUNTER__ == 1
+	int absent;
+#endif
+} S;
+kernel void k(S s) {}`, "")
+	check(t, oclrun.Run(k, 1, ocl.Raw(make([]byte, 8))))
+	wantArgError(t, oclrun.Run(k, 1, ocl.Raw(make([]byte, 4))), "s", "8 bytes, not 4")
 }
 
 func TestParamsAreACopy(t *testing.T) {

@@ -87,6 +87,7 @@ var chatter = regexp.MustCompile(`(?m)^(` + strings.Join([]string{
 	`(Compilation|Linking|Device build) (started|done|failed)`,
 	`Options used by backend compiler:.*`,
 	`Kernel \S+ was (successfully|not) vectorized.*`,
+	`remark: <unknown>:0:0: .*`,
 	`Done\.`,
 	`Device .* failed to build the program(, log: )?`,
 }, "|") + `)\n?`)

@@ -56,7 +56,7 @@ func (s *signatures) read(program cl.Program) ([]Kernel, error) {
 	kernels := make([]Kernel, len(infos))
 	for i, info := range infos {
 		k := Kernel{
-			Name: sourceName(info.Name), Symbol: info.Name,
+			Name: s.asWritten(info.Name), Symbol: info.Name,
 			MaxGroupSize: info.MaxGroupSize, RequiredGroup: info.RequiredGroup,
 			LocalBase: info.LocalMemory, SeesGroups: seesGroups, Align: align,
 			// NVIDIA reports one byte for a kernel that has none, and does take it.
@@ -68,7 +68,7 @@ func (s *signatures) read(program cl.Program) ([]Kernel, error) {
 			}
 			p := s.param(arg)
 			if isImage(arg) {
-				p.Type = imageType(declarations.Lookup(spelling(arg)).Name)
+				p.Type = imageType(declarations.Lookup(s.spelling(arg)).Name)
 				p.ImageUse = declarations.ImageUse(k.Name, j)
 			}
 			k.Params = append(k.Params, p)
@@ -105,8 +105,17 @@ func (s *signatures) widestAlignment() int {
 	return 1
 }
 
-// sourceName undoes PoCL's renaming of anything that is called like a built-in function, such as step or length.
-func sourceName(name string) string { return strings.TrimPrefix(name, "_cl_") }
+var renamed = regexp.MustCompile(`\b_cl_\w+`)
+
+// asWritten undoes PoCL's renaming of anything that is called like a built-in function, such as step or length.
+func (s *signatures) asWritten(text string) string {
+	return renamed.ReplaceAllStringFunc(text, func(name string) string {
+		if s.unit.Mentions(func(word string) bool { return word == name }) {
+			return name
+		}
+		return strings.TrimPrefix(name, "_cl_")
+	})
+}
 
 func isImage(arg cl.ArgInfo) bool {
 	return arg.Access == cl.AccessReadOnly || arg.Access == cl.AccessWriteOnly || arg.Access == cl.AccessReadWrite
@@ -117,9 +126,9 @@ func imageType(name string) *spec.Type { return &spec.Type{Name: name, Kind: spe
 var addressSpace = regexp.MustCompile(`\b__(global|local|constant|private) `)
 
 // spelling returns the name of a parameter's type, or of what it points to.
-func spelling(arg cl.ArgInfo) string {
+func (s *signatures) spelling(arg cl.ArgInfo) string {
 	name := addressSpace.ReplaceAllString(strings.TrimSuffix(arg.TypeName, "*"), "")
-	return strings.TrimSpace(strings.ReplaceAll(name, "_cl_", ""))
+	return strings.TrimSpace(s.asWritten(name))
 }
 
 // resolveTypes fills s.types. Only a typedef, a struct or an image costs anything: a further build, or two.
@@ -129,7 +138,7 @@ func (s *signatures) resolveTypes(infos []cl.KernelInfo) (*csrc.Declarations, er
 	images := false
 	for _, info := range infos {
 		for _, arg := range info.Args {
-			name := spelling(arg)
+			name := s.spelling(arg)
 			if builtin := spec.Builtin(name); isImage(arg) {
 				images = true
 			} else if builtin != nil {
@@ -154,7 +163,7 @@ func (s *signatures) resolveTypes(infos []cl.KernelInfo) (*csrc.Declarations, er
 }
 
 func (s *signatures) param(arg cl.ArgInfo) Param {
-	p := Param{Param: spec.Param{Name: sourceName(arg.Name), Type: s.types[spelling(arg)]}}
+	p := Param{Param: spec.Param{Name: s.asWritten(arg.Name), Type: s.types[s.spelling(arg)]}}
 	switch {
 	case isImage(arg):
 		p.Writable, p.ReadWrite = arg.Access != cl.AccessReadOnly, arg.Access == cl.AccessReadWrite

@@ -70,10 +70,29 @@ func TestIncludes(t *testing.T) {
 		`#include "a\b"`:                                                 "ab",
 		"#define S(x) #x\n#include S(plain)":                             "p",
 		"#define H <a/b>\n#ifndef H\n#define H <no>\n#endif\n#include H": "ab",
-		"#if A\n#define H <a/b>\n#else\n#define H <plain>\n#endif\n#include H": "#error the file that H names depends on a " +
-			"condition; put an #include under each condition.",
 	} {
 		if got := code(read(t, main, headers)); got != want {
+			t.Errorf("%q: got %q, want %q", main, got, want)
+		}
+	}
+}
+
+func TestIncludeOfAMacroNeverGuessesACondition(t *testing.T) {
+	const (
+		either    = "#if A\n#define H <a>\n#else\n#define H <b>\n#endif\n"
+		byDefault = "#ifndef H\n#define H <b>\n#endif\n#include H"
+		refused   = "#error the file that H names depends on a condition; put an #include under each condition."
+	)
+	for main, want := range map[string]string{
+		either + "#include H":                                                        refused,
+		either + "#define FILE H\n#include FILE":                                     refused,
+		"#if A\n#define H <a>\n#endif\n" + byDefault:                                 refused,
+		"#define H <a>\n#if A\n#undef H\n#endif\n" + byDefault:                       refused,
+		"#if A\n#define H <b>\n#endif\n" + byDefault:                                 "b",
+		either + "#undef H\n" + byDefault:                                            "b",
+		"#if A\n#define H <a>\n#include H\n#else\n#define H <b>\n#include H\n#endif": "a b",
+	} {
+		if got := code(read(t, main, map[string]string{"a": "a", "b": "b"})); got != want {
 			t.Errorf("%q: got %q, want %q", main, got, want)
 		}
 	}
@@ -169,7 +188,8 @@ func TestPlaceholders(t *testing.T) {
 
 func TestTranslate(t *testing.T) {
 	listing := read(t, "one\n#include \"h\"\nthree", map[string]string{"h": "\nsecond"}).Listing()
-	physical := 1 + strings.Count(listing.Text[:strings.Index(listing.Text, "three")], "\n")
+	before, _, _ := strings.Cut(listing.Text, "three")
+	physical := 1 + strings.Count(before, "\n")
 	for log, want := range map[string]string{
 		fmt.Sprintf("<kernel>:%d:2: error: x", physical):             "main:3:2: error: x",
 		"error: oclrun-file-1:2:5 <Spelling=oclrun-file-0:1:1>: x":   "error: h:2:5 <Spelling=main:1:1>: x",
@@ -194,7 +214,6 @@ func FuzzSource(f *testing.F) {
 			return
 		}
 		u.Defines("numeric")
-		u.Epilogue()
 		var taken []string
 		for i := range strings.Count(u.BranchProbe(), branchPrefix) * 4 {
 			taken = append(taken, fmt.Sprint(branchPrefix, i))
@@ -202,6 +221,7 @@ func FuzzSource(f *testing.F) {
 		if d, err := u.Declarations(taken); err == nil {
 			describe(d.Lookup("T"), 0)
 			d.Lookup(header)
+			u.Epilogue(d)
 			d.ImageUse("k", 0)
 		}
 		listing := u.Listing()

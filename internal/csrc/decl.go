@@ -39,6 +39,7 @@ type Member struct {
 type Declarations struct {
 	named     map[string]*Shape // typedefs by name, and tags as "struct Tag"
 	functions map[string]function
+	dormant   map[string]bool // macros that the source defines only under conditions that do not hold
 }
 
 type function struct {
@@ -126,7 +127,7 @@ func wordSet(words string) map[string]bool {
 }
 
 var (
-	qualifiers = wordSet("const volatile restrict static extern inline extension kernel " +
+	qualifiers = wordSet("const volatile restrict static extern inline __extension__ kernel " +
 		"global local constant private generic read_only write_only read_write")
 	annotations = map[string]bool{"__attribute__": true, "__attribute": true, "_Alignas": true, "_Pragma": true, "__kernel_exec": true}
 	basicWords  = wordSet("unsigned signed char short int long float double")

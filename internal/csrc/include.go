@@ -36,8 +36,7 @@ type inliner struct {
 	open    []branch // the conditional branches that enclose the present line
 	serial  int      // of the latest branch
 
-	macros   expander        // the definitions seen so far, for an #include of a macro
-	doubtful map[string]bool // macros whose definition depends on a condition
+	macros expander // the definitions seen so far, for an #include of a macro
 }
 
 type branch struct {
@@ -223,11 +222,12 @@ func (in *inliner) note(directive string, rest []token) {
 		}
 		if scope.serial == 0 {
 			delete(in.macros.macros, name)
-			delete(in.doubtful, name)
+		} else if old != nil {
+			old.scope = -1
 		}
-	case old != nil && scope.unless == name: // a default, for a macro that has been given
+	case old != nil && scope.unless == name && in.isOpen(old.scope): // a default, for a macro that has been given
 	default:
-		in.doubtful[name] = scope.serial != 0 && old != nil && (in.doubtful[name] || join(old.body) != join(m.body))
+		m.scope, m.rivalled = scope.serial, old != nil && (old.rivalled && old.scope != 0 || join(old.body) != join(m.body))
 		in.macros.macros[name] = m
 	}
 }
@@ -242,10 +242,15 @@ func (in *inliner) include(l line, operand []token) error {
 		return nil
 	}
 	if isIdentifier(firstText(operand)) {
-		if slices.ContainsFunc(operand, func(t token) bool { return in.doubtful[t.text] }) {
-			return fail("the file that %s names depends on a condition; put an #include under each condition", join(operand))
+		doubtful := ""
+		in.macros.used = func(name string, m *macro) {
+			if m.rivalled && !in.isOpen(m.scope) {
+				doubtful = name
+			}
 		}
-		operand, _ = in.macros.expand(operand)
+		if operand, _ = in.macros.expand(operand); doubtful != "" {
+			return fail("the file that %s names depends on a condition; put an #include under each condition", doubtful)
+		}
 	}
 	spelled := join(operand)
 	name := strings.Trim(spelled, `"<>`)

@@ -12,6 +12,10 @@ type macro struct {
 	variadic bool // the last parameter takes the remaining arguments
 	params   []string
 	body     []token
+
+	// For the inliner, which does not know the conditions:
+	scope    int  // the branch within which the definition surely holds: 0 for the whole source, -1 for none
+	rivalled bool // outside that branch, another may
 }
 
 // parseMacro reads the tokens that follow #define.
@@ -48,6 +52,7 @@ var errExpansion = errors.New("macros expand too far")
 // An expander replaces macros as the preprocessor does.
 type expander struct {
 	macros map[string]*macro
+	used   func(name string, m *macro) // if set, it is told of each expansion
 	spent  int
 	depth  int
 }
@@ -106,6 +111,9 @@ func (e *expander) rescan(in []pending) (out []pending, err error) {
 		if m == nil || next.from.has(next.text) || m.function && (len(stack) == 0 || stack[len(stack)-1].text != "(") {
 			out = append(out, next)
 			continue
+		}
+		if e.used != nil {
+			e.used(next.text, m)
 		}
 		var args [][]pending
 		if m.function {

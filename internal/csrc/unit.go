@@ -18,10 +18,7 @@ type Unit struct {
 // Read returns the files, one after another, as a unit.
 func Read(find Finder, files ...File) (*Unit, error) {
 	u := &Unit{words: map[string]bool{}}
-	in := &inliner{
-		unit: u, find: find, headers: map[string]*header{},
-		macros: expander{macros: map[string]*macro{}}, doubtful: map[string]bool{},
-	}
+	in := &inliner{unit: u, find: find, headers: map[string]*header{}, macros: expander{macros: map[string]*macro{}}}
 	for _, f := range files {
 		if err := in.inline(f); err != nil {
 			return nil, err
@@ -87,11 +84,12 @@ func (u *Unit) Defines(name string) bool {
 	return false
 }
 
-// Epilogue returns the directives that remove the source's macros, so that what follows means what it says.
-func (u *Unit) Epilogue() string {
+// Epilogue returns the directives that remove the source's macros, so that what follows means what it says. It leaves
+// those that d shows never to have been defined: the name may be a macro of the driver's, as min is on PoCL.
+func (u *Unit) Epilogue(d *Declarations) string {
 	names := map[string]bool{}
 	for _, l := range u.lines {
-		if directive, rest := l.directive(); directive == "define" && isIdentifier(firstText(rest)) {
+		if directive, rest := l.directive(); directive == "define" && isIdentifier(firstText(rest)) && !d.dormant[rest[0].text] {
 			names["#undef "+rest[0].text+"\n"] = true
 		}
 	}
@@ -138,6 +136,7 @@ func (u *Unit) Declarations(branches []string) (*Declarations, error) {
 		code, expanded = code[:0], append(expanded, tokens...)
 		return err
 	}
+	dormant := map[string]bool{}
 	active := []bool{true} // for each open conditional
 	for i, l := range u.lines {
 		name, rest := l.directive()
@@ -148,6 +147,9 @@ func (u *Unit) Declarations(branches []string) (*Declarations, error) {
 		case nesting(name) > 0 || alternates(name):
 			active = append(active, taken[strconv.Itoa(i)])
 		case !active[len(active)-1]:
+			if name == "define" {
+				dormant[firstText(rest)] = true
+			}
 		case name == "":
 			code = append(code, l.tokens...)
 		case name == "define" || name == "undef":
@@ -163,5 +165,8 @@ func (u *Unit) Declarations(branches []string) (*Declarations, error) {
 	if err := flush(); err != nil {
 		return nil, err
 	}
-	return parseDeclarations(expanded), nil
+	maps.DeleteFunc(dormant, func(name string, _ bool) bool { return e.macros[name] != nil })
+	d := parseDeclarations(expanded)
+	d.dormant = dormant
+	return d, nil
 }

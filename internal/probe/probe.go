@@ -105,12 +105,27 @@ func (p *Prober) Types(spellings []string) ([]*spec.Type, error) {
 			}
 			t = *alone[0]
 		default:
-			t = *unprobed(findings[i].shape)
+			if t, err = p.outline(spelling, findings[i].shape); err != nil {
+				return nil, err
+			}
 		}
 		t.Name = spelling
 		types[i] = &t
 	}
 	return types, nil
+}
+
+// outline returns what can be known of a type whose probe does not build. A struct may still have a size, without
+// which ocl.Raw would go unchecked.
+func (p *Prober) outline(spelling string, shape *csrc.Shape) (spec.Type, error) {
+	if shape.Form == csrc.Struct || shape.Form == csrc.Array {
+		in := inquiry{prober: p}
+		f := in.about(spelling, &csrc.Shape{Form: csrc.Opaque}, 0)
+		if answered, err := in.put(); answered || err != nil {
+			return *f.result(nil), err
+		}
+	}
+	return *unprobed(shape), nil
 }
 
 // unprobed returns what the source alone says of a type.
@@ -188,7 +203,7 @@ func (in *inquiry) put() (bool, error) {
 	if slices.Contains(p.builtins, "half2") {
 		pragma = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
 	}
-	kernels, err := p.build(p.unit.Listing().Text + p.unit.Epilogue() + pragma +
+	kernels, err := p.build(p.unit.Listing().Text + p.unit.Epilogue(p.Declarations) + pragma +
 		"#define __OCLRUN_BUILTIN(T) (" + strings.Join(terms, " + ") + ")\n" + in.source())
 	return in.read(kernels), err
 }
