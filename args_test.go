@@ -119,6 +119,7 @@ func TestSliceRefusals(t *testing.T) {
 		{"float", []int32{1, 2, 3}, []string{"got []int32", "pass a []float32"}},
 		{"int", []float32{1}, []string{"pass a []int32"}},
 		{"float", [][]float32{{1}}, []string{"flat slice"}},
+		{"float", &[]float32{1}, []string{"the slice itself"}},
 		{"float", []float32{}, []string{"empty"}},
 		{"float", []float32(nil), []string{"empty"}},
 		{"float", (*float32)(nil), []string{"untyped nil"}},

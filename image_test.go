@@ -73,6 +73,14 @@ func TestStandardImagesAndSubImages(t *testing.T) {
 	}
 }
 
+func TestConvertedImageKeepsThePixelsThatAreNotWritten(t *testing.T) {
+	in, out := image.NewRGBA(image.Rect(0, 0, 1, 1)), image.NewCMYK(image.Rect(0, 0, 2, 1))
+	in.Set(0, 0, color.Black)
+	out.SetCMYK(1, 0, color.CMYK{C: 10, M: 20, Y: 30, K: 40})
+	check(t, oclrun.Run(kernel(t, images, "mirror"), ocl.Dim(1, 1), in, out))
+	wantEqual(t, out.Pix, []byte{0, 0, 0, 255, 10, 20, 30, 40})
+}
+
 func TestDecodedJPEG(t *testing.T) {
 	var file bytes.Buffer
 	check(t, jpeg.Encode(&file, paint(image.NewRGBA(image.Rect(0, 0, 9, 5))), nil))

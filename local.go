@@ -119,6 +119,9 @@ func (k *Kernel) workGroup(args []move.Arg, r grid.Request) (grid.Extent, error)
 		if _, _, perItem := a.LocalSpec.Parts(); perItem {
 			return r.Group, arg.Errorf(i, "its size depends on that of the group; %s", ask)
 		}
+		if k.info.Params[i].Type.Kind == spec.Void {
+			return r.Group, arg.Errorf(i, "a void pointer has no elements to count, so its spec implies no group; %s", ask)
+		}
 		if size == 0 || a.LocalBytes%size != 0 || first >= 0 && a.LocalBytes/size != n {
 			return r.Group, arg.Errorf(i, "the local specs do not all hold the same whole number of elements, so they imply no group; %s", ask)
 		}

@@ -42,14 +42,13 @@ func kernel(t testing.TB, source, name string) *oclrun.Kernel {
 }
 
 // wantArgError ends the test unless err is an *ArgError about param, with all the phrases.
-func wantArgError(t ocltest.TB, err error, param string, phrases ...string) *oclrun.ArgError {
+func wantArgError(t ocltest.TB, err error, param string, phrases ...string) {
 	t.Helper()
 	var refused *oclrun.ArgError
 	if !errors.As(err, &refused) || refused.Param != param {
 		t.Fatalf("got %v; want an *ArgError about %q", err, param)
 	}
 	wantError(t, err, append(phrases, "kernel "+refused.Kernel, param)...)
-	return refused
 }
 
 func wantIs(t ocltest.TB, err, target error) {

@@ -129,7 +129,8 @@ func CallBuffer[T any, K Code](kernel K, size int, args ...any) (*Buffer[T], err
 		return out, err
 	})
 	if err != nil {
-		return nil, errors.Join(err, out.Close())
+		_ = out.Close() // which could only repeat the call's failure
+		return nil, err
 	}
 	return out, nil
 }

@@ -41,9 +41,7 @@ func TestKernelWithoutParameters(t *testing.T) {
 func TestArgumentCount(t *testing.T) {
 	x, y := ramp[float32](4), ramp[float32](4)
 	check(t, oclrun.Run(saxpy, 4, y, x, 1)) // whose last argument the driver would use again
-	if e := wantArgError(t, oclrun.Run(saxpy, 4, y, x), "a", "3 parameters"); e.Index != 2 {
-		t.Errorf("Index = %d, want 2", e.Index)
-	}
+	wantArgError(t, oclrun.Run(saxpy, 4, y, x), "a", "parameter 2 (", "3 parameters")
 	wantArgError(t, oclrun.Run(saxpy, 4, y, x, 1, 2), "", "4 arguments")
 	wantEqual(t, y, []float32{2, 4, 6, 8})
 }
@@ -167,6 +165,8 @@ func TestCallRefusals(t *testing.T) {
 	wantArgError(t, failure(oclrun.Call[float32](`kernel void k(global float4 *out, int n) {}`, 4)), "out", "Call[[4]float32]")
 	wantArgError(t, failure(oclrun.Call[float32](dnorm, 1, x, 0)), "sigma")
 	wantError(t, failure(oclrun.Call[float32](dnorm, -1, x, 0, 1)), "negative")
+	_, err := oclrun.CallBuffer[float64](dnorm, 1, x, 0, "one")
+	wantEqual(t, []string{fmt.Sprintf("%T", err)}, []string{"*oclrun.ArgError"})
 	wantIs(t, failure(oclrun.Call[float32](dnorm, math.MaxInt, x, 0, 1)), oclrun.ErrOutOfMemory)
 }
 

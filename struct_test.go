@@ -73,13 +73,30 @@ func TestStructByValue(t *testing.T) {
 }
 
 func TestBlankFieldStandsForAMember(t *testing.T) {
-	got := make([]float32, 8)
-	check(t, oclrun.Run(kernel(t, particles, "show"), 1, got, struct {
-		ID        int32
-		_         [3]float32
-		Direction [3]float32
-	}{ID: 9, Direction: [3]float32{4, 5, 6}}))
-	wantEqual(t, got, []float32{9, 0, 0, 0, 4, 5, 6, 48})
+	direction := [3]float32{4, 5, 6}
+	for name, value := range map[string]any{
+		"at its position": struct {
+			ID        int32
+			_         byte
+			Direction [3]float32
+		}{ID: 9, Direction: direction},
+		"of its type": struct {
+			_, Direction [3]float32
+			ID           int32
+		}{ID: 9, Direction: direction},
+		"over its bytes": struct {
+			ID        int32
+			_         [28]byte
+			Direction [3]float32
+			_         float32
+		}{ID: 9, Direction: direction},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := make([]float32, 8)
+			check(t, oclrun.Run(kernel(t, particles, "show"), 1, got, value))
+			wantEqual(t, got, []float32{9, 0, 0, 0, 4, 5, 6, 48})
+		})
+	}
 }
 
 func TestStructSlices(t *testing.T) {
@@ -98,6 +115,12 @@ func TestStructMismatches(t *testing.T) {
 		"member direction has no field": struct {
 			ID    int32
 			Speed v
+		}{},
+		"member direction has no field, and no _": struct {
+			ID    int32
+			_     [12]byte
+			Speed v
+			_     float32
 		}{},
 		"field Mass has no member": struct {
 			ID                     int32

@@ -44,7 +44,8 @@ func (s *Signature) keepApart(a, b *move.Arg) error {
 	if resident && a.Buffer.SharesStorage(b.Buffer) && a.Data.Plan.Layout != b.Data.Plan.Layout {
 		return arg.Errorf(b.Index, "the same Buffer is passed for %s, which lays it out differently; use two Buffers", s.params[a.Index].Name)
 	}
-	if !(resident && a.Buffer.Overlaps(b.Buffer) || inHost(a) && inHost(b) && a.Data.Overlaps(b.Data.View)) {
+	overlap := resident && a.Buffer.Overlaps(b.Buffer) || inHost(a) && inHost(b) && a.Data.Overlaps(b.Data.View)
+	if !overlap {
 		return nil
 	}
 	switch {

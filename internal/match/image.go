@@ -191,13 +191,24 @@ func drawnPixels(m image.Image, written bool) (pixels, error) {
 	draw.Draw(through, bounds, m, bounds.Min, draw.Src)
 	px, err := pixelsOf(through, written)
 	if written {
-		px.stored = func() (err error) {
-			defer recoverInto(&err)
-			draw.Draw(target, bounds, through, bounds.Min, draw.Src)
-			return nil
-		}
+		px.stored = func() error { return drawChanges(target, through) }
 	}
 	return px, err
+}
+
+// drawChanges sets the pixels of target that differ in through. The others keep their bits, which the way there and
+// back would not: a CMYK colour, or the choice between equal entries of a palette.
+func drawChanges(target draw.Image, through image.Image) (err error) {
+	defer recoverInto(&err)
+	bounds, model := through.Bounds(), through.ColorModel()
+	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
+		for x := bounds.Min.X; x < bounds.Max.X; x++ {
+			if c := through.At(x, y); c != model.Convert(target.At(x, y)) {
+				target.Set(x, y, c)
+			}
+		}
+	}
+	return nil
 }
 
 func bindSampler(a *move.Arg, value any) error {

@@ -66,6 +66,9 @@ func (p *param) bindHost(a *move.Arg, value any) (err error) {
 		return p.suggest(errors.New("a pointer takes a slice, a Go pointer, a Buffer or a gonum matrix"))
 	}
 	elem := v.Type().Elem()
+	if v.Kind() == reflect.Pointer && elem.Kind() == reflect.Slice {
+		return errors.New("pass the slice itself, not a pointer to it; the kernel's writes arrive in its elements")
+	}
 	a.Data.View = pack.Of(v)
 	if a.Data.Plan, err = p.plan(elem); err != nil && v.Kind() == reflect.Pointer && elem.Kind() == reflect.Array {
 		if flat, flatErr := p.plan(elem.Elem()); flatErr == nil { // the array is not one element, but several

@@ -50,7 +50,7 @@ func pairMembers(g reflect.Type, t *spec.Type) ([]reflect.StructField, error) {
 		}
 	}
 	if stranger == "" && len(all) >= len(t.Members) {
-		return byName, nil
+		return byName, checkOmissions(t, byName, all)
 	}
 
 	inOrder := named
@@ -68,6 +68,21 @@ func pairMembers(g reflect.Type, t *spec.Type) ([]reflect.StructField, error) {
 		}
 	}
 	return inOrder, nil
+}
+
+// checkOmissions refuses a member without a field unless a _ stands for it: at its position, over its bytes, or with a
+// type that fits it. Otherwise the padding in a struct that is laid out by hand would hide a forgotten member.
+func checkOmissions(t *spec.Type, byName, all []reflect.StructField) error {
+	for i, m := range t.Members {
+		standsFor := func(f reflect.StructField) bool {
+			return f.Name == "_" && (int(f.Offset) <= m.Offset && m.Offset < int(f.Offset+f.Type.Size()) ||
+				new(Plan).pair(f.Type, m.Type, step{}) == nil)
+		}
+		if inPlace := len(all) == len(t.Members) && all[i].Name == "_"; byName[i].Type == nil && !inPlace && !slices.ContainsFunc(all, standsFor) {
+			return fmt.Errorf("member %s has no field, and no _ stands for it", m.Name)
+		}
+	}
+	return nil
 }
 
 func miscount(t *spec.Type, byName []reflect.StructField, fields int, stranger string) error {
