@@ -7,8 +7,8 @@ import (
 	"github.com/oclrun/oclrun/internal/team"
 )
 
-// minPiece is the least that is worth another core's time.
-const minPiece = 16 << 10
+// pieceSize is the least that is worth another core's time. With larger pieces, the cores wait longer for the last one.
+const pieceSize = 16 << 10
 
 // A sweep hands a chunk to a Visitor in pieces, on as many cores as are free.
 type sweep struct {
@@ -28,7 +28,7 @@ func (s *sweep) run(v pack.Visitor, chunk []byte, grain int) error {
 // during is run for a chunk at an offset, with something else for this goroutine to do first.
 func (s *sweep) during(v pack.Visitor, chunk []byte, offset, grain int, meanwhile func()) error {
 	s.visitor, s.chunk, s.offset, s.err = v, chunk, offset, nil
-	s.piece = max(max(len(chunk)/64, minPiece)/grain, 1) * grain
+	s.piece = max(pieceSize/grain, 1) * grain
 	team.Do(s, (len(chunk)+s.piece-1)/s.piece, meanwhile)
 	s.visitor, s.chunk = nil, nil
 	return s.err
