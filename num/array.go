@@ -4,15 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/bridge"
+	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/pack"
+	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -33,6 +35,24 @@ type shape struct {
 	rows, cols int // of a gonum matrix; zero for anything else, gonum's vectors included
 }
 
+// fits reports whether s and t have one length and, if both are of matrices, the same rows.
+func (s shape) fits(t shape) bool { return s.n == t.n && (s.rows == 0 || t.rows == 0 || s == t) }
+
+func (s shape) String() string {
+	if s.rows != 0 {
+		return fmt.Sprintf("%d×%d elements", s.rows, s.cols)
+	}
+	return fmt.Sprintf("%d elements", s.n)
+}
+
+// mustFit returns an error unless the shapes of two named operands fit.
+func mustFit(name string, s shape, otherName string, other shape) error {
+	if s.fits(other) {
+		return nil
+	}
+	return fmt.Errorf("%s has %v and %s has %v; they must have one length and shape", name, s, otherName, other)
+}
+
 // goTypes has the kinds that the package computes with.
 var goTypes = map[spec.Kind]reflect.Type{
 	spec.Float32: reflect.TypeFor[float32](), spec.Float64: reflect.TypeFor[float64](),
@@ -44,6 +64,22 @@ func kindFor[T Number]() spec.Kind { return pack.ScalarKind(reflect.TypeFor[T]()
 
 // sizeOf returns the bytes in a number of kind k.
 func sizeOf(k spec.Kind) int { return int(goTypes[k].Size()) }
+
+// unsignedOf returns the unsigned integers that are as wide as k.
+func unsignedOf(k spec.Kind) spec.Kind {
+	if sizeOf(k) == 8 {
+		return spec.Uint64
+	}
+	return spec.Uint32
+}
+
+// wrapping returns k, or for signed integers, whose overflow is undefined in C, the unsigned ones.
+func wrapping(k spec.Kind) spec.Kind {
+	if k.IsFloat() {
+		return k
+	}
+	return unsignedOf(k)
+}
 
 // inputOf checks rt and an operand that is only read. Errors call it name. A gonum matrix that is neither a *mat.Dense
 // nor a *mat.VecDense is copied.
@@ -57,11 +93,10 @@ func outputOf(rt *oclrun.Runtime, name string, v any) (array, error) {
 }
 
 func arrayOf(rt *oclrun.Runtime, name string, v any, written bool) (array, error) {
-	device, err := deviceOf(rt)
-	if err != nil {
+	if err := checkOpen(rt); err != nil {
 		return array{}, err
 	}
-	a, err := describe(device, v, written)
+	a, err := describe(moverOf(rt), v, written)
 	if err == nil {
 		err = checkKind(rt, a.kind)
 	}
@@ -71,25 +106,17 @@ func arrayOf(rt *oclrun.Runtime, name string, v any, written bool) (array, error
 	return a, nil
 }
 
-// deviceOf returns an error unless rt is open.
-func deviceOf(rt *oclrun.Runtime) (*move.Device, error) {
-	device, err := bridge.Device(rt)
-	if err == nil && device.Closed() {
-		return nil, fmt.Errorf("the runtime is %w", oclrun.ErrClosed)
-	}
-	return device, err
-}
-
-func checkKind(rt *oclrun.Runtime, k spec.Kind) error {
-	if k == spec.Float64 && !hardware(rt).Double {
-		return errors.New("the device has no double precision; use float32, or a Buffer from UploadAs(rt, data, ocl.Float32)")
-	}
-	return nil
-}
-
 func describe(device *move.Device, v any, written bool) (array, error) {
 	if b, ok := move.BufferOf(v); ok {
 		return describeBuffer(device, b)
+	}
+	switch v := v.(type) {
+	case array:
+		return v, nil
+	case Shaped:
+		return array{}, errors.New("only MatMulShaped, MatVec and Transpose take it, as a matrix; pass its slice or Buffer")
+	case Expression:
+		return array{}, errors.New("it is not an array, and cannot stand for one here; store it with Eval, and pass that")
 	}
 	value := reflect.ValueOf(v)
 	switch m, isMatrix := v.(mat.Matrix); {
@@ -100,7 +127,11 @@ func describe(device *move.Device, v any, written bool) (array, error) {
 	case value.Kind() != reflect.Slice:
 		return array{}, errors.New("it is not an array; pass a slice, a Buffer, or a gonum vector or matrix")
 	}
-	return array{shape: shape{n: value.Len()}, kind: pack.ScalarKind(value.Type().Elem()), flat: value}, checkElem(value.Type().Elem())
+	return sliceArray(value), checkElem(value.Type().Elem())
+}
+
+func sliceArray(slice reflect.Value) array {
+	return array{shape: shape{n: slice.Len()}, kind: pack.ScalarKind(slice.Type().Elem()), flat: slice}
 }
 
 func checkElem(elem reflect.Type) error {
@@ -156,6 +187,35 @@ func describeMatrix(m mat.Matrix, written bool) (a array, err error) {
 	return a, nil
 }
 
+// sizing calls write. If dst is an empty gonum matrix or vector, it first takes the shape s, as with gonum's own
+// functions, and is empty again if write fails.
+func sizing(dst any, s shape, write func() error) error {
+	var sized mat.Reseter
+	if m, isDense := dst.(*mat.Dense); isDense && m != nil && m.IsEmpty() && s.n > 0 {
+		m.ReuseAs(s.n/max(s.cols, 1), max(s.cols, 1))
+		sized = m
+	} else if v, isVector := dst.(*mat.VecDense); isVector && v != nil && v.IsEmpty() && s.n > 0 {
+		v.ReuseAsVec(s.n)
+		sized = v
+	}
+	err := write()
+	if err != nil && sized != nil {
+		sized.Reset()
+	}
+	return err
+}
+
+// into is sizing for a write that takes dst as an array.
+func into(rt *oclrun.Runtime, dst any, s shape, write func(array) error) error {
+	return sizing(dst, s, func() error {
+		to, err := outputOf(rt, "dst", dst)
+		if err != nil {
+			return err
+		}
+		return write(to)
+	})
+}
+
 // generalArray returns the elements of g, without its rows and cols.
 func generalArray(g blas64.General) array {
 	a := array{shape: shape{n: g.Rows * g.Cols}, kind: spec.Float64}
@@ -181,6 +241,19 @@ func (a array) arg() any {
 	var m mat.Dense
 	m.SetRawMatrix(a.strided)
 	return &m
+}
+
+// writeOnly is arg for an array of which a kernel writes every element. It is neither sent nor cleared, and if it
+// overlaps an input, the kernel writes to a copy.
+func (a array) writeOnly() any { return ocl.Arg(arg.Mark(a.arg(), arg.Overwritten)) }
+
+// inPlace is writeOnly for a kernel that reads each element of its inputs before it writes that of a, and no other. So a
+// needs no copy if it is one of them.
+func (a array) inPlace(inputs []array) any {
+	if slices.ContainsFunc(inputs, a.same) {
+		return a.arg()
+	}
+	return a.writeOnly()
 }
 
 // grain is the length of a row of a view with gaps, and otherwise 1.
@@ -231,26 +304,4 @@ func (a array) same(b array) bool {
 		return a.onDevice() && b.onDevice() && a.buffer.Same(b.buffer)
 	}
 	return a.kind == b.kind && a.view() == b.view()
-}
-
-// newScratch returns n uninitialized elements in the device's pooled memory. The caller must free them.
-func newScratch(rt *oclrun.Runtime, kind spec.Kind, n int) (array, error) {
-	device, err := deviceOf(rt)
-	if err != nil {
-		return array{}, err
-	}
-	plan, err := pack.Native(goTypes[kind])
-	if err != nil {
-		return array{}, err
-	}
-	b, err := device.NewBuffer(goTypes[kind], n, plan)
-	return array{shape: shape{n: n}, kind: kind, buffer: b}, err
-}
-
-// free gives a scratch array back once the jobs on it have ended. If *err is nil, it becomes their failure. Use it as in
-// defer scratch.free(&err).
-func (a array) free(err *error) {
-	if closed := a.buffer.Close(); *err == nil {
-		*err = closed
-	}
 }

@@ -103,8 +103,7 @@ func (d deviceBLAS) wants(m, n, k int, alpha float64) bool {
 	if min(m, n, k) <= 0 || alpha == 0 || !d.pays(m, n, k) {
 		return false
 	}
-	_, err := deviceOf(d.rt)
-	return err == nil && checkKind(d.rt, spec.Float64) == nil
+	return checkOpen(d.rt) == nil && checkKind(d.rt, spec.Float64) == nil
 }
 
 // update sets c to alpha·a·b + beta·c. If it cannot, it returns false, and gonum can still do so.
@@ -121,7 +120,7 @@ func (d deviceBLAS) update(alpha float64, a, b matrix, beta float64, c []float64
 func (d deviceBLAS) withProduct(a, b matrix, use func([]float64)) bool {
 	p := borrowFloats(a.rows * b.cols)
 	defer spareFloats.Put(p)
-	ok := d.multiply(array{shape: shape{n: len(*p)}, kind: spec.Float64, flat: reflect.ValueOf(*p)}, a, b)
+	ok := d.multiply(sliceArray(reflect.ValueOf(*p)), a, b)
 	if ok {
 		use(*p)
 	}

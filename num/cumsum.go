@@ -20,7 +20,8 @@ var (
 	cumSumRelayCL string
 )
 
-// CumSum sets each element of dst to the sum of the source's elements up to and including that one. dst may be src.
+// CumSum sets each element of dst to the sum of the source's elements up to and including that one. dst may be src,
+// and an empty *mat.Dense or *mat.VecDense takes its shape.
 //
 // It adds in dst's type, or in float64 if src has that. Integers wrap around as in Go, so small ones may want a wider dst.
 // Floats are added in a fixed tree, which gives the same result on every run and a smaller error than a loop does.
@@ -34,17 +35,18 @@ func CumSum(rt *oclrun.Runtime, dst, src any) (err error) {
 	switch {
 	case err != nil:
 		return err
-	case !out.fits(terms.shape):
-		return fmt.Errorf("dst has %v and src has %v; they must have one length and shape", out.shape, terms.shape)
 	case terms.kind.IsFloat() && !out.kind.IsFloat():
 		return fmt.Errorf("dst holds %v, which cannot take sums of %v; pass a dst of floats, or round the terms, as in "+
 			`Expr("(long)round(x)", vars)`, match.TypeOf(out.kind), match.TypeOf(terms.kind))
-	case out.n == 0:
-		return nil
 	}
-	p := newPipeline(rt)
-	p.cumSum(out, terms)
-	return p.finish()
+	return into(rt, dst, terms.shape, func(out array) error {
+		if err := mustFit("dst", out.shape, "src", terms.shape); err != nil || out.n == 0 {
+			return err
+		}
+		p := newPipeline(rt)
+		p.cumSum(out, terms)
+		return p.finish()
+	})
 }
 
 // cumSum is CumSum for checked operands that are not empty.
@@ -53,14 +55,17 @@ func (p *pipeline) cumSum(dst array, terms source) {
 	if terms.kind == spec.Float64 {
 		sum = spec.Float64
 	}
-	to, s := p.overwritten(dst), p.scan(dst.kind, sum, terms.n, false, terms.text())
+	s := p.scan(dst.kind, sum, terms.n, false, terms.text())
+	if s.tiles > 1 && !p.relay { // they are read twice
+		terms = p.residentSource(terms)
+	}
+	to, args := dst.inPlace(terms.arrays()), terms.args()
 	switch {
 	case s.tiles == 1:
-		p.run(s.kernel("cumsum_store"), p.groups(1), append([]any{to, dst.n, nil, dst.n}, terms.args()...)...)
+		p.run(s.kernel("cumsum_store"), p.groups(1), append([]any{to, dst.n, nil, dst.n}, args...)...)
 	case p.relay:
-		s.relayed(to, terms.args())
+		s.relayed(to, args)
 	default:
-		args := p.residentSource(terms).args()
 		p.start(s.kernel("cumsum_store"), p.groups(s.tiles), append([]any{to, dst.n, s.totals(args).arg(), dst.n}, args...)...)
 	}
 }
@@ -79,8 +84,8 @@ func (p *pipeline) scan(dst, sum spec.Kind, n int, filter bool, sources string) 
 	s := scan{pipeline: p, sum: sum, n: n, macros: defines{"DST_T": dst, "SUM": sum, "FILTER": filter}}
 	tile := 4096
 	if p.tiled {
-		items := p.tileBytes()/tileGroup/sizeOf(sum) - 1
-		tile, s.macros["ITEMS"] = items*tileGroup, items
+		items := p.tileBytes()/largestGroup/sizeOf(sum) - 1
+		tile, s.macros["ITEMS"] = items*largestGroup, items
 		s.texts = []string{sources, cumSumCL, groupScanCL, cumSumTiledCL}
 	} else {
 		s.macros["TILE"] = tile
@@ -99,7 +104,7 @@ func (s scan) kernel(name string) *oclrun.Kernel {
 
 // totals returns the running sum at the end of each tile.
 func (s scan) totals(args []any) array {
-	totals := s.scratch(s.sum, s.tiles)
+	totals := s.take(s.sum, s.tiles)
 	s.start(s.kernel("cumsum_totals"), s.groups(s.tiles), append([]any{totals.arg(), s.n}, args...)...)
 	if s.tiles > 1 && s.err == nil {
 		s.cumSum(totals, totals.source())
@@ -110,11 +115,11 @@ func (s scan) totals(args []any) array {
 // relayed makes the running sum in one pass.
 func (s scan) relayed(dst any, args []any) {
 	entries := 1
-	for nodes := s.tiles; nodes > 1; nodes = ceilDiv(nodes, tileGroup) {
+	for nodes := s.tiles; nodes > 1; nodes = ceilDiv(nodes, largestGroup) {
 		entries += nodes
 	}
-	groups := ceilDiv(1+entries*sizeOf(s.sum)/4, tileGroup)
-	board := s.scratch(spec.Uint64, groups*tileGroup)
+	groups := ceilDiv(1+entries*sizeOf(s.sum)/4, largestGroup)
+	board := s.take(spec.Uint64, groups*largestGroup)
 	s.start(s.kernel("cumsum_clear"), s.groups(groups), board.arg())
 	s.start(s.kernel("cumsum_relay"), s.groups(s.tiles), append([]any{dst, board.arg(), s.n}, args...)...)
 }

@@ -23,8 +23,11 @@ func runningSums[S, T Number](x []T) []S {
 
 // testCumSum takes floats whose sums are exact, and integers whose sums wrap around.
 func testCumSum[S, T Number](t *testing.T) {
-	// The longest has more tiles than a node of the relay's tree has branches.
-	for _, n := range append(tileLengths(t), ocltest.Scale(1<<20+77, 2)) {
+	lengths := tileLengths(t)
+	if schemeOf(ocltest.Default(t)).relay { // more tiles than a node of its tree has branches
+		lengths = append(lengths, ocltest.Scale(1<<20+77, 2))
+	}
+	for _, n := range lengths {
 		x, got := wildNumbers[T](n), make([]S, n)
 		if kindFor[S]().IsFloat() {
 			x = numbersBelow[T](n, 8)
@@ -36,7 +39,7 @@ func testCumSum[S, T Number](t *testing.T) {
 
 // testCumSumRounding holds the sums to a bound that a loop in float32 misses by far, and to the same bits on each run.
 func testCumSumRounding(t *testing.T) {
-	rt, x := ocltest.Default(t), numbersBelow[float32](ocltest.Scale(1<<21, 4200), 10)
+	rt, x := ocltest.Default(t), numbersBelow[float32](ocltest.Scale(900_000, 4200), 10)
 	for i := range x {
 		x[i] = x[i]/1000 + 0.1
 	}

@@ -4,8 +4,6 @@ import (
 	_ "embed"
 	"fmt"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -18,7 +16,8 @@ var evalCL string
 // once for its text and types; new values do not rebuild it.
 //
 // It is computed in the widest floating type among its arrays and dst, which the variables and floating literals adopt.
-// An integer variable stays one where only an integer will do, as in k % 2. With no floating array, it follows C.
+// An integer variable stays one where only an integer will do, as in k % 2, and where it is only compared with another
+// or chosen by ?:. With no floating array, it follows C.
 //
 // dst may be one of the arrays, or overlap them: they are read as they were. An empty *mat.Dense or *mat.VecDense takes
 // their shape. Host arrays may be larger than the device's memory.
@@ -32,29 +31,12 @@ func Eval(rt *oclrun.Runtime, dst any, code string, vars Vars) (err error) {
 	if err != nil {
 		return err
 	}
-	if growEmpty(dst, src.shape) {
-		if to, err = outputOf(rt, "dst", dst); err != nil {
-			return err
+	return into(rt, dst, src.shape, func(to array) error {
+		if !to.fits(src.shape) {
+			return fmt.Errorf("dst has %v and the arrays in %q have %v; they must have one length and shape", to.shape, code, src.shape)
 		}
-	}
-	if !to.fits(src.shape) {
-		return fmt.Errorf("dst has %v and the arrays in %q have %v; they must have one length and shape", to.shape, code, src.shape)
-	}
-	return assign(rt, to, src)
-}
-
-// growEmpty gives an empty gonum destination a shape, as gonum's own functions do, and reports whether it has.
-func growEmpty(dst any, s shape) bool {
-	if m, ok := dst.(*mat.Dense); ok && m.IsEmpty() && s.n > 0 {
-		cols := max(s.cols, 1)
-		m.ReuseAs(s.n/cols, cols)
-		return true
-	}
-	if v, ok := dst.(*mat.VecDense); ok && v.IsEmpty() && s.n > 0 {
-		v.ReuseAsVec(s.n)
-		return true
-	}
-	return false
+		return assign(rt, to, src)
+	})
 }
 
 // An evaluator is all that the source of an eval kernel depends on.
@@ -90,7 +72,7 @@ func assign(rt *oclrun.Runtime, dst array, src source) (err error) {
 	}
 	most := mapPiece(rt, append(src.arrays(), dst))
 	if most < src.n {
-		var copies scratches
+		var copies scratch
 		defer copies.free(&err)
 		if src, err = src.apartFrom(rt, func(a array) bool { return a.overlaps(dst) && !a.same(dst) }, &copies); err != nil {
 			return err
@@ -106,6 +88,6 @@ func assign(rt *oclrun.Runtime, dst array, src source) (err error) {
 			return err
 		}
 		size := ocl.Dim(ceilDiv(to.n, e.lanes*e.run*e.group) * e.group)
-		return oclrun.Run(k, size, append([]any{to.outArg(from.arrays()), to.n}, from.args()...)...)
+		return oclrun.Run(k, size, append([]any{to.inPlace(from.arrays()), to.n}, from.args()...)...)
 	})
 }

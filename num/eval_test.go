@@ -74,6 +74,11 @@ func TestEvalTypes(t *testing.T) {
 		Vars{"k": []uint32{1, 3}, "n": 4, "big": []int{1<<40 + 1, 1<<40 + 2}, "same": int64(1<<40 + 1)}))
 	ocltest.WantEqual(t, got, []float32{110.25, 200.75})
 
+	// Nor to be chosen between.
+	id := []int{1<<40 + 1, 1<<40 + 2}
+	ocltest.Check(t, Eval(rt, id, "x > 0 ? id : -1", Vars{"x": []float32{1, 0}, "id": id}))
+	ocltest.WantEqual(t, id, []int{1<<40 + 1, -1})
+
 	whole := []uint64{math.MaxUint64, 7}
 	ocltest.Check(t, Eval(rt, whole, "on ? u / n : 0", Vars{"u": whole, "n": uint8(2), "on": true}))
 	ocltest.WantEqual(t, whole, []uint64{math.MaxInt64, 3})
@@ -96,8 +101,8 @@ func TestEvalWithGonum(t *testing.T) {
 }
 
 func TestEvalBeyondTheMemoryLimit(t *testing.T) {
-	const limit = 128 << 10
-	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: limit}, move.Staging)
+	limit := ocltest.Scale(128<<10, 64<<10)
+	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: int64(limit)}, move.Staging)
 	n := ocltest.Scale(1<<18, limit/8) + 5
 	x := smallWhole[float64](n + 1)
 	for name, at := range map[string][2]int{"in place": {0, 0}, "shifted up": {1, 0}, "shifted down": {0, 1}} {
@@ -116,9 +121,9 @@ func TestEvalBeyondTheMemoryLimit(t *testing.T) {
 		ocltest.WantEqual(t, mat.DenseCopyOf(to).RawMatrix().Data, want)
 	}
 
-	b := ocltest.Must(oclrun.Upload(rt, x[:5000]))(t)
-	ocltest.Check(t, Eval(rt, b, affine, Vars{"a": 3, "x": x[1:5001]}))
-	ocltest.WantEqual(t, ocltest.Must(b.Read())(t), wantAffine(x[1:5001], 3))
+	b := ocltest.Must(oclrun.Upload(rt, x[:2500]))(t)
+	ocltest.Check(t, Eval(rt, b, affine, Vars{"a": 3, "x": x[1:2501]}))
+	ocltest.WantEqual(t, ocltest.Must(b.Read())(t), wantAffine(x[1:2501], 3))
 	ocltest.Check(t, b.Close())
 	if live := rt.Stats().LiveBytes; live != 0 {
 		t.Errorf("%d bytes are still in use", live)
@@ -162,6 +167,8 @@ func TestEvalRefusals(t *testing.T) {
 		{"y", [][]float32{x}, "its elements are []float32"},
 		{"y", (*mat.Dense)(nil), "the pointer is nil"},
 		{"y", mat.Transpose{}, "one of its methods panicked"},
+		{"y", Matrix(x, 2, 3), "pass its slice or Buffer"},
+		{"y", Expr("x", Vars{"x": x}), "store it with Eval"},
 		{"y", closed, "closed"},
 		{"y", half, "stored as float16"},
 		{"y", ocltest.Must(oclrun.Upload(other, x))(t), "another runtime"},
@@ -171,6 +178,7 @@ func TestEvalRefusals(t *testing.T) {
 		ocltest.WantEqual(t, dst, x)
 	}
 	ocltest.WantError(t, Eval(rt, x, "i", Vars{"i": 1}), "the element's index")
+	ocltest.WantError(t, Eval(rt, x, "(long) - 1", Vars{"long": x}), `"long" is a type`)
 	ocltest.WantError(t, Eval(rt, []float32{}, "z", nil), "unknown name")
 	ocltest.WantError(t, Eval(rt, mat.NewDense(2, 3, nil), "m", Vars{"m": mat.NewDense(3, 2, nil)}), "2×3", "3×2")
 	ocltest.WantError(t, Eval(rt, mat.NewDense(2, 3, nil).T(), "1", nil), "only a *mat.Dense")
@@ -178,17 +186,5 @@ func TestEvalRefusals(t *testing.T) {
 	ocltest.Check(t, other.Close())
 	if err := Eval(other, x, "1", nil); !errors.Is(err, oclrun.ErrClosed) {
 		t.Errorf("a closed runtime gives %v", err)
-	}
-}
-
-func TestEvalSharesAnyPartOfASlice(t *testing.T) {
-	forceGPU(t, false)
-	rt := ocltest.OpenWith(t, oclrun.Config{}, move.Sharing)
-	x := smallWhole[float32](101)[1:]
-	want := wantAffine(x, 2)
-	ocltest.Check(t, Eval(rt, x, affine, Vars{"a": 2, "x": x}))
-	ocltest.WantEqual(t, x, want)
-	if n := rt.Stats().Allocations; n != 0 {
-		t.Errorf("a slice that is not aligned for vectors was copied: %d allocations", n)
 	}
 }

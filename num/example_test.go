@@ -42,6 +42,18 @@ func ExampleSum() {
 	// Output: 7.5 <nil>
 }
 
+func ExampleMin() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(num.Min[uint32](rt, []int{3, 1 << 40, 5}))
+	fmt.Println(num.Min[uint32](rt, []int{3, -1, 5}))
+	// Output:
+	// 3 <nil>
+	// 0 num.Min: the result does not fit in uint32; ask for a type that holds it
+}
+
 func ExampleMax() {
 	rt, err := oclrun.Default()
 	if err != nil {
@@ -54,6 +66,15 @@ func ExampleMax() {
 	// 0 num.Max: too few elements: the max needs at least 1, and there are 0
 }
 
+func ExampleArgMin() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(num.ArgMin(rt, []uint32{7, 3, 5, 3}))
+	// Output: 1 <nil>
+}
+
 func ExampleArgMax() {
 	rt, err := oclrun.Default()
 	if err != nil {
@@ -63,17 +84,32 @@ func ExampleArgMax() {
 	// Output: 1 <nil>
 }
 
+func ExampleMean() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(num.Mean(rt, []float64{1, 2, 6}))
+	// Output: 3 <nil>
+}
+
 func ExampleVariance() {
 	rt, err := oclrun.Default()
 	if err != nil {
 		log.Fatal(err)
 	}
-	x := []float64{1e12 + 1, 1e12 + 3, 1e12 + 5}
-	fmt.Println(num.Mean(rt, x))
-	fmt.Println(num.Variance(rt, x))
-	// Output:
-	// 1.000000000003e+12 <nil>
-	// 4 <nil>
+	fmt.Println(num.Variance(rt, []float64{1e12 + 1, 1e12 + 3, 1e12 + 5}))
+	// Output: 4 <nil>
+}
+
+func ExampleNorm() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	norm, err := num.Norm(rt, []float64{3e200, 4e200}) // whose squares no float64 holds
+	fmt.Printf("%.3g %v\n", norm, err)
+	// Output: 5e+200 <nil>
 }
 
 func ExampleDot() {
@@ -82,10 +118,7 @@ func ExampleDot() {
 		log.Fatal(err)
 	}
 	fmt.Println(num.Dot[int](rt, []int32{1, 2, 3}, []int32{4, 5, 6}))
-	fmt.Println(num.Norm(rt, []float64{3, 4}))
-	// Output:
-	// 32 <nil>
-	// 5 <nil>
+	// Output: 32 <nil>
 }
 
 func ExampleReduce() {
@@ -106,12 +139,24 @@ func ExampleReduceRows() {
 		1, 2, 3,
 		5, 6, 7,
 	})
-	rows, cols := make([]float64, 2), make([]float64, 3)
-	fmt.Println(num.ReduceRows(rt, rows, m, num.OpMean), rows)
-	fmt.Println(num.ReduceCols(rt, cols, m, num.OpMean), cols)
-	// Output:
-	// <nil> [2 6]
-	// <nil> [3 4 5]
+	means := make([]float64, 2)
+	fmt.Println(num.ReduceRows(rt, means, m, num.OpMean), means)
+	// Output: <nil> [2 6]
+}
+
+func ExampleReduceCols() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	points := []float64{ // a slice has as many columns as dst has elements
+		1, 10,
+		2, 30,
+		6, 20,
+	}
+	centre := make([]float64, 2)
+	fmt.Println(num.ReduceCols(rt, centre, points, num.OpMean), centre)
+	// Output: <nil> [3 20]
 }
 
 func ExampleUniform() {

@@ -1,7 +1,6 @@
 package num
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -32,22 +31,7 @@ type Expression struct {
 // those to the arrays' elements do.
 func Expr(code string, vars Vars) Expression { return Expression{code, maps.Clone(vars)} }
 
-// cacheSize is the number of expressions that stay parsed, and of those that stay compiled.
-const cacheSize = 512
-
 var trees, _ = lru.New[string, *expr.Tree](cacheSize) // it fails only for a size below 1
-
-// remember returns what the cache has for key, and makes it if need be.
-func remember[K comparable, V any](cache *lru.Cache[K, V], key K, create func() (V, error)) (V, error) {
-	if v, ok := cache.Get(key); ok {
-		return v, nil
-	}
-	v, err := create()
-	if err == nil {
-		cache.Add(key, v)
-	}
-	return v, err
-}
 
 func parse(code string) (*expr.Tree, error) {
 	return remember(trees, code, func() (*expr.Tree, error) { return expr.Parse(code) })
@@ -64,11 +48,13 @@ func (v variable) isArray() bool { return v.number == nil }
 
 // bind checks the expression's variables, and returns it as a source that has no kind yet.
 func (e Expression) bind(rt *oclrun.Runtime, to target) (s source, err error) {
+	for name := range e.vars {
+		if meaning := expr.Reserved(name); meaning != "" {
+			return s, fmt.Errorf("%q is %s, and cannot be in Vars; choose another name", name, meaning)
+		}
+	}
 	if s.tree, err = parse(e.code); err != nil {
 		return s, err
-	}
-	if _, taken := e.vars[expr.Index]; taken {
-		return s, errors.New(`"i" is the element's index, and cannot be in Vars; choose another name`)
 	}
 	if s.vars, err = e.variables(rt, s.tree.Names); err != nil {
 		return s, err
@@ -139,16 +125,6 @@ func (e Expression) shape(rt *oclrun.Runtime, vars []variable, to target) (s sha
 		return s, fmt.Errorf("%q has no length, since there is no array in its Vars; add one", e.code)
 	}
 	return s, nil
-}
-
-// fits reports whether s and t have one length and, if both are of matrices, the same rows.
-func (s shape) fits(t shape) bool { return s.n == t.n && (s.rows == 0 || t.rows == 0 || s == t) }
-
-func (s shape) String() string {
-	if s.rows != 0 {
-		return fmt.Sprintf("%d×%d elements", s.rows, s.cols)
-	}
-	return fmt.Sprintf("%d elements", s.n)
 }
 
 // realOf returns the widest floating type among the arrays and the destination, or Opaque.

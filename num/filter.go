@@ -49,10 +49,7 @@ func filterSources(rt *oclrun.Runtime, dst spec.Kind, src, keep any) (values, ma
 	if to.shape == nil {
 		values.shape = mask.shape
 	}
-	if !values.fits(mask.shape) {
-		err = fmt.Errorf("src has %v and keep has %v; they must have one length and shape", values.shape, mask.shape)
-	}
-	return values.as(dst), mask, err
+	return values.as(dst), mask, mustFit("src", values.shape, "keep", mask.shape)
 }
 
 func asNumbers(flags []bool) []int32 {
@@ -71,7 +68,8 @@ var asKeep = strings.NewReplacer("SRC", "KEEP", "src_", "keep_")
 // filter counts before it writes, so that it can refuse a dst that is too short.
 func (p *pipeline) filter(dst array, values, mask source) int {
 	s := p.scan(dst.kind, p.placeKind(values.n), values.n, true, values.text()+asKeep.Replace(mask.text()))
-	args := append(p.residentSource(values).args(), p.residentSource(mask).args()...)
+	values, mask = p.residentSource(values), p.residentSource(mask)
+	args := append(values.args(), mask.args()...)
 	totals := s.totals(args)
 	n := p.lastOf(totals)
 	if n > dst.n {
@@ -86,7 +84,7 @@ func (p *pipeline) filter(dst array, values, mask source) int {
 	}
 	to := dst.arg()
 	if dst.n == n {
-		to = p.overwritten(dst)
+		to = dst.inPlace(append(values.arrays(), mask.arrays()...))
 	}
 	p.run(s.kernel("cumsum_store"), p.groups(s.tiles), append([]any{to, n, totals.arg(), s.n}, args...)...)
 	return n

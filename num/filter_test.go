@@ -21,7 +21,8 @@ func testFilter(t *testing.T) {
 				}
 			}
 			got := slices.Clone(x) // in place, and the rest stays
-			kept := ocltest.Must(Filter(rt, got, got, Expr("dice < share", Vars{"dice": dice, "share": share})))(t)
+			margin := tabulate(n, func(i int) float32 { return float32(share - dice[i]) })
+			kept := ocltest.Must(Filter(rt, got, got, Expr("x > 0", Vars{"x": margin})))(t)
 			wantSameBits(t, got[:kept], want)
 			wantSameBits(t, got[kept:], x[kept:])
 		}

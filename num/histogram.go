@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/oclrun/oclrun"
@@ -56,7 +57,7 @@ func histogram(rt *oclrun.Runtime, dst, src any, edgesFor func(bins int) ([]floa
 	if most := slices.Max(counts); out.kind == spec.Int32 && most > math.MaxInt32 || out.kind == spec.Uint32 && most > math.MaxUint32 {
 		return fmt.Errorf("a bin has %d elements, and dst holds %v; use int64", most, match.TypeOf(out.kind))
 	}
-	return Eval(rt, dst, "count", Vars{"count": counts})
+	return assign(rt, out, sliceArray(reflect.ValueOf(counts)).source())
 }
 
 func equalEdges(lo, hi float64, bins int) ([]float64, error) {
@@ -96,21 +97,19 @@ func countBins(rt *oclrun.Runtime, counts []uint64, x source, edges []float64) e
 		own = 0
 	}
 	scale := min(float64(bins)/(edges[bins]-edges[0]), math.MaxFloat32)
-	most := min(math.MaxInt, 1<<31) // for the kernel's counters
-	for _, a := range x.arrays() {
-		if !p.reaches(a) {
-			most = 1 << 22
-		}
-	}
+	most := min(mapPiece(rt, x.arrays()), 1<<30) // for the kernel's counters
 	for lo, hi := range pieces(x.n, x.grain(), most) {
 		piece, err := x.slice(lo, hi)
 		if err != nil {
 			return err
 		}
 		runs := min(8*device.ComputeUnits, ceilDiv(piece.n, max(4*own, 1<<13)))
-		span, some := ceilDiv(piece.n, runs*tileGroup)*tileGroup, make([]uint32, bins)
+		span, some := ceilDiv(piece.n, runs*largestGroup)*largestGroup, make([]uint32, bins)
 		args := []any{some, ocl.Local(max(own, 1), ocl.Uint32), own, bounds, bins, scale, piece.n, span}
 		p.run(k, p.groups(ceilDiv(piece.n, span)), append(args, piece.args()...)...)
+		if p.err != nil {
+			break
+		}
 		for b, count := range some {
 			counts[b] += uint64(count)
 		}

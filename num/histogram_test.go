@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -48,10 +49,9 @@ func TestHistogramEdges(t *testing.T) {
 	withScheme(t, "tiled", scheme{tiled: true}, testHistogram)
 }
 
-func TestHistogramAgreesWithGonum(t *testing.T) {
-	rt := ocltest.Default(t)
-	// A column is copied to the device, and a long one in pieces.
-	x := numbersBelow[float64](2*ocltest.Scale(1<<22+9, 300), 97)
+func TestHistogramBeyondTheMemoryLimit(t *testing.T) {
+	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: 32 << 10})
+	x := numbersBelow[float64](2*5003, 97) // a column is copied to any device, and this one does not fit whole
 	column, got := mat.NewDense(len(x)/2, 2, x).ColView(1), mat.NewVecDense(8, nil)
 	ocltest.Check(t, Histogram(rt, got, column, 0, 100))
 	values, weights := floats.Span(make([]float64, 97), 0, 96), make([]float64, 97)

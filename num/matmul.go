@@ -86,17 +86,14 @@ func (p matrixProduct) plan() productPlan {
 		return p.planMatVec(p.a, p.b)
 	case m == 1:
 		return p.planMatVec(p.b.t(), p.a)
-	case matrixOnGPU(p.rt):
+	case takesTiles(p.rt):
 		return p.planGPU(gpuTiling(hardware(p.rt), p.kind, m, n))
 	}
 	return p.planCPU(cpuTiling(p.kind, registerBytes(p.rt)))
 }
 
 func (p matrixProduct) run(plan productPlan) (err error) {
-	c, err := overwritten(p.rt, p.c, p.a.data, p.b.data)
-	if err != nil {
-		return err
-	}
+	c := p.c.writeOnly()
 	if plan.parts == 0 { // a sum of no terms
 		return p.gather(plan, c, nil)
 	}
@@ -105,22 +102,22 @@ func (p matrixProduct) run(plan productPlan) (err error) {
 		return err
 	}
 	args := append([]any{c}, plan.args...)
+	var memory scratch
+	defer memory.free(&err)
 	if plan.workspace > 0 {
-		var workspace array
-		if workspace, err = newScratch(p.rt, p.kind, plan.workspace); err != nil {
+		workspace, err := memory.take(p.rt, p.kind, plan.workspace)
+		if err != nil {
 			return err
 		}
-		defer workspace.free(&err)
 		args = append(args, workspace.arg())
 	}
 	if plan.parts == 1 {
 		return oclrun.Run(kernel, plan.size, args...)
 	}
-	results, err := newScratch(p.rt, p.kind, plan.parts*p.c.n)
+	results, err := memory.take(p.rt, p.kind, plan.parts*p.c.n)
 	if err != nil {
 		return err
 	}
-	defer results.free(&err)
 	args[0] = results.arg()
 	if err := oclrun.Run(kernel, plan.size, args...); err != nil {
 		return err
@@ -134,7 +131,7 @@ func (p matrixProduct) gather(plan productPlan, c, results any) error {
 	if err != nil {
 		return err
 	}
-	group := min(64, hardware(p.rt).MaxGroupSize)
+	group := min(64, groupSize(p.rt))
 	return oclrun.Run(kernel, ocl.Dim(p.c.n).Group(group).Pad(), c, results, p.c.n, plan.parts)
 }
 

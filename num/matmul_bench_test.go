@@ -33,12 +33,12 @@ type tilingSpace struct {
 
 func tilingSpaceFor(rt *oclrun.Runtime, elemBytes int) tilingSpace {
 	lanes := registerBytes(rt) / elemBytes
-	if matrixOnGPU(rt) {
+	if takesTiles(rt) {
 		return tilingSpace{side: 4096, plan: matrixProduct.planGPU,
 			values: map[string][]any{"TM": {64, 128}, "TN": {64, 128, 256}, "TK": {8, 16}, "RM": {8, 16}, "RN": {4, 8}},
 			allow: func(t tiling) bool { // whole pieces of a slab for each work-item, and room for its sums and the slabs
 				items := t.m / t.rows * t.n / t.cols
-				return items >= 64 && items <= matrixGroup && items*lanes <= min(t.m, t.n)*t.k && t.n/lanes <= items &&
+				return items >= 64 && items <= largestGroup && items*lanes <= min(t.m, t.n)*t.k && t.n/lanes <= items &&
 					t.rows*t.cols*elemBytes <= 512 && 2*t.k*(t.m+t.n+2*lanes)*elemBytes < hardware(rt).LocalMemory
 			}}
 	}
@@ -84,7 +84,7 @@ func tuneMatMul[T float32 | float64](b *testing.B) {
 			}
 			return nil
 		}}
-	shipped.macros["ELEM"] = p.kind.String()
+	shipped.macros["ELEM"], shipped.macros["T"] = p.kind.String(), p.kind.String()
 	var tuning bench.Tuning
 	for b.Loop() {
 		tuning = ocltest.Must(bench.Tune(b.Context(), search))(b)

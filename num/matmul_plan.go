@@ -1,7 +1,7 @@
 package num
 
 import (
-	_ "embed" // the kernels
+	_ "embed"
 	"maps"
 	"math"
 	"slices"

@@ -142,25 +142,23 @@ func TestMatMulGPUKernel(t *testing.T) {
 	// Each layout is a kernel of its own, which a CPU is slow to build. These few read each operand in every way.
 	checkProducts[float64](t, productCase{m: 66, n: 70, k: 18}, productCase{m: 2, n: 2, k: 2}, productCase{m: 4, n: 6, k: 394},
 		productCase{m: 67, n: 65, k: 17}, productCase{m: 3, n: 2, k: 1}, productCase{m: 5, n: 3, k: 261})
-	checkProducts[float32](t, productCase{68, 12, 20, true, true}, productCase{5, 67, 9, true, true})
+	checkProducts[uint](t, productCase{5, 67, 9, true, true})
 	large := func(p matrixProduct) productPlan { return p.planGPU(largeTilings[p.kind]) }
-	checkPlanned[float32](t, large, productCase{m: 131, n: ocltest.Scale(260, 72), k: 12})
+	checkPlanned[float32](t, large, productCase{132, ocltest.Scale(260, 72), 12, true, true})
 
 	if hardware(ocltest.Default(t)).GPU {
 		cases := everyLayout([3]int{260, 132, 100}, [3]int{129, 257, 43})
 		checkPlanned[float32](t, large, cases...)
 		checkPlanned[float64](t, large, cases...)
+		checkProducts[float32](t, cases...)
 		checkProducts[float32](t, productCase{m: 2048, n: 2044, k: 36}, productCase{20, 24, 20000, true, false})
 	}
 }
 
 func TestMatMulIntegersWrap(t *testing.T) {
-	eachShape(t, func(t *testing.T) {
-		a, b, got := []int32{math.MaxInt32, -3, 1 << 20, 7}, []int32{2, 1 << 15, -5, 1}, make([]int32, 4)
-		ocltest.Check(t, MatMulShaped(ocltest.Default(t), got, Matrix(a, 2, 2), Matrix(b, 2, 2)))
-		ocltest.WantEqual(t, got, plainProduct(a, b, 2, 2, 2))
-		checkProducts[uint](t, productCase{m: 6, n: 10, k: 12})
-	})
+	a, b, got := []int32{math.MaxInt32, -3, 1 << 20, 7}, []int32{2, 1 << 15, -5, 1}, make([]int32, 4)
+	ocltest.Check(t, MatMulShaped(ocltest.Default(t), got, Matrix(a, 2, 2), Matrix(b, 2, 2)))
+	ocltest.WantEqual(t, got, plainProduct(a, b, 2, 2, 2))
 }
 
 func TestMatMulOfNothing(t *testing.T) {

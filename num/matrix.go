@@ -1,16 +1,15 @@
 package num
 
 import (
-	_ "embed" // the kernels
+	_ "embed"
 	"fmt"
+	"math"
 	"math/bits"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/match"
-	"github.com/oclrun/oclrun/internal/move"
-	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -75,55 +74,44 @@ func matrixOf(rt *oclrun.Runtime, name string, v any, check func(*oclrun.Runtime
 	return matrix{name: name, data: data, rows: rows, cols: cols}, nil
 }
 
-// intoMatrix has write fill dst with rows×cols results. A slice or a Buffer takes on that shape, as does a vector if the
-// results are one row or column. An empty gonum dst is sized, and is empty again if write fails.
-func intoMatrix(rt *oclrun.Runtime, dst any, rows, cols int, write func(matrix) error) (err error) {
-	over, n := bits.Mul(uint(rows), uint(cols))
-	if over != 0 || n > 1<<45 { // no memory holds it, and make would panic
+// intoMatrix has write fill dst with rows×cols results. An empty gonum dst is sized, if it can have that shape.
+func intoMatrix(rt *oclrun.Runtime, dst any, rows, cols int, write func(matrix) error) error {
+	if over, n := bits.Mul(uint(rows), uint(cols)); over != 0 || n > min(1<<45, math.MaxInt) { // make would panic
 		return fmt.Errorf("%w: the result is %d×%d", oclrun.ErrOutOfMemory, rows, cols)
 	}
-	if sized := sizeEmpty(dst, rows, cols); sized != nil {
-		defer func() {
-			if err != nil {
-				sized.Reset()
-			}
-		}()
+	result := shape{rows * cols, rows, cols}
+	if _, isVector := dst.(*mat.VecDense); isVector && min(rows, cols) > 1 {
+		result = shape{}
 	}
+	return sizing(dst, result, func() error {
+		c, err := resultOf(rt, dst, rows, cols)
+		if err != nil || c.data.n == 0 {
+			return err
+		}
+		return write(c)
+	})
+}
+
+// resultOf checks dst for rows×cols results. A slice or a Buffer takes on that shape, as does a vector if the results are
+// one row or column.
+func resultOf(rt *oclrun.Runtime, dst any, rows, cols int) (c matrix, err error) {
 	_, isShaped := dst.(Shaped)
 	_, isMatrix := dst.(mat.Matrix)
 	_, isVector := dst.(*mat.VecDense)
-	c := matrix{name: "dst", rows: rows, cols: cols}
 	if isShaped || isMatrix && (!isVector || min(rows, cols) > 1) {
 		c, err = matrixOf(rt, "dst", dst, outputOf)
 	} else {
+		c = matrix{name: "dst", rows: rows, cols: cols}
 		c.data, err = outputOf(rt, "dst", dst)
 	}
-	switch {
+	switch n := rows * cols; {
 	case err != nil || n == 0 && c.data.n == 0:
-		return err
 	case c.rows != rows || c.cols != cols:
-		return fmt.Errorf("%v, and the result is %d×%d; pass a dst of that shape, or an empty *mat.Dense", c, rows, cols)
-	case c.data.n != int(n):
-		return fmt.Errorf("dst has %d elements, and the result is %d×%d; give it %d", c.data.n, rows, cols, n)
+		err = fmt.Errorf("%v, and the result is %d×%d; pass a dst of that shape, or an empty *mat.Dense", c, rows, cols)
+	case c.data.n != n:
+		err = fmt.Errorf("dst has %d elements, and the result is %d×%d; give it %d", c.data.n, rows, cols, n)
 	}
-	return write(c)
-}
-
-// sizeEmpty gives dst the shape, and returns it, if it is an empty gonum matrix or vector that can have that shape.
-func sizeEmpty(dst any, rows, cols int) mat.Reseter {
-	switch dst := dst.(type) {
-	case *mat.Dense:
-		if dst != nil && dst.IsEmpty() && min(rows, cols) > 0 {
-			dst.ReuseAs(rows, cols)
-			return dst
-		}
-	case *mat.VecDense:
-		if dst != nil && dst.IsEmpty() && min(rows, cols) == 1 {
-			dst.ReuseAsVec(rows * cols)
-			return dst
-		}
-	}
-	return nil
+	return c, err
 }
 
 // matrixKind returns the type to compute in: the widest of floating operands, or the one type of integer ones. The
@@ -145,38 +133,12 @@ func matrixKind(operands ...matrix) (spec.Kind, error) {
 	return kind, nil
 }
 
-// overwritten returns dst as the argument of a kernel that writes all of it while it reads the inputs.
-func overwritten(rt *oclrun.Runtime, dst array, inputs ...array) (any, error) {
-	device, err := deviceOf(rt)
-	if err != nil {
-		return nil, err
-	}
-	// Out spares the sending, at the price of clearing; memory that the kernel uses in place needs neither. Out also
-	// gives dst memory of its own when it is an input too.
-	inPlace := dst.onDevice() || dst.flat.IsValid() && device.Strategy == move.Sharing
-	for _, in := range inputs {
-		inPlace = inPlace && !dst.overlaps(in)
-	}
-	if inPlace {
-		return dst.arg(), nil
-	}
-	return ocl.Out(dst.arg()), nil
-}
-
 //go:embed matrix.cl
 var matrixCL string
 
-// matrixGroup is the most work-items in a group of the matrix kernels for GPUs.
-const matrixGroup = 256
-
-// matrixOnGPU is isGPU for the matrix kernels. Those for CPUs run anywhere.
-func matrixOnGPU(rt *oclrun.Runtime) bool {
-	return isGPU(rt) && hardware(rt).MaxGroupSize >= matrixGroup
-}
-
 // registerBytes returns the size of the vectors that the matrix kernels compute with.
 func registerBytes(rt *oclrun.Runtime) int {
-	if matrixOnGPU(rt) {
+	if takesTiles(rt) {
 		return 16
 	}
 	return min(max(hardware(rt).VectorBytes, 16), 64)
@@ -184,9 +146,5 @@ func registerBytes(rt *oclrun.Runtime) int {
 
 // matrixDefines returns what matrix.cl needs.
 func matrixDefines(kind spec.Kind, vectorBytes int) defines {
-	wrapping := kind.String()
-	if kind == spec.Int32 || kind == spec.Int64 {
-		wrapping = "u" + wrapping
-	}
-	return defines{"ELEM": kind, "T": wrapping, "W": vectorBytes / sizeOf(kind)}
+	return unaligned(defines{"ELEM": kind, "T": wrapping(kind), "W": vectorBytes / sizeOf(kind)})
 }

@@ -1,9 +1,8 @@
 package num
 
 import (
-	_ "embed" // the kernels
+	_ "embed"
 	"fmt"
-	"math/bits"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/grid"
@@ -40,13 +39,13 @@ const matvecStrip = 1024
 func (p matrixProduct) planMatVec(a, x matrix) productPlan {
 	m, k, alongK, units := a.rows, a.cols, !a.transposed || a.rows == 1, hardware(p.rt).ComputeUnits
 	plan := productPlan{text: matvecCL, macros: matrixDefines(p.kind, registerBytes(p.rt))}
-	plan.macros["GROUP"], plan.macros["STRIP"] = min(matrixGroup, hardware(p.rt).MaxGroupSize), matvecStrip
+	plan.macros["GROUP"], plan.macros["STRIP"] = groupSize(p.rt), matvecStrip
 	var depth, share int
-	if matrixOnGPU(p.rt) {
+	if takesTiles(p.rt) {
 		share = matvecLanes(m, k, alongK)
-		groups := ceilDiv(m, matrixGroup/share)
+		groups := ceilDiv(m, largestGroup/share)
 		depth, plan.parts = cutDepth(k, min(8*units/groups, 4*units), 32*share, 8*share)
-		plan.kernel, plan.size = "matvec_gpu", ocl.Dim(groups*matrixGroup, plan.parts)
+		plan.kernel, plan.size = "matvec_gpu", ocl.Dim(groups*largestGroup, plan.parts)
 	} else {
 		if share = matvecStrip; alongK {
 			share = min(ceilDiv(m, 4*units), share)
@@ -62,10 +61,9 @@ func (p matrixProduct) planMatVec(a, x matrix) productPlan {
 
 // matvecLanes returns how many work-items share one of m results on a GPU.
 func matvecLanes(m, k int, alongK bool) int {
-	powerOfTwo := func(most int) int { return 1 << (bits.Len(uint(min(max(most, 1), matrixGroup))) - 1) }
 	if alongK {
-		return powerOfTwo(max(k/64, min(k/8, 32))) // at least eight elements for each
+		return min(powerUpTo(max(k/64, min(k/8, 32))), largestGroup) // at least eight elements for each
 	}
 	// Up to 64 results lie side by side in a group, and more only if k is too short for the lanes that this leaves.
-	return min(matrixGroup/powerOfTwo(min(2*m-1, 64)), powerOfTwo(k/8))
+	return min(largestGroup/powerUpTo(min(2*m-1, 64)), powerUpTo(k/8))
 }

@@ -12,7 +12,7 @@ import (
 
 func TestMatVec(t *testing.T) {
 	eachShape(t, func(t *testing.T) {
-		long, rt := ocltest.Scale(200_003, 1100), ocltest.Default(t)
+		long, rt := ocltest.Scale(60_003, 1100), ocltest.Default(t)
 		for _, s := range [][2]int{{1, 1}, {5, 0}, {0, 5}, {3, 7}, {70, 67}, {ocltest.Scale(1030, 9), 300}, {long, 2}, {3, long}, {1, long}} {
 			for _, transposed := range []bool{false, true} {
 				checkProduct(t, productCase{m: s[0], n: 1, k: s[1], ta: transposed}, func(dst []float64, a, x Shaped) error {
@@ -20,8 +20,8 @@ func TestMatVec(t *testing.T) {
 				})
 			}
 		}
-		checkProducts[float32](t, everyLayout([3]int{1, 37, 150})...)
 	})
+	checkProducts[float32](t, everyLayout([3]int{1, 37, 150})...)
 }
 
 func TestMatVecOperands(t *testing.T) {

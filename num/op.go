@@ -87,13 +87,6 @@ func (b builtin) plan(rt *oclrun.Runtime, from, to spec.Kind, length int) (m met
 	return m, checkResult(m.state, to)
 }
 
-func widestFloat(rt *oclrun.Runtime) spec.Kind {
-	if hardware(rt).Double {
-		return spec.Float64
-	}
-	return spec.Float32
-}
-
 func checkResult(computed, to spec.Kind) error {
 	if computed.IsFloat() && to.IsInteger() {
 		return fmt.Errorf("the result is a float, and %v is asked for; ask for a float", match.TypeOf(to))

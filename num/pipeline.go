@@ -14,9 +14,6 @@ import (
 //go:embed groupscan.cl
 var groupScanCL string
 
-// tileGroup is GROUP in groupscan.cl.
-const tileGroup = 256
-
 // A scheme says which kernels a device gets for running sums, sorts and histograms.
 type scheme struct {
 	tiled bool // work-groups share tiles in local memory; otherwise each work-item takes a long run alone
@@ -33,7 +30,7 @@ func schemeOf(rt *oclrun.Runtime) scheme {
 		return *forced
 	}
 	device := hardware(rt)
-	tiled := isGPU(rt) && device.MaxGroupSizes[0] >= tileGroup && device.LocalMemory >= 32<<10
+	tiled := takesTiles(rt) && device.LocalMemory >= 32<<10
 	nvidia := tiled && device.Platform.Name == "NVIDIA CUDA"
 	return scheme{tiled: tiled, ptx: nvidia, relay: nvidia}
 }
@@ -58,58 +55,39 @@ func (s scheme) placeKind(n int) spec.Kind {
 // groups returns the range for n tiles or runs.
 func (s scheme) groups(n int) ocl.Range {
 	if s.tiled {
-		return ocl.Dim(n * tileGroup).Group(tileGroup)
+		return ocl.Dim(n * largestGroup).Group(largestGroup)
 	}
 	return ocl.Dim(n).Group(1)
-}
-
-// eachOf returns the range for a kernel that tests its index against n. Its groups are the same for any n, since PoCL
-// compiles a kernel anew for each size of group.
-func (p *pipeline) eachOf(n int) ocl.Range {
-	return ocl.Dim(n).Group(min(tileGroup, hardware(p.rt).MaxGroupSizes[0])).Pad()
-}
-
-// unsignedOf returns the unsigned integers that are as wide as k.
-func unsignedOf(k spec.Kind) spec.Kind {
-	if sizeOf(k) == 8 {
-		return spec.Uint64
-	}
-	return spec.Uint32
-}
-
-// wrapping returns k, or for signed integers, whose overflow is undefined in C, the unsigned ones.
-func wrapping(k spec.Kind) spec.Kind {
-	if k.IsFloat() {
-		return k
-	}
-	return unsignedOf(k)
 }
 
 // A pipeline is an algorithm of several kernels, with its scratch memory. After the first failure, its methods do nothing.
 type pipeline struct {
 	scheme
-	rt    *oclrun.Runtime
-	owned []array
-	last  *oclrun.Job
-	err   error
+	rt     *oclrun.Runtime
+	memory scratch
+	last   *oclrun.Job
+	err    error
 }
 
 // newPipeline takes a checked runtime. The caller must finish the pipeline.
 func newPipeline(rt *oclrun.Runtime) *pipeline { return &pipeline{rt: rt, scheme: schemeOf(rt)} }
 
-// scratch returns uninitialized memory that lasts until finish.
-func (p *pipeline) scratch(kind spec.Kind, n int) (a array) {
+// take returns scratch memory that lasts until finish.
+func (p *pipeline) take(kind spec.Kind, n int) array {
+	return p.takeLike(array{shape: shape{n: n}, kind: kind})
+}
+
+// takeLike is take for memory that deliver can copy to a.
+func (p *pipeline) takeLike(a array) (like array) {
 	if p.err == nil {
-		a, p.err = newScratch(p.rt, kind, n)
-		p.owned = append(p.owned, a)
+		like, p.err = p.memory.takeLike(p.rt, a)
 	}
-	return a
+	return like
 }
 
 // reaches reports whether kernels can work on a where it is, with no copy for each launch.
 func (p *pipeline) reaches(a array) bool {
-	device, err := deviceOf(p.rt)
-	return err != nil || a.onDevice() || a.flat.IsValid() && device.Strategy == move.Sharing
+	return a.onDevice() || a.flat.IsValid() && moverOf(p.rt).Strategy == move.Sharing
 }
 
 // resident returns a, or a copy on the device if the kernels cannot reach it.
@@ -117,7 +95,7 @@ func (p *pipeline) resident(a array) array {
 	if p.reaches(a) {
 		return a
 	}
-	c := p.scratch(a.kind, a.n)
+	c := p.takeLike(a)
 	if p.err == nil {
 		p.err = c.buffer.Initialize(a.view())
 	}
@@ -130,23 +108,14 @@ func (p *pipeline) residentSource(s source) source {
 	return s
 }
 
-// overwritten returns the argument for an array whose every element a kernel writes.
-func (p *pipeline) overwritten(a array) any {
-	if p.reaches(a) {
-		return a.arg()
-	}
-	return ocl.Out(a.arg())
-}
-
-// deliver copies src, which is dst itself or scratch memory of its kind and length, to dst. Two Buffers of one kind
-// may differ in their Go types, which rules out CopyFrom.
+// deliver copies src, which is dst itself or from takeLike, to dst.
 func (p *pipeline) deliver(dst, src array) {
 	switch {
 	case p.wait() != nil || dst.same(src):
 	case !dst.onDevice():
 		p.err = src.buffer.Read(dst.view())
 	default:
-		p.err = Eval(p.rt, dst.buffer, "x", Vars{"x": src.buffer})
+		p.err = dst.buffer.CopyFrom(src.buffer)
 	}
 }
 
@@ -154,7 +123,7 @@ func (p *pipeline) deliver(dst, src array) {
 func (p *pipeline) kernel(name string, macros defines, texts ...string) (k *oclrun.Kernel) {
 	if p.err == nil {
 		macros["PTX"] = p.ptx
-		k, p.err = build(p.rt, name, macros, texts...)
+		k, p.err = build(p.rt, name, unaligned(macros), texts...)
 	}
 	return k
 }
@@ -191,8 +160,6 @@ func (p *pipeline) wait() error {
 // finish waits, frees the scratch memory, and returns the pipeline's failure.
 func (p *pipeline) finish() error {
 	err := p.wait()
-	for _, a := range p.owned {
-		a.free(&err)
-	}
+	p.memory.free(&err)
 	return err
 }

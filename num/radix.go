@@ -44,7 +44,7 @@ func (p *pipeline) radixSort(kind, order spec.Kind, n int) *radixSort {
 	texts, units := []string{radixKeyCL, radixSerialCL}, hardware(p.rt).ComputeUnits
 	if p.tiled {
 		r.tile = p.tileBytes() / sizeOf(kind)
-		macros["ITEMS"], texts = r.tile/tileGroup, []string{radixKeyCL, groupScanCL, radixTiledCL}
+		macros["ITEMS"], texts = r.tile/largestGroup, []string{radixKeyCL, groupScanCL, radixTiledCL}
 		r.offsets = p.kernel("radix_offsets", macros, texts...)
 		// A run's tiles share a column of the table, and the counts within it must fit a ushort.
 		r.span = min(ceilDiv(n, 4*units*r.tile), 8) * r.tile
@@ -57,7 +57,7 @@ func (p *pipeline) radixSort(kind, order spec.Kind, n int) *radixSort {
 	if p.tiled {
 		entries += digits * 2 / sizeOf(p.placeKind(n)) * r.movers()
 	}
-	r.table = p.scratch(p.placeKind(n), entries)
+	r.table = p.take(p.placeKind(n), entries)
 	return r
 }
 

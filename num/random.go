@@ -75,6 +75,6 @@ func fillRandom(rt *oclrun.Runtime, v any, seed uint64, normal bool) error {
 			return err
 		}
 		blocks := ceilDiv(hi, g.perBlock()) - lo/g.perBlock()
-		return oclrun.Run(k, ocl.Dim(ceilDiv(blocks, g.lanes*g.run*g.group)*g.group), part.outArg(nil), part.n, lo, seed)
+		return oclrun.Run(k, ocl.Dim(ceilDiv(blocks, g.lanes*g.run*g.group)*g.group), part.writeOnly(), part.n, lo, seed)
 	})
 }

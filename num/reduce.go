@@ -2,7 +2,6 @@ package num
 
 import (
 	"fmt"
-	"math"
 	"reflect"
 
 	"github.com/oclrun/oclrun"
@@ -62,7 +61,8 @@ func Reduce[T Number](rt *oclrun.Runtime, src any, op Op) (T, error) {
 }
 
 // Dot returns the [Sum] of the products of two sources of one length, which are computed as one expression. Floats are
-// multiplied in the widest of their types and T, and integers for an integer T in 64 bits.
+// multiplied in the widest of their types and T. For an integer T, integers are multiplied in 64 bits, and a product that
+// needs more wraps around.
 func Dot[T Number](rt *oclrun.Runtime, x, y any) (_ T, err error) {
 	defer annotate("Dot", &err)
 	vars := Vars{}
@@ -74,8 +74,8 @@ func Dot[T Number](rt *oclrun.Runtime, x, y any) (_ T, err error) {
 	if err != nil {
 		return 0, err
 	}
-	if !a.fits(b.shape) {
-		return 0, fmt.Errorf("x has %v and y has %v; they must have one length and shape", a.shape, b.shape)
+	if err := mustFit("x", a.shape, "y", b.shape); err != nil {
+		return 0, err
 	}
 	kind := expr.Common(expr.Common(a.kind, b.kind), spec.Int64)
 	if to := resultKind[T](rt); to.IsFloat() {
@@ -100,7 +100,7 @@ func factor(rt *oclrun.Runtime, name string, v any, vars Vars) (source, string, 
 	values := Vars{}
 	for _, v := range s.vars {
 		if values[v.name] = v.number; v.isArray() {
-			values[v.name] = v.arg()
+			values[v.name] = v.array
 		}
 	}
 	return s, expr.Rename(s.code, func(old string) string {
@@ -149,7 +149,7 @@ func sumAtOnce[T Number](rt *oclrun.Runtime, p pass, kind spec.Kind) (T, error) 
 		return 0, err
 	}
 	parts := make([]T, r.divide(p.layout).parts)
-	if err := r.launch(p, writeOnly(parts), 0, 0); err != nil {
+	if err := r.launch(p, sliceArray(reflect.ValueOf(parts)).writeOnly(), 0, 0); err != nil {
 		return 0, err
 	}
 	for n := len(parts); n > 1; n -= n / 2 {
@@ -187,27 +187,22 @@ func reduceAlong(rt *oclrun.Runtime, dst, v any, op Op, columns bool) error {
 	if columns {
 		lines, noun = src.cols, "columns"
 	}
-	if _, err := newReducer(rt, op, src, layout{length: math.MaxInt16}, to.kind); err != nil { // before dst changes
-		return err
-	}
-	if growEmpty(dst, shape{n: lines}) {
-		if to, err = outputOf(rt, "dst", dst); err != nil {
+	return into(rt, dst, shape{n: lines}, func(to array) error {
+		switch {
+		case to.rows > 1 && to.cols > 1:
+			return fmt.Errorf("dst has %v; pass a vector", to.shape)
+		case lines != 0 && lines != to.n:
+			return fmt.Errorf("src has %v, and dst has %d; give it one for each of the %d %s", src.shape, to.n, lines, noun)
+		case to.n == 0 && src.n == 0: // no line is too short, but op must suit the types
+			_, err := newReducer(rt, op, src, layout{length: fewest[OpVariance]}, to.kind)
 			return err
+		case to.n == 0 || src.n%to.n != 0:
+			return fmt.Errorf("the %v of src do not make %d %s, one for each element of dst", src.shape, to.n, noun)
+		case columns && to.n > 1:
+			return reduceLines(rt, to, src, layout{to.n, src.n / to.n, true}, op)
 		}
-	}
-	switch {
-	case to.rows > 1 && to.cols > 1:
-		return fmt.Errorf("dst has %v; pass a vector", to.shape)
-	case lines != 0 && lines != to.n:
-		return fmt.Errorf("src has %v, and dst has %d; give it one for each of the %d %s", src.shape, to.n, lines, noun)
-	case to.n == 0 && src.n == 0:
-		return nil
-	case to.n == 0 || src.n%to.n != 0:
-		return fmt.Errorf("the %v of src do not make %d %s, one for each element of dst", src.shape, to.n, noun)
-	case columns && to.n > 1:
-		return reduceLines(rt, to, src, layout{to.n, src.n / to.n, true}, op)
-	}
-	return reduceRows(rt, to, src, op)
+		return reduceRows(rt, to, src, op)
+	})
 }
 
 // reduceRows works on a band of rows at a time, so that the source and the states take little memory.
@@ -219,7 +214,7 @@ func reduceRows(rt *oclrun.Runtime, dst array, src source, op Op) (err error) {
 		band -= band % alignment
 	}
 	if band < dst.n {
-		var copies scratches
+		var copies scratch
 		defer copies.free(&err)
 		if src, err = src.apartFrom(rt, dst.overlaps, &copies); err != nil {
 			return err

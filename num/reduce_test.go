@@ -178,10 +178,22 @@ func TestOperator(t *testing.T) {
 	eachShape(t, func(t *testing.T) {
 		wantClose(t, "the product", ocltest.Must(Reduce[uint32](rt, x, product))(t), want, 0)
 		wantClose(t, "the product of nothing", ocltest.Must(Reduce[uint32](rt, x[:0], product))(t), 1, 0)
-		b, got := ocltest.Must(oclrun.Upload(rt, x[:6]))(t), ocltest.Must(oclrun.NewBuffer[uint32](rt, 2))(t)
-		ocltest.Check(t, ReduceRows(rt, got, b, product))
-		ocltest.WantEqual(t, ocltest.Must(got.Read())(t), []uint32{1 * 3 * 5, 7 * 9 * 11})
 	})
+	b, got := ocltest.Must(oclrun.Upload(rt, x[:6]))(t), ocltest.Must(oclrun.NewBuffer[uint32](rt, 2))(t)
+	ocltest.Check(t, ReduceRows(rt, got, b, product))
+	ocltest.WantEqual(t, ocltest.Must(got.Read())(t), []uint32{1 * 3 * 5, 7 * 9 * 11})
+}
+
+func TestOperatorWithNaNForIdentityIsRemembered(t *testing.T) {
+	rt := ocltest.Default(t)
+	src := ocltest.Must(sourceOf(rt, "src", []float32{1}, target{}))(t)
+	joined.Purge()
+	for range 2 {
+		ocltest.Must(newReducer(rt, Operator("fmax(a, b)", math.NaN()), src, layout{lines: 1, length: 1}, src.kind))(t)
+	}
+	if joined.Len() != 1 {
+		t.Errorf("%d sources are kept for one operator", joined.Len())
+	}
 }
 
 func TestReduceRefusals(t *testing.T) {

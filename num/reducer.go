@@ -71,7 +71,9 @@ func newReducer(rt *oclrun.Runtime, op Op, src source, l layout, out spec.Kind) 
 		v.lanes, v.group = 1, groupSize(rt)
 	}
 	v.text = src.vectorText(v.lanes)
-	text, err := joinOnce(v, v.join)
+	key := v
+	key.identity = nil // it is an argument, and as a NaN would make a key that no cache finds or forgets
+	text, err := joinOnce(key, v.join)
 	return reducer{v, rt, text}, err
 }
 
@@ -93,8 +95,6 @@ type division struct {
 	span   int // elements in a part
 	parts  int // of each line
 }
-
-func powerFrom(n int) int { return 1 << bits.Len(uint(max(n, 1)-1)) }
 
 // teamFor returns a team that gives each member a few of n items. Where neighbouring lines are neighbours in memory, it
 // leaves room in the group for a warp of them.
@@ -155,11 +155,7 @@ func (r reducer) merge(l layout, states array, parts int, out any) error {
 	if err := oclrun.Run(k, size, out, unfit, states.arg(), r.identity, l.lines, parts, team, l.length); err != nil || unfit[0] == 0 {
 		return err
 	}
-	return unfitError(r.out)
-}
-
-func unfitError(out spec.Kind) error {
-	return fmt.Errorf("the result does not fit in %v; ask for a type that holds it", match.TypeOf(out))
+	return fmt.Errorf("the result does not fit in %v; ask for a type that holds it", match.TypeOf(r.out))
 }
 
 // cut returns the ranges of the source that are launched one after another, the most parts that one of them has, and how
@@ -185,11 +181,12 @@ func (r reducer) run(p pass, dst array) (err error) {
 	ranges, largest, total := r.cut(p, most)
 	// The parts of all the pieces are merged as one tree, unless they would take much memory.
 	room := min(total, 1+max(largest, most/(4*p.lines*r.fields)))
-	states, err := newScratch(r.rt, r.state, room*p.lines*r.fields)
+	var memory scratch
+	defer memory.free(&err)
+	states, err := memory.take(r.rt, r.state, room*p.lines*r.fields)
 	if err != nil {
 		return err
 	}
-	defer states.free(&err)
 	done := 0
 	for _, at := range ranges {
 		piece := pass{layout: layout{p.lines, (at[1] - at[0]) / p.lines, p.columns}, means: p.means}
@@ -208,7 +205,7 @@ func (r reducer) run(p pass, dst array) (err error) {
 		}
 		done += parts
 	}
-	return r.merge(p.layout, states, done, dst.outArg(nil))
+	return r.merge(p.layout, states, done, dst.writeOnly())
 }
 
 // reduceLines stores in dst what op makes of each line of src. Rows must be one, or fit in one piece.
@@ -217,13 +214,14 @@ func reduceLines(rt *oclrun.Runtime, dst array, src source, l layout, op Op) (er
 	if err != nil {
 		return err
 	}
+	var memory scratch
+	defer memory.free(&err)
 	p := pass{layout: l, src: src}
 	if op == OpVariance {
-		var means array
-		if means, err = newScratch(rt, r.state, l.lines); err != nil {
+		means, err := memory.take(rt, r.state, l.lines)
+		if err != nil {
 			return err
 		}
-		defer means.free(&err)
 		if err := reduceLines(rt, means, src, l, OpMean); err != nil {
 			return err
 		}

@@ -23,7 +23,7 @@ func Sort(rt *oclrun.Runtime, x any) (err error) {
 		return err
 	}
 	p := newPipeline(rt)
-	spare, r := p.scratch(a.kind, a.n), p.radixSort(a.kind, a.kind, a.n)
+	spare, r := p.takeLike(a), p.radixSort(a.kind, a.kind, a.n)
 	sorted, _ := r.sort(p.resident(a), spare, 0)
 	p.deliver(a, sorted)
 	return p.finish()
@@ -48,7 +48,7 @@ func ArgSort(rt *oclrun.Runtime, dst, src any) (err error) {
 	p := newPipeline(rt)
 	words := out
 	if !p.reaches(out) || slices.ContainsFunc(keys.arrays(), out.overlaps) {
-		words = p.scratch(out.kind, out.n)
+		words = p.takeLike(out)
 	}
 	p.argSort(words, p.residentSource(keys))
 	p.deliver(out, words)
@@ -75,18 +75,18 @@ func (p *pipeline) argSort(dst array, keys source) {
 	macros["T"], macros["WORD"] = dst.kind, unsignedOf(dst.kind)
 	texts := []string{keys.text(), radixKeyCL, argSortCL}
 	pack, unpack := p.kernel("argsort_pack", macros, texts...), p.kernel("argsort_unpack", macros, texts...)
-	words, spare := dst, p.scratch(dst.kind, dst.n)
+	words, spare := dst, p.takeLike(dst)
 	r := p.radixSort(dst.kind, unsignedOf(dst.kind), dst.n)
 
 	indexBits := max(bits.Len(uint(dst.n-1)), 1)
 	width := keyPart(dst.kind, indexBits)
 	var from any // the first part takes the indices in order
 	for low := 0; low < 8*sizeOf(keys.kind); low += width {
-		p.run(pack, p.eachOf(dst.n), append([]any{words.arg(), from, dst.n, indexBits, low, width}, keys.args()...)...)
+		p.run(pack, eachOf(p.rt, dst.n), append([]any{words.arg(), from, dst.n, indexBits, low, width}, keys.args()...)...)
 		words, spare = r.sort(words, spare, indexBits)
 		from = words.arg()
 	}
-	p.run(unpack, p.eachOf(dst.n), dst.arg(), from, dst.n, indexBits)
+	p.run(unpack, eachOf(p.rt, dst.n), dst.arg(), from, dst.n, indexBits)
 }
 
 // keyPart returns how many bits of a key to put in a word beside an index: whole digits, if there is room for one.

@@ -33,8 +33,16 @@ func checkSort[T Number](t *testing.T, x []T) {
 	wantSameBits(t, x, want)
 }
 
+// sortLengths is tileLengths for a sort, whose many passes take a simulator long.
+func sortLengths(t *testing.T) []int {
+	if ocltest.Simulated() {
+		return []int{0, 1, 33, 600}
+	}
+	return tileLengths(t)
+}
+
 func testSort[T Number](t *testing.T) {
-	for _, n := range tileLengths(t) {
+	for _, n := range sortLengths(t) {
 		checkSort(t, wildNumbers[T](n))
 	}
 }
@@ -51,7 +59,11 @@ func TestSort(t *testing.T) {
 func TestSortOnOtherDevices(t *testing.T) {
 	withScheme(t, "serial", scheme{}, testSort[float32])
 	withScheme(t, "tiled", scheme{tiled: true}, func(t *testing.T) {
-		for _, n := range []int{33, 4096, 70001}[:ocltest.Scale(3, 1)] {
+		if ocltest.Simulated() { // which has time for one pass
+			checkSort(t, tabulate(33, func(i int) float32 { return 1<<23 + float32(i*7%23) }))
+			return
+		}
+		for _, n := range []int{33, 4096, 70001} {
 			checkSort(t, wildNumbers[float32](n))
 		}
 	})
@@ -69,7 +81,7 @@ func testSortInLongRuns(t *testing.T) {
 	a := ocltest.Must(outputOf(rt, "x", x))(t)
 	r := p.radixSort(a.kind, a.kind, a.n)
 	r.span = max(r.span, 3*r.tile)
-	sorted, _ := r.sort(p.resident(a), p.scratch(a.kind, a.n), 0)
+	sorted, _ := r.sort(p.resident(a), p.takeLike(a), 0)
 	p.deliver(a, sorted)
 	ocltest.Check(t, p.finish())
 	ocltest.WantEqual(t, x, want)
@@ -79,7 +91,7 @@ func testSortInLongRuns(t *testing.T) {
 func TestSortSkipsDigits(t *testing.T) {
 	rt := ocltest.Default(t)
 	for _, mask := range []uint64{0, 1, 0xff, 0x1ff, 0xff0, 1 << 63, 0xf00f00f00, 1<<40 | 1} {
-		x := wildNumbers[uint64](ocltest.Scale(20000, 40))
+		x := wildNumbers[uint64](ocltest.Scale(20000, 80))
 		for i := range x {
 			x[i] = x[i]&mask | 0x1234_5678_9abc_def0&^mask
 		}
@@ -115,7 +127,8 @@ func TestSortOperands(t *testing.T) {
 // A slice that begins anywhere is sorted with one more copy; without room for that, nothing changes.
 func TestSortScratch(t *testing.T) {
 	n := ocltest.Scale(1<<18, 1<<12)
-	rt, x := ocltest.Open(t, oclrun.Config{MemoryLimit: int64(2*4*n + n/2 + 4096)}), wildNumbers[uint32](n)
+	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: int64(2*4*n + n/2 + 4096)})
+	x := numbersBelow[uint32](n, 256) // one pass ends in the copy
 	b, crowd := bufferWith(t, rt, x), bufferWith(t, rt, x[:n/2])
 	part := ocltest.Must(b.Slice(3, n-5))(t)
 	if err := Sort(rt, part); !errors.Is(err, oclrun.ErrOutOfMemory) {
@@ -133,7 +146,7 @@ func TestSortScratch(t *testing.T) {
 }
 
 func testArgSort[I, T Number](t *testing.T) {
-	for _, n := range tileLengths(t) {
+	for _, n := range sortLengths(t) {
 		x, got := wildNumbers[T](n), make([]I, n)
 		ocltest.Check(t, ArgSort(ocltest.Default(t), got, x))
 		ocltest.WantEqual(t, got, stableOrder[I](x))

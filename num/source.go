@@ -50,7 +50,7 @@ func sourceOf(rt *oclrun.Runtime, name string, v any, to target) (source, error)
 		a, err := inputOf(rt, name, v)
 		return a.source(), err
 	}
-	if _, err := deviceOf(rt); err != nil {
+	if err := checkOpen(rt); err != nil {
 		return source{}, err
 	}
 	s, err := e.bind(rt, to)
@@ -83,14 +83,6 @@ func (s source) arrays() (all []array) {
 		}
 	}
 	return all
-}
-
-// plain returns the array that s is, if it computes and converts nothing.
-func (s source) plain() (array, bool) {
-	if s.tree != identity || s.kind != s.vars[0].kind {
-		return array{}, false
-	}
-	return s.vars[0].array, true
 }
 
 // grain is the largest grain of s's arrays; all that have one above 1 have the same.

@@ -2,17 +2,15 @@ package num
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"reflect"
-	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/move"
-	"github.com/oclrun/oclrun/ocl"
 )
 
 const (
@@ -21,6 +19,23 @@ const (
 	// mapPieceBytes is what a piece takes of each array: enough to hide the wait at its end.
 	mapPieceBytes = 32 << 20
 )
+
+// alignment is a number of elements at whose multiples any device can begin a slice of a Buffer.
+const alignment = 1024
+
+// pieces cuts n elements into ranges (lo, hi) of at most most, each within one grain or of whole grains.
+func pieces(n, grain, most int) iter.Seq2[int, int] {
+	return func(yield func(lo, hi int) bool) {
+		for lo, hi := 0, 0; lo < n; lo = hi {
+			if hi = lo + most/grain*grain; grain > most {
+				hi = min(lo+most, (lo/grain+1)*grain)
+			}
+			if !yield(lo, min(hi, n)) {
+				return
+			}
+		}
+	}
+}
 
 // hostBytes returns the device memory that a call takes for each element of the arrays.
 func hostBytes(arrays []array) (bytes int) {
@@ -76,29 +91,9 @@ func inPieces(rt *oclrun.Runtime, n, grain, most int, work func(lo, hi int) erro
 	return err
 }
 
-// outArg is arg for an array of which a kernel writes every element, and which may be among its inputs.
-func (a array) outArg(inputs []array) any {
-	if a.onDevice() || slices.ContainsFunc(inputs, a.same) {
-		return a.arg()
-	}
-	return writeOnly(a.arg())
-}
-
-// writeOnly is ocl.Out without the pass that clears the memory.
-func writeOnly(v any) ocl.Arg { return ocl.Arg(arg.Mark(v, arg.Overwritten)) }
-
-// scratches are scratch arrays that are freed together.
-type scratches []array
-
-func (s *scratches) free(err *error) {
-	for _, a := range *s {
-		a.free(err)
-	}
-}
-
 // apartFrom returns s with copies of the arrays that are at risk of being written before they have been read. Within one
 // call the runtime sees to that, but not from one piece to the next.
-func (s source) apartFrom(rt *oclrun.Runtime, atRisk func(array) bool, copies *scratches) (source, error) {
+func (s source) apartFrom(rt *oclrun.Runtime, atRisk func(array) bool, copies *scratch) (source, error) {
 	return s.mapArrays(s.shape, s.base, func(a array) (array, error) {
 		switch {
 		case !atRisk(a):
@@ -109,11 +104,10 @@ func (s source) apartFrom(rt *oclrun.Runtime, atRisk func(array) bool, copies *s
 		case !a.onDevice():
 			return generalArray(mat.DenseCopyOf(a.arg().(*mat.Dense)).RawMatrix()), nil
 		}
-		b, err := newScratch(rt, a.kind, a.n)
+		b, err := copies.takeLike(rt, a)
 		if err != nil {
 			return a, err
 		}
-		*copies = append(*copies, b)
-		return b, assign(rt, b, a.source())
+		return b, b.buffer.CopyFrom(a.buffer)
 	})
 }

@@ -1,7 +1,7 @@
 package num
 
 import (
-	_ "embed" // the kernels
+	_ "embed"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/ocl"
@@ -26,16 +26,12 @@ func transposeInto(rt *oclrun.Runtime, to, from matrix) error {
 	if err != nil {
 		return err
 	}
-	out, err := overwritten(rt, to.data, from.data)
-	if err != nil {
-		return err
-	}
 	const side = 32
 	macros := matrixDefines(kind, 16)
-	macros["SIDE"], macros["GROUP"] = side, matrixGroup/2
+	macros["SIDE"], macros["GROUP"] = side, largestGroup/2
 	name, items := "transpose_cpu", 1
-	if matrixOnGPU(rt) {
-		name, items = "transpose_gpu", matrixGroup/2
+	if takesTiles(rt) {
+		name, items = "transpose_gpu", largestGroup/2
 	}
 	rows, cols := from.rows, from.cols
 	if from.transposed {
@@ -43,11 +39,11 @@ func transposeInto(rt *oclrun.Runtime, to, from matrix) error {
 	}
 	size := ocl.Dim(ceilDiv(rows, side) * ceilDiv(cols, side) * items)
 	if from.transposed != to.transposed || min(rows, cols) == 1 { // the elements are in the right order already
-		name, size = "copy", ocl.Dim(to.data.n).Group(min(matrixGroup, hardware(rt).MaxGroupSize)).Pad()
+		name, size = "copy", eachOf(rt, to.data.n)
 	}
 	kernel, err := build(rt, name, macros, matrixCL, transposeCL)
 	if err != nil {
 		return err
 	}
-	return oclrun.Run(kernel, size, out, from.data.arg(), rows, cols)
+	return oclrun.Run(kernel, size, to.data.writeOnly(), from.data.arg(), rows, cols)
 }

@@ -53,7 +53,8 @@ type value struct {
 	text     string // a name or a constant, so that it may be repeated
 	kind     spec.Kind
 	adopts   bool     // it is an integer variable that becomes Real in arithmetic
-	positive bool     // it is an integer literal above zero
+	natural  bool     // it is an integer literal, and so not negative
+	positive bool     // and not zero either
 	real     *literal // it is a floating literal that has yet to be rounded
 }
 
@@ -156,8 +157,7 @@ func (e *emitter) value(n *node, whole bool) value {
 		return e.binary(n, whole)
 	}
 	condition := e.truth(e.value(n.args[0], false))
-	k, v := e.unify(spec.Int32, e.value(n.args[1], whole), e.value(n.args[2], whole))
-	return e.choose(k, condition, v[0], v[1])
+	return e.either(condition, e.value(n.args[1], whole), e.value(n.args[2], whole))
 }
 
 func (e *emitter) number(t token) value {
@@ -165,7 +165,7 @@ func (e *emitter) number(t token) value {
 	if m := integerPattern.FindStringSubmatch(text); m != nil {
 		if x, k, err := integerLiteral(m[1], m[2]); err == nil {
 			v := e.constant(k, strconv.FormatUint(x, 10)+"UL")
-			v.positive = x > 0
+			v.natural, v.positive = true, x > 0
 			return v
 		}
 	} else if m := realPattern.FindStringSubmatch(text); m != nil {

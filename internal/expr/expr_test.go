@@ -35,6 +35,7 @@ func TestTypes(t *testing.T) {
 		"(double)x * M_PI":         {spec.Float64, spec.Float64},
 		"sqrt(2)":                  {spec.Float64, spec.Float32},
 		"k ? 1 : 2.":               {spec.Float64, spec.Float32},
+		"(x > 0 ? k : u) / 2":      {spec.Uint32, spec.Float32},
 		"k << 1L":                  {spec.Int32, spec.Int32},
 		"2147483648":               {spec.Int64, spec.Int64},
 		"0x80000000":               {spec.Uint32, spec.Uint32},

@@ -94,8 +94,7 @@ func (e *emitter) apply(name string, c class, args []value) value {
 	case integers, numbers:
 		return e.applyToNumbers(name, args)
 	case selects:
-		k, v := e.unify(spec.Int32, args[:2]...)
-		return e.choose(k, e.truth(args[2]), v[1], v[0])
+		return e.either(e.truth(args[2]), args[1], args[0])
 	case singles:
 		for i := range args {
 			args[i] = e.convert(args[i], spec.Float32)

@@ -73,20 +73,35 @@ func (e *emitter) binary(n *node, whole bool) value {
 	return e.arithmetic(e.value(n.args[0], whole), n.text, e.value(n.args[1], whole))
 }
 
-func (e *emitter) compare(a value, operator string, b value) value {
-	// Two integers are compared as they are: as floats, i < n would be wrong from 2^24 on. Only a ulong and a signed
-	// integer have no type that holds both.
-	if (a.adopts || b.adopts) && a.kind.IsInteger() && b.kind.IsInteger() {
-		unsigned := func(v value) bool { return v.kind == spec.Uint32 || v.kind == spec.Uint64 || v.positive }
-		if k := Common(spec.Int64, Common(a.kind, b.kind)); k == spec.Int64 || unsigned(a) && unsigned(b) {
-			if a.kind == b.kind {
-				k = a.kind
-			}
-			a, b = e.convert(a, k), e.convert(b, k)
-		}
+// exact keeps two integers from becoming floats, by converting them to a type that holds both. Only a ulong and a signed
+// integer have none.
+func (e *emitter) exact(a, b value) (value, value) {
+	unsigned := func(v value) bool { return v.kind == spec.Uint32 || v.kind == spec.Uint64 || v.natural }
+	k := Common(spec.Int64, Common(a.kind, b.kind))
+	switch {
+	case !a.adopts && !b.adopts || k.IsFloat() || k == spec.Uint64 && (!unsigned(a) || !unsigned(b)):
+		return a, b
+	case a.kind == b.kind:
+		k = a.kind
 	}
+	return e.convert(a, k), e.convert(b, k)
+}
+
+// compare takes two integers as they are: as floats, i < n would be wrong from 2^24 on.
+func (e *emitter) compare(a value, operator string, b value) value {
+	a, b = e.exact(a, b)
 	_, v := e.unify(spec.Int32, a, b)
 	return e.boolean(v[0].text + " " + operator + " " + v[1].text)
+}
+
+// either is ?: for any operands. Of two integers it makes an integer, so that x > 0 ? id : -1 rounds no id.
+func (e *emitter) either(condition, yes, no value) value {
+	adopts := yes.adopts || no.adopts
+	yes, no = e.exact(yes, no)
+	k, v := e.unify(spec.Int32, yes, no)
+	chosen := e.choose(k, condition, v[0], v[1])
+	chosen.adopts = adopts && k.IsInteger()
+	return chosen
 }
 
 func (e *emitter) arithmetic(a value, operator string, b value) value {

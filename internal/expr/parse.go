@@ -20,6 +20,17 @@ const (
 // Index is the name of the element's index.
 const Index = "i"
 
+// Reserved returns what a name means that no variable may have, and "" for any other. A variable called long would turn
+// (long) - 1 into a cast.
+func Reserved(name string) string {
+	if _, isType := castKinds[name]; isType {
+		return "a type in OpenCL C"
+	} else if name == Index {
+		return "the element's index"
+	}
+	return ""
+}
+
 // A Tree is a parsed expression.
 type Tree struct {
 	// Names are those that stand for values, in the order of their first use.
