@@ -95,7 +95,7 @@ func TestEachCallOfARunFails(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			leavesNothing(t, oclrun.Config{Guard: c.guard}, c.strategy, func(rt *oclrun.Runtime) {
 				k, plain := must(rt.Kernel(everything, ""))(t), must(rt.Kernel(saxpy, ""))(t)
-				small, large, checked, b := make([]float32, 32), make([]float64, 300_000), []float32{0}, upload(t, rt, make([]float32, 2))
+				small, large, checked, b := make([]float32, 32), make([]float64, ocltest.Scale(300_000, 17_000)), []float32{0}, upload(t, rt, make([]float32, 2))
 				args := []any{ocl.Out(small), large, checked, must(b.Slice(1, 2))(t), image.NewRGBA(image.Rect(0, 0, 1, 1)),
 					image.NewRGBA(image.Rect(0, 0, 1, 1)), ocl.Sampler{}, ocl.Local(1, ocl.Auto), 5}
 				failEachCall(t, func() error { return oclrun.Run(k, 1, args...) })

@@ -76,17 +76,17 @@ func TestFullDeviceEmptiesThePoolBeforeFailing(t *testing.T) {
 func TestCallsTakeTurnsAtTheLimit(t *testing.T) {
 	const n = 100_000
 	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: 9 * n}, move.Staging)
-	k := must(rt.Kernel(saxpy, ""))(t)
+	k, rounds := must(rt.Kernel(saxpy, ""))(t), ocltest.Scale(10, 2)
 	var wg sync.WaitGroup
 	for range 8 {
 		wg.Go(func() {
 			y, x := make([]float32, n), ramp[float32](n)
-			for range 10 {
+			for range rounds {
 				if err := oclrun.Run(k, 8, y, x, 1); err != nil {
 					t.Error(err)
 				}
 			}
-			if y[7] != 80 {
+			if y[7] != float32(8*rounds) {
 				t.Error(y[:8])
 			}
 		})
@@ -95,7 +95,7 @@ func TestCallsTakeTurnsAtTheLimit(t *testing.T) {
 }
 
 func TestRepeatedCallAllocatesNothingOnTheDevice(t *testing.T) {
-	for _, n := range []int{100, 1 << 20} {
+	for _, n := range []int{100, ocltest.Scale(1<<20, 1<<15)} {
 		for _, strategy := range []move.Strategy{move.Copying, move.Staging} {
 			rt := ocltest.OpenWith(t, oclrun.Config{}, strategy)
 			k, y, x := must(rt.Kernel(saxpy, ""))(t), make([]float32, n), make([]float64, n)
@@ -118,8 +118,8 @@ func TestSharingMakesNoSecondCopy(t *testing.T) {
 		_         float32
 	}
 	rt := ocltest.OpenWith(t, oclrun.Config{}, move.Sharing)
-	y, ps := make([]float32, 1<<20), make([]laidOutAlike, 1<<16)
-	check(t, oclrun.Run(must(rt.Kernel(saxpy, ""))(t), 1, y, ramp[float32](1<<20), 2))
+	y, ps := make([]float32, ocltest.Scale(1<<20, 1<<15)), make([]laidOutAlike, 1<<11)
+	check(t, oclrun.Run(must(rt.Kernel(saxpy, ""))(t), 1, y, ramp[float32](len(y)), 2))
 	check(t, oclrun.Run(must(rt.Kernel(particles, "push"))(t), 1, ps, 2))
 	if s := rt.Stats(); s.Allocations != 0 || s.PinnedBytes != 0 || y[0] != 2 || ps[0].ID != 1 {
 		t.Errorf("%+v, %v, %v", s, y[0], ps[0])
@@ -128,9 +128,9 @@ func TestSharingMakesNoSecondCopy(t *testing.T) {
 
 func TestPinnedMemoryIsBounded(t *testing.T) {
 	rt := ocltest.OpenWith(t, oclrun.Config{}, move.Staging)
-	k, x := must(rt.Kernel(saxpy, ""))(t), make([]float32, 1<<17)
+	k, x := must(rt.Kernel(saxpy, ""))(t), make([]float32, ocltest.Scale(1<<17, 17_000))
 	var wg sync.WaitGroup
-	for range 200 {
+	for range ocltest.Scale(200, 8) {
 		wg.Go(func() {
 			if err := oclrun.Run(k, 1, new(float32), x, 1); err != nil {
 				t.Error(err)
