@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -78,11 +77,9 @@ func (b *bencher) plan() (sweep bench.Sweep, err error) {
 		return sweep, errors.New("--roofline needs both --bytes and --flops")
 	}
 	for _, size := range b.sizes {
-		s, err := b.shape(size, first(b.groups), b.options().Defines)
+		s, err := b.measurable(size, first(b.groups), b.options().Defines)
 		if err != nil {
 			return sweep, err
-		} else if array.Count(s.size) == 0 {
-			return sweep, fmt.Errorf("--size %s is empty, so there is nothing to measure", size)
 		}
 		b.shapes, sweep.Sizes = append(b.shapes, s), append(sweep.Sizes, array.Count(s.size))
 	}

@@ -27,6 +27,10 @@ func TestKernelsPrintfStaysOutOfJSON(t *testing.T) {
 	out := decode[map[string][]int](t, string(ocltest.Must(c.Output())(t)))
 	ocltest.WantEqual(t, out["out"], []int{1})
 	wantPhrases(t, stderr.String(), "hello")
+
+	if got := string(ocltest.Must(process(t, "run talk.cl --size 1 out=0").Output())(t)); got != "hello\nout = [1]\n" {
+		t.Errorf("through a pipe, without --json, got %q", got)
+	}
 }
 
 func TestInterruptedSearchKeepsItsTrials(t *testing.T) {

@@ -125,5 +125,7 @@ func TestSaveReplacesAllOrNothing(t *testing.T) {
 	if info := ocltest.Must(os.Stat("y.csv"))(t); readFile(t, "y.csv") != "NaN\n2\n" || info.Mode().Perm() != 0o600 {
 		t.Errorf("the file is %q, with the mode %v", readFile(t, "y.csv"), info.Mode())
 	}
+	ocltest.Check(t, os.Chmod("y.csv", 0o400))
+	wantFailure(t, call, "read-only")
 	ocltest.WantEqual(t, ocltest.Must(filepath.Glob(".oclrun-*"))(t), nil)
 }

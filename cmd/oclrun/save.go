@@ -90,6 +90,8 @@ func destination(path string) (string, error) {
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is not an ordinary file", path)
+	} else if err == nil && info.Mode().Perm()&0o222 == 0 { // which would not stop a rename
+		return "", fmt.Errorf("%s is read-only; name another file", path)
 	}
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("there is no folder %s", filepath.Dir(path))

@@ -68,7 +68,7 @@ func (t *tuner) proposeGroups() error {
 	if usesLocalMemory(k) || k.Limits().RequiredGroup != [3]int{} {
 		return errors.New("the kernel does not work with just any group; say what to try, with several --group or with --try")
 	}
-	s, err := t.shapeOf(bench.Config{})
+	s, err := t.measurable(t.sizes[0], "", t.search.Build.Defines)
 	if err != nil {
 		return err
 	}
@@ -84,6 +84,9 @@ func (t *tuner) proposeGroups() error {
 		groups = longer
 	}
 	least := min(16, array.Count(slices.MaxFunc(groups, func(a, b []int) int { return array.Count(a) - array.Count(b) })))
+	if least < min(16, array.Count(s.size)) && !t.pad {
+		t.app.note("only small groups divide this size; if the kernel tests its index, add --pad to try the others")
+	}
 	t.search.Groups = slices.DeleteFunc(groups, func(group []int) bool { return array.Count(group) < least })
 	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/oclrun/oclrun/bench"
 	"github.com/oclrun/oclrun/bench/plot"
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/argument"
+	"github.com/oclrun/oclrun/cmd/oclrun/internal/array"
 )
 
 // A timing is what bench and tune have in common: a call, how to measure it, and how to report.
@@ -41,10 +42,7 @@ func (t *timing) command(a *app, c *cobra.Command, budget time.Duration, do func
 		} else if a.json {
 			t.format = bench.JSON
 		}
-		if !(t.tolerance >= 0) {
-			return fmt.Errorf("--tolerance is %v; give 0, or a fraction such as 1e-5", t.tolerance)
-		}
-		if err := cmp.Or(checkPicture("--plot", &t.plot), overrideGuard()); err != nil {
+		if err := cmp.Or(t.checkNumbers(), checkPicture("--plot", &t.plot), overrideGuard()); err != nil {
 			return err
 		}
 		ctx, stop := signal.NotifyContext(c.Context(), os.Interrupt, syscall.SIGTERM)
@@ -64,6 +62,27 @@ func (t *timing) command(a *app, c *cobra.Command, budget time.Duration, do func
 	f.StringVar(&t.plot, "plot", "", "draw the times in a `FILE` (.svg or .png)")
 	complete(c, "format", oneOf("table", "json", "csv", "benchstat"))
 	return c
+}
+
+func (t *timing) checkNumbers() error {
+	switch s := t.sampling; {
+	case !(t.tolerance >= 0):
+		return fmt.Errorf("--tolerance is %v; give 0, or a fraction such as 1e-5", t.tolerance)
+	case s.Budget <= 0:
+		return fmt.Errorf("--time is %v; give more, as in 100ms", s.Budget)
+	case !(0 < s.Noise && s.Noise < 1):
+		return fmt.Errorf("--noise is %v; give a fraction between 0 and 1, such as 0.01 for 1%%", s.Noise)
+	}
+	return nil
+}
+
+// measurable works out a range that is not empty.
+func (t *timing) measurable(size, group string, defines map[string]any) (shape, error) {
+	s, err := t.shape(size, group, defines)
+	if err == nil && array.Count(s.size) == 0 {
+		err = fmt.Errorf("--size %s is empty, so there is nothing to measure", size)
+	}
+	return s, err
 }
 
 // checkPicture finds what is wrong with a picture's path before the measurements have taken their time.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -77,6 +78,34 @@ func TestTuneMacros(t *testing.T) {
 	wantPhrases(t, succeed(t, line), "no threes", "fastest of 3 tried: -D STEP=2 --group 1\n")
 }
 
+func TestStoredTrialsServeOnlyTheSameDataAndAnswer(t *testing.T) {
+	inFolder(t, "x.csv", "1\n2\n3\n4\n")
+	best := func(flags string) bench.Trial {
+		return decode[bench.Tuning](t, succeed(t, "tune tunable.cl --size 4/STEP x=@x.csv --time 1ms --store s.json --json "+flags)).Trials[0]
+	}
+	for _, c := range []struct {
+		flags  string
+		step   int
+		stored bool
+	}{
+		{"--try STEP=4,2", 4, false},
+		{"--try STEP=4,2,1", 4, true},
+		{"--try STEP=2,4", 2, false},
+		{"--try STEP=2,4 --expect x=3,6,9,12", 4, false},
+		{"--try STEP=4,2 --expect x=3,6,9,12", 4, true},
+		{"--try STEP=4,2 --expect x=2,4,6,8", 2, false},
+		{"--try STEP=4,2 --expect x=2,4,6,8 --tolerance 0", 2, false},
+	} {
+		if got := best(c.flags); got.Config.Int("STEP") != c.step || got.Stored != c.stored {
+			t.Errorf("%s: the best is %v, and stored: %t", c.flags, got.Config, got.Stored)
+		}
+	}
+	ocltest.Check(t, os.WriteFile("x.csv", []byte("1\n2\n3\n5\n"), 0o666))
+	if best("--try STEP=4,2").Stored {
+		t.Error("a trial on other data is reused")
+	}
+}
+
 func TestTuneGroups(t *testing.T) {
 	inFolder(t)
 	groups := func(line string) (worked []int) {
@@ -89,6 +118,7 @@ func TestTuneGroups(t *testing.T) {
 		return worked
 	}
 	ocltest.WantEqual(t, groups("tune saxpy.cl --size 96 y=random:size x=random:size a=2"), []int{16, 32})
+	wantPhrases(t, invoke(t, "tune saxpy.cl --size 17 y=random:size x=random:size a=2 --time 1ms").stderr, "--pad")
 	const sum = "tune plain.cl -k sum --size 8 --group 3 --group 4 --group 8 sums=zeros:size/group v=1,2,3,4,5,6,7,8 tmp=local:group"
 	ocltest.WantEqual(t, groups(sum+" --expect sums=36"), []int{8})
 	ocltest.WantEqual(t, groups(sum+" --no-verify"), []int{4, 8})
@@ -110,6 +140,10 @@ func TestTimingRefusals(t *testing.T) {
 		"tune saxpy.cl --size 1 --try A=1 --where A>1":            "allows none",
 		"tune tunable.cl --size 1 --try STEP=1,2 y=1":             `no parameter "y"`,
 		"tune tunable.cl --size 1 --try STEP=3 x=1":               "no threes",
+		"tune saxpy.cl --size 0 y=1 x=1 a=1":                      "--size 0 is empty",
+		"tune saxpy.cl --size 1 --max-trials -1":                  "--max-trials and --max-time may not be negative",
+		"bench saxpy.cl --size 1 --time -1s":                      "--time is -1s",
+		"bench saxpy.cl --size 1 --noise 5":                       "--noise is 5",
 		"tune plain.cl -k sum --size 8":                           "say what to try",
 	} {
 		wantFailure(t, line, want)

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -59,6 +60,9 @@ that runs. Ctrl-C keeps the results so far; with --store, the search can resume.
 func (t *tuner) run(ctx context.Context) error {
 	if len(t.sizes) > 1 {
 		return errors.New("give one --size; bench compares several")
+	}
+	if t.search.MaxTrials < 0 || t.search.Budget < 0 {
+		return errors.New("--max-trials and --max-time may not be negative; 0 is no limit")
 	}
 	rt, err := t.open(false)
 	if err != nil {
@@ -126,11 +130,14 @@ func (t *tuner) tryAsModel(k *oclrun.Kernel, config bench.Config) error {
 	if err = cmp.Or(err, t.fill(new(bench.Case), s, arguments)); err != nil {
 		return final{err}
 	}
+	if t.search.Tag, err = t.tag(config, arguments); err != nil {
+		return final{err}
+	}
 	if err := oclrun.Run(k, s.Range, argument.Values(arguments)...); err != nil {
 		return err
 	}
 	for i, a := range arguments {
-		if a.Param.Writable && a.HasArray() && len(t.expects) == 0 && !t.noVerify {
+		if a.Param.Writable && a.HasArray() && t.trustsModel() {
 			if t.want[i], err = a.Array(); err != nil {
 				return final{err}
 			}
@@ -139,6 +146,32 @@ func (t *tuner) tryAsModel(k *oclrun.Kernel, config bench.Config) error {
 	t.model = k
 	t.app.noteWarnings(k)
 	return nil
+}
+
+func (t *tuner) trustsModel() bool { return len(t.expects) == 0 && !t.noVerify }
+
+// tag digests what bench.Tune cannot see, so that a stored verdict is not reused for other data or another right
+// result. A model is told by its configuration, since its output may differ in the last bits from run to run.
+func (t *tuner) tag(model bench.Config, arguments []argument.Argument) (string, error) {
+	if t.search.Store == "" {
+		return "", nil
+	}
+	digest := sha256.New()
+	if fmt.Fprintln(digest, t.tolerance); t.trustsModel() {
+		fmt.Fprintln(digest, model)
+	}
+	for i, a := range arguments {
+		if !a.HasArray() {
+			fmt.Fprintln(digest, a.Value)
+			continue
+		}
+		given, err := a.Array()
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintln(digest, sha256.Sum256(given.Data), sha256.Sum256(t.want[i].Data))
+	}
+	return fmt.Sprintf("%x", digest.Sum(nil)), nil
 }
 
 func (t *tuner) report(tuning bench.Tuning) (err error) {

@@ -196,9 +196,14 @@ func (r reader) pointer(text string) (Argument, error) {
 	return Argument{Value: marked(memory, r.param.Type), layout: a, memory: memory}, err
 }
 
+// isExpression reports whether text is none of the other forms that an integer takes.
+func isExpression(text string) bool {
+	return !strings.ContainsAny(text, "@:,[{") && !array.IsNumber(text) && !fileName.MatchString(text)
+}
+
 func (r reader) value(text string) (Argument, error) {
 	t := r.param.Type
-	if t.Kind.IsInteger() && !strings.ContainsAny(text, "@:") && len(r.names.usedIn(text)) > 0 {
+	if t.Kind.IsInteger() && isExpression(text) {
 		n, err := r.names.Int(text)
 		if err != nil {
 			return Argument{}, err

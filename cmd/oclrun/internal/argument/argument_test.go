@@ -31,6 +31,7 @@ func setUp(t *testing.T) (*oclrun.Kernel, []string) {
 		"table.csv": []byte("a,b,c\n1,2,3\n4,5,6\n"),
 		"odd.npy":   npy.Encode(array.Array{Elem: array.Scalar(spec.Int32), Shape: []int{1}, Data: []byte{1, 0, 0, 1}}),
 		"two.npy":   npy.Encode(array.New(array.Scalar(spec.Float64), 1, 3, 2)),
+		"table.png": nil,
 		"one.bin":   {0, 0, 0x80, 0x3F},
 	} {
 		ocltest.Check(t, os.WriteFile(name, data, 0o666))
@@ -59,6 +60,7 @@ func TestForms(t *testing.T) {
 	k, words := setUp(t)
 	for word, want := range map[string]any{
 		"i=1e3": int32(1000), "i=size/TILE": int32(2), "i=0x10": int32(16), "f= 2.5": float32(2.5),
+		"i=1<<4": int32(16), "i=-2*3": int32(-6), "i=true": int32(1),
 		"v=1,-2": [2]int32{1, -2}, "v=[1, -2]": [2]int32{1, -2},
 		"p=7,1,2": "{7 [1 2]}", `p={"at":[1,"NaN"],"id":7}`: "{7 [1 NaN]}", "p=zeros:1": "{0 [0 0]}",
 		"ps=[[7,[1,2]],[8,[3,4]]]": "[{7 [1 2]} {8 [3 4]}]", "ps=@table.csv": "[{1 [2 3]} {4 [5 6]}]",
@@ -89,6 +91,7 @@ func TestRefusals(t *testing.T) {
 	k, words := setUp(t)
 	for word, want := range map[string]string{
 		"i=2.5": "i=2.5 (int i): 2.5 is not a whole number", "i=size<<40": "out of range", "i=1,2": "one int, not 2",
+		"i=sise": "the names are TILE, size", "i=nan": "NaN", "i=2^3": "not a power", "x=@table.png": "cannot be read as PNG",
 		"i=": "as in i=1", "f=2,5": "decimal point", "f=16777217": "exactly", "v=1": "takes 2 numbers",
 		`p={"id":1}`: "lacks the member at", `p={"id":1,"at":[1,2],"z":0}`: `no member "z"`, "p={id:1}": "not JSON",
 		`p={"id":1,"at":[1]}`: "give a list of 2", `p={"id":null,"at":[1,2]}`: `"null" is not a number`,

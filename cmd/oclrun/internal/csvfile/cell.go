@@ -21,7 +21,7 @@ var (
 		"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!",
 	}
 	// A quantity is a number with a typo, a unit or a currency, or a date.
-	quantity = regexp.MustCompile(`^[-+−(<>~'=\p{Sc} ]*[.,]?\d`)
+	quantity = regexp.MustCompile(`^[-+−(<>~'=\p{Sc} ]*[.,]?\p{Nd}`)
 )
 
 // plain returns a cell as array.Number.Parse takes it, if it is a number with this decimal mark.

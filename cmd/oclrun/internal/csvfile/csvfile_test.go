@@ -90,7 +90,13 @@ func TestTables(t *testing.T) {
 		options    Options
 		want, note string
 	}{
-		{"1\n\n2.5\n", Options{}, "[2] 1 2.5", ""},
+		{"1\n\n2.5\n", Options{}, "[2] 1 2.5", "blank lines, as on line 2"},
+		{"x\n\n1\n2.5\n\n", Options{}, "[2] 1 2.5", ""},
+		{"Sales 2024\n1\n2\n", Options{}, "[2] 1 2", `line 1 ("Sales 2024") is taken for the header`},
+		{"Report\nSales 2024\n1\n", Options{Columns: "Sales 2024"}, "[1] 1", "title"},
+		{"x\nfew\n2\n", Options{}, "[1] 2", `line 2 ("few") is taken for the header`},
+		{"kind,v\nsum,1\nmean,2\nsum,3\n", Options{Columns: "v"}, "[3] 1 2 3", ""},
+		{strings.Repeat("a,", 1<<16) + "z\n" + strings.Repeat("1,", 1<<16) + "2\n", Options{Columns: "z"}, "[1] 2", ""},
 		{"\uFEFF1,2,3", Options{}, "[3] 1 2 3", ""},
 		{"1.5,2\n3,4\n", Options{Columns: "2"}, "[2] 2 4", ""},
 		{"1,5;2,5\n3;4\n", Options{}, "[2 2] 1.5 2.5 3 4", ""},
@@ -118,7 +124,7 @@ func TestTables(t *testing.T) {
 	} {
 		got, notes, err := doubles(c.file, c.options)
 		if got != c.want || (c.note == "") != (notes == nil) || !strings.Contains(fmt.Sprint(notes), c.note) {
-			t.Errorf("%q, %+v: got %s, %q, %v; want %s, %q", c.file, c.options, got, notes, err, c.want, c.note)
+			t.Errorf("%.200q, %+v: got %s, %q, %v; want %s, %q", c.file, c.options, got, notes, err, c.want, c.note)
 		}
 	}
 }
@@ -141,12 +147,17 @@ var refusals = []struct{ file, columns, want string }{
 	{"x\nNA\n2\n", "", "line 2"},
 	{"1O\n2\n", "", `line 1, column 1: "1O" is not a number`},
 	{"x\n$5\n2\n", "", "line 2"},
+	{"x\n5%\n10%\n", "", `line 3 is ["10%"]`},
+	{"x\nabout 1.5\n2\n", "", `line 2: "about 1.5" is not a number`},
+	{"x\n１．５\n2\n", "", "line 2"},
+	{"item,v\na,1\nb,2\nTotal,3\n", "v", `line 4: "Total"`},
+	{"a;1\nb;2\nGrand total:;3\n", "2", "line 3"},
 	{"x\nfew\n2\n", "x", "line 2"},
 	{"1,two\n3,4\n", "", `line 1, column 2: "two" is not a number`},
 	{"id,2024\n1,5\n", "2", "if that line is the header"},
 	{"name,v\na,1\n", "", "choose the columns"},
 	{",x\n0,1.5\n", "", "row labels"},
-	{"x,y\n1,2\n3\n", "x", "line 3 has 1 cells, and line 1 has 2"},
+	{"x,y\n1,2\n3\n", "x", "line 3 has 1 cell, and line 1 has 2"},
 	{"x,y\n1,2\n3,4,5\n", "x", "line 3 has 3 cells"},
 	{"x y\na 1\n", "y", "commas, semicolons or tabs"},
 	{"x,y\n1,\"a\n2,b\n", "x", "line 2: extraneous or missing \""},

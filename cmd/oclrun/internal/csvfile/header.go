@@ -14,7 +14,7 @@ func findHeader(rows []row, columns string) (header, data int, err error) {
 	width := usualWidth(rows)
 	data = slices.IndexFunc(rows, func(r row) bool { return r.isData(width) })
 	if data < 0 {
-		return 0, 0, errors.New("it has no numbers, in cells that commas, semicolons or tabs separate")
+		return 0, 0, noNumbers(rows)
 	}
 	if header = namedRow(rows, data, width, columns); header >= 0 {
 		return header, header + 1, nil
@@ -33,6 +33,15 @@ func findHeader(rows []row, columns string) (header, data int, err error) {
 		return -1, header + 1, nil
 	}
 	return -1, 0, checkFirstRow(rows)
+}
+
+func noNumbers(rows []row) error {
+	if len(rows) == 0 {
+		return errors.New("it has no numbers")
+	}
+	last := rows[len(rows)-1]
+	return fmt.Errorf("it has no numbers, in cells that commas, semicolons or tabs separate; line %d is %.40q",
+		last.line, last.cells[:min(len(last.cells), 8)])
 }
 
 // usualWidth returns the width of most rows that have values.
@@ -105,6 +114,32 @@ func (r row) find(name string) []int {
 		return alike
 	}
 	return exact
+}
+
+// checkHeader tells what has been passed over. In a single column, a first number with a remark looks like a header,
+// and the true header like a title.
+func (t *table) checkHeader(titles []row, columns string) error {
+	title := 0 // the last line of it
+	for _, r := range titles {
+		if !r.isComment() {
+			title = r.line
+		}
+	}
+	if title > 0 {
+		t.note("lines up to %d are taken for a title", title)
+	}
+	name := t.header.cell(0)
+	if t.header.width() != 1 || t.header.isComment() || t.header.find(columns) != nil {
+		return nil
+	}
+	switch hasNumber := slices.ContainsFunc(strings.Fields(name), isNumber); {
+	case hasNumber && title > 0 && title == t.header.line-1:
+		return fmt.Errorf("line %d: %.40q is not a number; remove any remark or, if that line is the header, "+
+			"choose the column by that name, as in '@data.csv:Sales 2024'", t.header.line, name)
+	case hasNumber || title > 0:
+		t.note("line %d (%.40q) is taken for the header", t.header.line, name)
+	}
+	return nil
 }
 
 // checkFirstRow refuses a first row that has both numbers and, above a number, a word.

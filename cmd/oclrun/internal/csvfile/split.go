@@ -55,7 +55,7 @@ func split(file []byte, decimal byte) ([]row, rune, error) {
 	}
 	text := lineEnds.Replace(string(decoded))
 	if strings.Contains(text, "\x00") {
-		return nil, 0, errors.New("it is not text; save it as CSV, in UTF-8")
+		return nil, 0, errors.New("it is not text; save a table as CSV in UTF-8, an array as .npy, or a picture as .png")
 	}
 	var separator rune
 	if m := declared.FindStringSubmatch(text); m != nil {
@@ -97,10 +97,7 @@ func readRows(text string, separator rune, lenient bool) ([]row, error) {
 func separatorOf(text string, decimal byte) rune {
 	const sampleSize = 1 << 16
 	if len(text) > sampleSize {
-		text = text[:sampleSize]
-		if end := strings.LastIndexByte(text, '\n'); end > sampleSize/2 {
-			text = text[:end]
-		}
+		text = text[:sampleSize/2] + "\n" + text[len(text)-sampleSize/2:] // a wide table's header may fill the first half
 	}
 	best, most := rune(none), 0
 	for _, separator := range "\t;|, " {

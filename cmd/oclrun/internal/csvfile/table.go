@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // A table is the rows of a file that hold its data, and the columns to read.
@@ -16,6 +18,10 @@ type table struct {
 	width     int
 	columns   []int
 	notes     []string
+}
+
+func (t *table) note(format string, args ...any) {
+	t.notes = append(t.notes, fmt.Sprintf(format, args...))
 }
 
 func (t *table) place(r row, c int) string {
@@ -35,9 +41,10 @@ func (t *table) arrange(rows []row, o Options) error {
 	if header >= 0 {
 		t.header, titles = rows[header], rows[:header]
 	}
-	if i := slices.IndexFunc(titles, func(r row) bool { return !r.isComment() }); i >= 0 {
-		t.notes = append(t.notes, fmt.Sprintf("lines up to %d are taken for a title", titles[len(titles)-1].line))
+	if err := t.checkHeader(titles, o.Columns); err != nil {
+		return err
 	}
+	t.noteGaps(rows[data:])
 	if t.rows = slices.DeleteFunc(rows[data:], row.isComment); len(t.rows) == 0 {
 		return fmt.Errorf("it has no rows below its header, on line %d", t.header.line)
 	}
@@ -49,7 +56,34 @@ func (t *table) arrange(rows []row, o Options) error {
 	if err := t.checkWidths(); err != nil {
 		return err
 	}
+	if err := t.checkTotals(); err != nil {
+		return err
+	}
 	return t.choose(o.Columns)
+}
+
+// noteGaps looks for a blank line within a single column, which is how a spreadsheet writes an empty cell there.
+func (t *table) noteGaps(rows []row) {
+	for i := 1; i < len(rows); i++ {
+		if above := rows[i-1]; len(above.cells) == 1 && len(rows[i].cells) == 1 && rows[i].line > above.line+1 {
+			t.note("blank lines, as on line %d, are left out; if one stands for a missing value, fill it in", above.line+1)
+			return
+		}
+	}
+}
+
+var summary = regexp.MustCompile(`(?i)^((grand )?totals?|sum|average|mean):?$`)
+
+// checkTotals refuses a last row that sums up the others: only its label shows that, in a column that is not read.
+// A label that other rows have too is data.
+func (t *table) checkTotals() error {
+	last, others := t.rows[len(t.rows)-1], t.rows[:len(t.rows)-1]
+	for c, cell := range last.cells {
+		if summary.MatchString(cell) && len(others) > 0 && !slices.ContainsFunc(others, func(r row) bool { return r.cell(c) == cell }) {
+			return fmt.Errorf("line %d: %q marks a summary of the rows above; remove that row or, if it is data, rename it", last.line, cell)
+		}
+	}
+	return nil
 }
 
 // withoutEmpty removes the rows of empty cells that a spreadsheet writes for blank ones.
@@ -61,7 +95,8 @@ func (t *table) withoutEmpty(rows []row) []row {
 			continue
 		}
 		if gap > 0 && !noted && len(kept) > 0 && slices.ContainsFunc(kept[len(kept)-1].cells, isNumber) {
-			t.notes, noted = append(t.notes, fmt.Sprintf("rows of empty cells, as on line %d, are left out", gap)), true
+			t.note("rows of empty cells, as on line %d, are left out", gap)
+			noted = true
 		}
 		kept, gap = append(kept, r), 0
 	}
@@ -91,7 +126,7 @@ func (t *table) checkDecimalCommas(titled bool) error {
 	if pair.cells != nil && suspect {
 		return fmt.Errorf("%s; say which, with --decimal point or --decimal comma", doubt)
 	} else if pair.cells != nil {
-		t.notes = append(t.notes, doubt+"; it is read as two, unless you add --decimal comma")
+		t.note("%s; it is read as two, unless you add --decimal comma", doubt)
 	}
 	return nil
 }
@@ -112,8 +147,8 @@ func (t *table) checkWidths() error {
 	t.width = max(t.width, 1)
 	for _, r := range t.rows {
 		if r.width() > t.width || len(r.cells) < t.width {
-			return fmt.Errorf("line %d has %d cells, and line %d has %d; give every row as many, and remove any remark",
-				r.line, max(r.width(), min(len(r.cells), t.width)), model.line, t.width)
+			return fmt.Errorf("line %d has %s, and line %d has %d; give every row as many, and remove any remark",
+				r.line, english.Plural(max(r.width(), min(len(r.cells), t.width)), "cell", ""), model.line, t.width)
 		}
 	}
 	return nil

@@ -25,7 +25,7 @@ const pixelsPerByte = 1032 * 8
 func Decode(file []byte, channels string) (array.Source, error) {
 	m, err := decode(file)
 	if err != nil {
-		return array.Source{}, err
+		return array.Source{}, fmt.Errorf("it cannot be read as PNG: %w", err)
 	}
 	if channels == "" && !isGray(m) {
 		return array.Source{}, errors.New("it has colour or transparency; choose its channels, as in @photo.png:rgba, :rgb or :gray")
