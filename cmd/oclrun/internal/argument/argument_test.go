@@ -32,6 +32,7 @@ func setUp(t *testing.T) (*oclrun.Kernel, []string) {
 		"odd.npy":   npy.Encode(array.Array{Elem: array.Scalar(spec.Int32), Shape: []int{1}, Data: []byte{1, 0, 0, 1}}),
 		"two.npy":   npy.Encode(array.New(array.Scalar(spec.Float64), 1, 3, 2)),
 		"table.png": nil,
+		"wide.csv":  []byte("n,at[0],at[1],id,u,v\n1,2,3,4,5,6\n"),
 		"one.bin":   {0, 0, 0x80, 0x3F},
 	} {
 		ocltest.Check(t, os.WriteFile(name, data, 0o666))
@@ -64,6 +65,7 @@ func TestForms(t *testing.T) {
 		"v=1,-2": [2]int32{1, -2}, "v=[1, -2]": [2]int32{1, -2},
 		"p=7,1,2": "{7 [1 2]}", `p={"at":[1,"NaN"],"id":7}`: "{7 [1 NaN]}", "p=zeros:1": "{0 [0 0]}",
 		"ps=[[7,[1,2]],[8,[3,4]]]": "[{7 [1 2]} {8 [3 4]}]", "ps=@table.csv": "[{1 [2 3]} {4 [5 6]}]",
+		"ps=@wide.csv:at[0],at[1],id": "[{4 [2 3]}]", "ps=@wide.csv:v,u,n": "[{6 [5 1]}]",
 		"x=1, 2": []float32{1, 2}, "x=@table.csv:c,1": []float32{3, 1, 6, 4}, "x=@one.bin": []float32{1}, "x=NULL": nil,
 		"x=zeros:2,TILE": make([]float32, 8), "x3=zeros:2": make([][3]float32, 2), "x3=@table.csv": [][3]float32{{1, 2, 3}, {4, 5, 6}},
 		"l=@odd.npy": []int64{1<<24 + 1}, "l=[9007199254740993]": []int64{1<<53 + 1},
@@ -92,7 +94,8 @@ func TestRefusals(t *testing.T) {
 	for word, want := range map[string]string{
 		"i=2.5": "i=2.5 (int i): 2.5 is not a whole number", "i=size<<40": "out of range", "i=1,2": "one int, not 2",
 		"i=sise": "the names are TILE, size", "i=nan": "NaN", "i=2^3": "not a power", "x=@table.png": "cannot be read as PNG",
-		"i=": "as in i=1", "f=2,5": "decimal point", "f=16777217": "exactly", "v=1": "takes 2 numbers",
+		"ps=@wide.csv": "keep only those for id, at[0], at[1]",
+		"i=":           "as in i=1", "f=2,5": "decimal point", "f=16777217": "exactly", "v=1": "takes 2 numbers",
 		`p={"id":1}`: "lacks the member at", `p={"id":1,"at":[1,2],"z":0}`: `no member "z"`, "p={id:1}": "not JSON",
 		`p={"id":1,"at":[1]}`: "give a list of 2", `p={"id":null,"at":[1,2]}`: `"null" is not a number`,
 		"x=1,,2": "number 2 of 3", "x=table.csv": "write x=@table.csv", "x=@absent.csv": "absent.csv", "x=[[1],2]": "not a number",

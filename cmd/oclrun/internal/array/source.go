@@ -54,7 +54,7 @@ func (s Source) As(elem *spec.Type) (Array, error) {
 	if kind := elem.Scalar().Kind; s.same.Elem != nil && s.same.Elem.Kind == kind && kind != spec.Struct {
 		return Array{elem, shape, s.same.Data}, nil
 	}
-	if elem.Kind == spec.Struct && len(s.Names) == len(fields) {
+	if elem.Kind == spec.Struct {
 		if fields, err = inOrderOf(s.Names, fields); err != nil {
 			return Array{}, err
 		}
@@ -110,6 +110,9 @@ func inOrderOf(names []string, fields []Field) ([]Field, error) {
 		}
 	}
 	switch {
+	case len(ordered) > 0 && len(names) != len(fields): // or a row would be cut into several structs
+		return nil, fmt.Errorf("it has %d columns, and some are named after members; keep only those for %s, as in @data.csv:x,y",
+			len(names), strings.Join(Names(fields), ", "))
 	case moved == "":
 		return fields, nil
 	case len(ordered) == len(fields):

@@ -42,7 +42,7 @@ func Decode(file []byte, o Options) (_ array.Source, notes []string, _ error) {
 func (t *table) source(o Options) array.Source {
 	width := len(t.columns)
 	s := array.Source{Shape: []int{len(t.rows), width}}
-	if o.Columns == "" && width > 1 && t.header.cells != nil {
+	if width > 1 && t.header.cells != nil {
 		for _, c := range t.columns {
 			s.Names = append(s.Names, t.header.cell(c))
 		}
