@@ -41,6 +41,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(append([]string{}, args...)) // for nil, cobra would read os.Args
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	refuseUnknownShells(root)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
 		return 0
@@ -70,6 +71,15 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 	root.AddCommand(a.devicesCommand(), a.inspectCommand(), a.runCommand(), a.benchCommand(), a.tuneCommand())
 	return root
+}
+
+// refuseUnknownShells keeps cobra from printing help in place of a script, and calling that a success.
+func refuseUnknownShells(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if c, _, err := root.Find([]string{"completion"}); err == nil {
+		c.Args = cobra.ArbitraryArgs
+		c.RunE = func(*cobra.Command, []string) error { return errors.New("name the shell: bash, zsh, fish or powershell") }
+	}
 }
 
 func moduleVersion() string {

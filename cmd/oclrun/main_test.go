@@ -116,6 +116,7 @@ func TestHelpAndVersion(t *testing.T) {
 func TestCompletion(t *testing.T) {
 	inFolder(t)
 	wantPhrases(t, succeed(t, "completion bash"), "__complete")
+	wantFailure(t, "completion tcsh", "bash, zsh")
 	wantPhrases(t, succeed(t, "__complete run plain.cl --kernel s"), "sum\n", "ids\n")
 	wantPhrases(t, succeed(t, "__complete run plain.cl --device c"), ocltest.Default(t).Device().ID)
 	if got := succeed(t, "__complete run saxpy.cl --precision single y=1 x"); !strings.HasPrefix(got, "x=\t") {
