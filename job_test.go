@@ -161,7 +161,7 @@ func TestPinnedCloseWaitsForEveryUse(t *testing.T) {
 		}
 		closed := make(chan error, 1)
 		check(t, c.rt.WithHandles(func(oclrun.Handles) error { // which keeps the job waiting
-			must(oclrun.Start(k, 1, out, x, ocl.Image[float32]{Width: 1, Channels: 4, Pix: pix}))(t)
+			check(t, second(oclrun.Start(k, 1, out, x, ocl.Image[float32]{Width: 1, Channels: 4, Pix: pix})))
 			go func() { closed <- pinned.Close() }()
 			for pinned.Slice() != nil {
 				runtime.Gosched()

@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -148,11 +149,11 @@ func init() {
 // inFreshProcess returns, as an error, all that a scenario printed.
 func inFreshProcess(t *testing.T, name string, wrapper []string, env ...string) error {
 	t.Helper()
-	command := append(wrapper[:len(wrapper):len(wrapper)], must(os.Executable())(t))
+	command := slices.Concat(wrapper, []string{must(os.Executable())(t)})
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Env = append(append(os.Environ(), env...), "OCLTEST_SCENARIO="+name)
 	out, err := cmd.CombinedOutput()
-	return fmt.Errorf("%s (%w)", out, err)
+	return errors.Join(errors.New(string(out)), err)
 }
 
 func TestDriversLeaveTheProcessAlone(t *testing.T) {

@@ -25,9 +25,10 @@ var soakCalls = flag.Int("soak.calls", 0, "calls for TestSoakCalls; 0 is a few")
 type memoryWatch struct{ early, late int }
 
 func (m *memoryWatch) sample(i, of int) {
-	if i == of/3 {
+	switch i {
+	case of / 3:
 		m.early = memoryInUse()
-	} else if i == of-1 {
+	case of - 1:
 		m.late = memoryInUse()
 	}
 }

@@ -54,9 +54,10 @@ func TestAnythingMayBeClosedWhileInUse(t *testing.T) {
 				for round := range rounds {
 					shared := upload(t, rt, x[:2*n])
 					closer := shared.Close
-					if round == rounds-2 {
+					switch round {
+					case rounds - 2:
 						closer = program.Close
-					} else if round == rounds-1 {
+					case rounds - 1:
 						closer, k = rt.Close, kept
 					}
 					untilClosed(t, 20+3*round, closer, func(random *rand.Rand) (err error) {

@@ -52,7 +52,7 @@ func (d *Device) routeHost(c *Call, a *Arg, undecided bool) path {
 	case d.Strategy == Sharing:
 		// CL_MEM_READ_ONLY would not keep a kernel's write from the slice, so In is never shared. PoCL crashes on an
 		// address that is not aligned for the type that is loaded from it.
-		if a.Data.Plain() != nil && a.Marker != arg.In && !a.Private && !(undecided && a.Receive) && a.Data.Aligned(a.Align) {
+		if a.Data.Plain() != nil && a.Marker != arg.In && !a.Private && (!undecided || !a.Receive) && a.Data.Aligned(a.Align) {
 			return shared
 		}
 	case a.size <= bundleUpTo && c.BundleBytes+room <= BundleSize:
