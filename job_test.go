@@ -167,9 +167,9 @@ func TestPinnedCloseWaitsForEveryUse(t *testing.T) {
 				runtime.Gosched()
 			}
 			select {
-			case <-closed:
+			case err := <-closed:
 				t.Errorf("%+v: the memory was freed before the job had run", c)
-				closed <- nil
+				closed <- err
 			case <-time.After(20 * time.Millisecond):
 			}
 			return nil
