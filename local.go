@@ -3,6 +3,7 @@ package oclrun
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 
 	"github.com/oclrun/oclrun/internal/arg"
@@ -62,6 +63,9 @@ func localBytes(local arg.Local, elem *spec.Type, precision Precision) (int, err
 	case t == ocl.Auto && elem.Size > 0:
 		return grid.Mul(n, elem.Size), nil
 	case kind != spec.Opaque && kind == scalar.Kind:
+		if elem.Kind == spec.Vector && elem.Len == 3 && n < math.MaxInt/2 {
+			n += (n + 2) / 3 // three lanes take the room of four
+		}
 		return grid.Mul(n, scalar.Size), nil
 	case kind != spec.Opaque && elem.Kind == spec.Void:
 		return grid.Mul(n, spec.Builtin(kind.String()).Size), nil

@@ -53,6 +53,7 @@ const groupSizes = `
 kernel void one(global int *size, local float *a) { if (get_global_id(0) + get_global_id(1) == 0) *size = get_local_size(0); }
 kernel void two(global int *size, local float *a, local char *b) { if (get_global_id(0) == 0) *size = get_local_size(0); }
 kernel void untyped(global int *size, local void *a) { if (get_global_id(0) == 0) *size = get_local_size(0); }
+kernel void three(global int *size, local float3 *a) { if (get_global_id(0) == 0) *size = get_local_size(0); }
 kernel void own(global int *size) {
 	local float t[256];
 	t[get_local_id(0)] = get_local_size(0);
@@ -79,6 +80,7 @@ func TestWorkGroupRule(t *testing.T) {
 		{"one", ocl.Dim(64).Group(2), []any{floats(16)}, 2, ""},
 		{"two", ocl.Dim(64), []any{floats(16), ocl.Local(16, ocl.Int8)}, 16, ""},
 		{"untyped", ocl.Dim(64).Group(16), []any{floats(16)}, 16, ""},
+		{"three", ocl.Dim(64), []any{floats(3 * 16)}, 16, ""},
 		{"own", ocl.Dim(64).Group(32), nil, 32, ""},
 		{"fixed", ocl.Dim(64), []any{floats(16)}, 8, ""},
 		{"fixed", ocl.Dim(60).Pad(), []any{ocl.LocalPerItem(2, ocl.Auto)}, 8, ""},
@@ -92,6 +94,7 @@ func TestWorkGroupRule(t *testing.T) {
 		{"one", ocl.Dim(64), []any{ocl.Local(18, ocl.Byte)}, 0, "Group"},
 		{"two", ocl.Dim(64), []any{floats(16), ocl.Local(64, ocl.Byte)}, 0, "Group"},
 		{"untyped", ocl.Dim(64), []any{floats(16)}, 0, "Group"},
+		{"three", ocl.Dim(64), []any{floats(4 * 16)}, 0, "Group"},
 		{"own", ocl.Dim(256), nil, 0, "Group"},
 		{"fixed", ocl.Dim(64).Group(16), []any{floats(16)}, 0, "reqd_work_group_size"},
 		{"fixed", ocl.Dim(60), []any{floats(16)}, 0, "Pad"},

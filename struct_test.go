@@ -212,6 +212,14 @@ kernel void k(global struct Outer *o) {
 	wantEqual(t, got, []outer{o, o})
 }
 
+func TestEnumsHaveTheSignOfTheirConstants(t *testing.T) {
+	const source = `typedef enum { LOW = 1, HIGH = 1u << 31, } Flags; typedef enum { OFF, ON } Switch;
+kernel void k(global Flags *flags, Flags add, global Switch *s) { *flags |= add; *s = (Switch)-1; }`
+	flags, s := 1, 0
+	check(t, oclrun.Run(source, 1, &flags, 1<<31, &s))
+	wantEqual(t, []int{flags, s}, []int{1<<31 + 1, -1})
+}
+
 func TestUnionsGoThroughRaw(t *testing.T) {
 	const source = `
 typedef union { float f; uint u; long wide; } Either;

@@ -98,6 +98,14 @@ func TestIncludeOfAMacroNeverGuessesACondition(t *testing.T) {
 	}
 }
 
+func TestHasIncludeIsAnsweredHere(t *testing.T) {
+	u := read(t, "#if defined(__has_include) && __has_include(\"h\")\n#elif __has_include(<a/b.h>) || \\\n__has_include(<h>)\n#endif",
+		map[string]string{"h": ""})
+	if got, want := u.lines[0].text+u.lines[1].text, "#if defined(__has_include) && 1\n#elif 0 || 1\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestHeadersThatIncludeOneAnotherDoNotMultiply(t *testing.T) {
 	headers, all := map[string]string{}, ""
 	for i := range 50 {

@@ -23,10 +23,11 @@ const (
 
 // A Shape is a type as the source declares it.
 type Shape struct {
-	Form    Form
-	Name    string // the words or the tag that its typedefs lead to
-	Elem    *Shape
-	Members []Member
+	Form      Form
+	Name      string // the words or the tag that its typedefs lead to
+	Elem      *Shape
+	Members   []Member
+	Constants []string // of an Enum
 }
 
 // A Member is a named part of a struct.
@@ -231,6 +232,9 @@ func (p *parser) tagged() *Shape {
 	body := p.group()
 	if keyword == "enum" {
 		shape.Form = Enum
+		for _, constant := range splitCommas(body) {
+			shape.Constants = append(shape.Constants, firstText(constant))
+		}
 		return shape
 	}
 	shape.Form = Opaque

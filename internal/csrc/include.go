@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -188,6 +189,9 @@ func (in *inliner) inline(f File) error {
 			l = l.replaced("")
 		case "define", "undef":
 			in.note(name, rest)
+		case "if", "elif":
+			l = in.answerHasInclude(l)
+			fallthrough
 		default:
 			in.follow(&l, h.guard != "" && len(in.open) == depth)
 		}
@@ -232,6 +236,28 @@ func (in *inliner) note(directive string, rest []token) {
 	}
 }
 
+// lookUp returns the file that the present one means by name.
+func (in *inliner) lookUp(name string) (File, error) {
+	return in.find(in.stack[len(in.stack)-1], strings.ReplaceAll(name, `\`, "/"))
+}
+
+var hasInclude = regexp.MustCompile(`\b__has_include ?\( ?["<]([^">]+)[">] ?\)`)
+
+// answerHasInclude replaces each __has_include in a condition by 1 or 0. The compiler is told of no folder, so it
+// would always answer 0.
+func (in *inliner) answerHasInclude(l line) line {
+	condition := join(l.tokens)
+	if !hasInclude.MatchString(condition) {
+		return l
+	}
+	return l.replaced(hasInclude.ReplaceAllStringFunc(condition, func(question string) string {
+		if _, err := in.lookUp(hasInclude.FindStringSubmatch(question)[1]); errors.Is(err, fs.ErrNotExist) {
+			return "0"
+		}
+		return "1"
+	}))
+}
+
 // include inlines the file that l names.
 func (in *inliner) include(l line, operand []token) error {
 	fail := func(format string, args ...any) error {
@@ -257,7 +283,7 @@ func (in *inliner) include(l line, operand []token) error {
 	if len(name) == 0 || len(name) == len(spelled) {
 		return fail("#include wants a file name in quotes")
 	}
-	f, err := in.find(in.stack[len(in.stack)-1], strings.ReplaceAll(name, `\`, "/"))
+	f, err := in.lookUp(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return fail("cannot find %s; add its folder to IncludeDirs", spelled)

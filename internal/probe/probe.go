@@ -153,6 +153,7 @@ type inquiry struct {
 type finding struct {
 	shape       *csrc.Shape
 	builtin     int // a position in Prober.builtins, from 1
+	beyondInt   int // 1 for an enum with a constant that no int holds
 	size, align int
 	parts       []*finding // the members, or the element
 	offsets     []int
@@ -169,8 +170,11 @@ func (in *inquiry) about(of string, shape *csrc.Shape, depth int) *finding {
 	in.ask(&f.size, "sizeof(%s)", t)
 	in.ask(&f.align, "__alignof__(%s)", t)
 	switch shape.Form {
-	case csrc.Plain, csrc.Enum:
+	case csrc.Plain:
 		in.ask(&f.builtin, "__OCLRUN_BUILTIN(%s)", t)
+	case csrc.Enum:
+		in.ask(&f.builtin, "__OCLRUN_BUILTIN(%s)", t)
+		in.ask(&f.beyondInt, "((%s) > 0x7FFFFFFF)", strings.Join(append([]string{"0"}, shape.Constants...), " | "))
 	case csrc.Array:
 		f.parts = []*finding{in.about("(*("+t+" *)0)[0]", shape.Elem, depth+1)}
 	case csrc.Struct:
@@ -219,7 +223,7 @@ func (f *finding) result(builtins []string) *spec.Type {
 		return unprobed(f.shape)
 	case 1 <= f.builtin && f.builtin <= len(builtins):
 		t = spec.Builtin(builtins[f.builtin-1])
-		if t.Enum = form == csrc.Enum; t.Enum && t.Kind == spec.Uint32 {
+		if t.Enum = form == csrc.Enum; t.Enum && t.Kind == spec.Uint32 && f.beyondInt == 0 {
 			t.Kind = spec.Int32 // its constants are ints, though Clang makes it unsigned when none is negative
 		}
 	case form == csrc.Array:
