@@ -87,6 +87,12 @@ func TestReduceBeyondTheMemoryLimit(t *testing.T) {
 	want := tabulate(n/30, func(row int) float64 { return float64(floats.MinIdx(x[row*30:][:30])) })
 	ocltest.Check(t, ReduceRows(rt, x[n-len(want):], x, OpArgMin))
 	ocltest.WantEqual(t, x[n-len(want):], want)
+
+	// Likewise in a Buffer, whose bands are bounded by the states of their rows.
+	b := bufferWith(t, rt, x[:2000])
+	want = tabulate(1000, func(row int) float64 { return float64(floats.MinIdx(x[row*2:][:2])) })
+	ocltest.Check(t, ReduceRows(rt, ocltest.Must(b.Slice(1000, 2000))(t), b, OpArgMin))
+	ocltest.WantEqual(t, ocltest.Must(b.Read())(t), slices.Concat(x[:1000], want))
 }
 
 func TestSumIsPairwiseAndRepeatable(t *testing.T) {
