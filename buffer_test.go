@@ -109,7 +109,7 @@ func TestBuffersAsArguments(t *testing.T) {
 	})
 }
 
-// NVIDIA's driver crashes on releasing sub-buffers that overlap, and PoCL 7 on releasing any while their buffer is in use.
+// NVIDIA's driver crashes on releasing sub-buffers that overlap, and PoCL 7 on releasing any before their buffer.
 func TestOverlappingSlicesAsInputs(t *testing.T) {
 	const source = `kernel void k(global int *out, global const int *a, global const int *b) { *out = 1000 * a[1] + b[1]; }`
 	rt, want := ocltest.OpenWith(t, oclrun.Config{}, move.Staging), ramp[int32](8<<10)
@@ -121,7 +121,7 @@ func TestOverlappingSlicesAsInputs(t *testing.T) {
 				lo1, lo2, got := (g+i)%4<<10, i%3<<10, make([]int32, 1+i*97)
 				s1, err1 := b.Slice(lo1, lo1+2+i*100)
 				s2, err2 := b.Slice(lo2, lo2+2+g<<10)
-				if err := errors.Join(err1, err2, oclrun.Run(k, 1, got, s1, s2)); err != nil || got[0] != 1000*want[lo1+1]+want[lo2+1] {
+				if err := errors.Join(err1, err2, b.ReadAt(got, 0), oclrun.Run(k, 1, got, s1, s2)); err != nil || got[0] != 1000*want[lo1+1]+want[lo2+1] {
 					t.Error(got[0], err)
 				}
 			}

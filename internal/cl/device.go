@@ -3,7 +3,6 @@ package cl
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 )
@@ -50,14 +49,6 @@ type Device struct {
 	MaxImage2D                        [2]int
 	MaxImage3D                        [3]int
 	MaxImageArray, MaxImageBufferSize int
-}
-
-// SubBuffersRace reports whether the driver is PoCL 6 or later. Version 7 walks a buffer's list of sub-buffers at each
-// command, without a lock, and crashes if another thread adds or releases one meanwhile.
-func (d *Device) SubBuffersRace() bool {
-	major, _, _ := strings.Cut(d.DriverVersion, ".")
-	version, _ := strconv.Atoi(major)
-	return d.Platform.Name == "Portable Computing Language" && version >= 6
 }
 
 // setupMu keeps discovery and context creation serial: concurrent first calls of clGetDeviceIDs find no device on PoCL.

@@ -74,7 +74,7 @@ const workerStack = 128 << 20
 // widenStacks gives the threads that start before restore is called large stacks. PoCL keeps the private memory of a
 // whole work-group on its worker's stack, so 16 KB per work-item overflows the usual 8 MB at groups of 1024.
 func widenStacks() (restore func()) {
-	type threadAttr [16]uint64 // pthread_attr_t is opaque, and at most 64 bytes
+	type threadAttr [16]uint64                                          // pthread_attr_t is opaque, and at most 64 bytes
 	with := func(name string, attr *threadAttr, args ...uintptr) bool { //nolint:unparam // the result is used twice below
 		return callLibc(name, func(f *frame) []uintptr { return append([]uintptr{ref(f, attr)}, args...) })
 	}

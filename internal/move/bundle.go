@@ -47,7 +47,7 @@ func (l *lane) sendBundle(calls []*Call) {
 					return nil
 				}
 				needed = needed || a.Marker != arg.Overwritten
-				return b.add(l.device, a)
+				return b.add(l, a)
 			})
 		}
 	}
@@ -56,12 +56,13 @@ func (l *lane) sendBundle(calls []*Call) {
 	}
 }
 
-func (b *bundle) add(d *Device, a *Arg) error {
+func (b *bundle) add(l *lane, a *Arg) error {
+	d := l.device
 	if err := b.prepare(d); err != nil {
 		return err
 	}
 	var err error
-	if a.part, err = b.parts.take(b.mem, b.used, d.slotSize(a)); err != nil { // those in use all end before this one
+	if a.part, err = b.parts.take(l, b.mem, b.used, d.slotSize(a)); err != nil { // those in use all end before this one
 		return err
 	}
 	a.mem, a.offset = a.part.mem, b.used

@@ -75,16 +75,15 @@ type Device struct {
 	Limit    int        // bytes that buffers may take
 	Line     order.Line // orders the uses of Buffers
 
-	guard      bool
-	copySlices bool // a slice of a Buffer is never given to a kernel as a sub-buffer
-	gate       gate.Gate
-	executing  atomic.Int32 // batches
-	lost       atomic.Pointer[error]
-	pool       *pool.Pool
-	lanes      stock[*lane]
-	rings      stock[*ring]
-	service    cl.Queue     // for the pool, under its lock
-	staging    atomic.Int64 // bytes of pinned memory in rings and bundles
+	guard     bool
+	gate      gate.Gate
+	executing atomic.Int32 // batches
+	lost      atomic.Pointer[error]
+	pool      *pool.Pool
+	lanes     stock[*lane]
+	rings     stock[*ring]
+	service   cl.Queue     // for the pool, under its lock
+	staging   atomic.Int64 // bytes of pinned memory in rings and bundles
 
 	mu           sync.Mutex
 	programs     map[*Program]struct{}
@@ -100,7 +99,7 @@ func Open(device *cl.Device, limit int, guard bool) (*Device, error) {
 		return nil, err
 	}
 	d := &Device{
-		Context: context, Strategy: strategyFor(device), guard: guard, copySlices: device.SubBuffersRace(),
+		Context: context, Strategy: strategyFor(device), guard: guard,
 		programs: map[*Program]struct{}{}, storages: map[*allocation]weak.Pointer[storage]{},
 		collectAbove: firstCollection, formats: map[imageUse][]cl.ImageFormat{},
 	}

@@ -117,7 +117,7 @@ func (l *lane) place(c *Call) {
 		case a.path == borrowed:
 			a.base, a.offset, blocks = blocks[0].Mem, a.margin, blocks[1:]
 			if a.mem, a.owned = a.base, a.margin > 0; a.owned {
-				a.mem, err = a.base.Sub(a.offset, max(a.size, 1))
+				a.mem, err = l.sub(a.base, a.offset, max(a.size, 1))
 			}
 		}
 		return err
@@ -136,7 +136,7 @@ func (l *lane) placeResident(a *Arg) (err error) {
 	if a.mem = s.block.Mem; a.Buffer.isWhole() {
 		return nil
 	}
-	if a.part, err = s.parts.take(s.block.Mem, a.Buffer.locate().Offset, a.size); a.part != nil {
+	if a.part, err = s.parts.take(l, s.block.Mem, a.Buffer.locate().Offset, a.size); a.part != nil {
 		a.mem = a.part.mem
 	} else {
 		a.path = borrowed

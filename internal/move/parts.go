@@ -2,6 +2,8 @@ package move
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/oclrun/oclrun/internal/cl"
@@ -24,7 +26,7 @@ type part struct {
 const maxParts = 512
 
 // take returns a sub-buffer of parent, until put. It returns nil if that would overlap another that is in use.
-func (ps *parts) take(parent cl.Mem, offset, size int) (*part, error) {
+func (ps *parts) take(l *lane, parent cl.Mem, offset, size int) (*part, error) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	overlaps := func(p *part) bool { return p.offset < offset+size && offset < p.offset+p.size }
@@ -38,7 +40,7 @@ func (ps *parts) take(parent cl.Mem, offset, size int) (*part, error) {
 	}
 	full := len(ps.list) >= maxParts
 	ps.drop(func(p *part) bool { return p.users == 0 && (full || overlaps(p)) })
-	mem, err := parent.Sub(offset, size)
+	mem, err := l.sub(parent, offset, size)
 	if err != nil {
 		return nil, err
 	}
@@ -67,4 +69,32 @@ func (ps *parts) release() {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	ps.drop(func(*part) bool { return true })
+}
+
+// sub makes a buffer of a part of parent, which must be released before parent is.
+func (l *lane) sub(parent cl.Mem, offset, size int) (cl.Mem, error) {
+	context := l.device.Context
+	if !subBuffersCrash(context.Device) {
+		return parent.Sub(offset, size)
+	}
+	// On such a device a buffer is host memory that never moves, and mapping it only tells where.
+	host, err := l.queue.Map(parent, offset+size)
+	if err == nil {
+		err = l.queue.Unmap(parent, host)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return context.Share(cl.ReadWrite, host[offset:])
+}
+
+// subBuffersCrash reports whether d is the host's CPU under PoCL 7 or later. That walks a buffer's sub-buffers at each
+// command without a lock, while its own threads may still be freeing one that was released after clFinish.
+func subBuffersCrash(d *cl.Device) bool {
+	if !d.CPU || !d.UnifiedMemory || d.Platform.Name != "Portable Computing Language" {
+		return false
+	}
+	major, _, _ := strings.Cut(d.DriverVersion, ".")
+	version, _ := strconv.Atoi(major)
+	return version >= 7
 }

@@ -71,7 +71,7 @@ func (d *Device) routeResident(a *Arg) path {
 	b := a.Buffer
 	offset, size := b.span(a.Data.Plan)
 	a.size = size
-	if d.guards(a) || a.Private || size == 0 || offset%d.Context.Device.BaseAlign != 0 || d.copySlices && !b.isWhole() {
+	if d.guards(a) || a.Private || size == 0 || offset%d.Context.Device.BaseAlign != 0 {
 		return borrowed
 	}
 	return inPlace
