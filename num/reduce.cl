@@ -8,6 +8,11 @@
 typedef union { AV all; A lane[SRC_LANES]; } Lanes;
 
 #define EACH_FIELD _Pragma("unroll") for (int field = 0; field < FIELDS; field++)
+#if GPU
+#define EACH_DEPTH _Pragma("unroll") for (int d = 0; d < DEPTH; d++)
+#else
+#define EACH_DEPTH _Pragma("unroll 1") for (int d = 0; leaves >> d; d++)
+#endif
 
 static inline State state_of(A value) {
 	State s;
@@ -84,12 +89,13 @@ static inline States take(SRC_PARAMS, Walk w, int j) {
 	return lift(x, w.index + (A)j * w.index_step, w.mean);
 }
 
-// fold combines LEAF vectors in a row, and those results as a binary counter carries.
+// fold combines LEAF vectors in a row, and those results as a binary counter carries: pending[d] is in use while bit d of
+// leaves is set. Once the loops over it are unrolled, a GPU can keep it in registers.
 static inline States fold(SRC_PARAMS, Walk w, A identity) {
 	States none, pending[DEPTH];
 	EACH_FIELD none.f[field] = identity;
-	int depth = 0;
-	for (int first = 0, leaves = 1; first < w.count; first += LEAF, leaves++) {
+	int leaves = 0;
+	for (int first = 0; first < w.count; first += LEAF) {
 		States s = none;
 #if GPU
 		if (first + LEAF <= w.count) {
@@ -101,12 +107,13 @@ static inline States fold(SRC_PARAMS, Walk w, A identity) {
 #pragma unroll 1
 			for (int j = first; j < min(first + LEAF, w.count); j++)
 				s = combine_lanes(s, take(SRC_ARGS, w, j));
-		for (int carry = leaves; carry % 2 == 0; carry /= 2)
-			s = combine_lanes(pending[--depth], s);
-		pending[depth++] = s;
+		leaves++;
+		EACH_DEPTH {
+			if (leaves % (2 << d) == 1 << d) pending[d] = s;
+			if (leaves % (2 << d) == 0) s = combine_lanes(pending[d], s);
+		}
 	}
-	while (depth > 0)
-		none = combine_lanes(pending[--depth], none);
+	EACH_DEPTH if (leaves >> d & 1) none = combine_lanes(pending[d], none);
 	return none;
 }
 
@@ -132,6 +139,9 @@ static inline AV count_from(long first) {
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
 	global A *states, global const A *means, A identity, long lines, long length, int columns, int team, long span,
 	long first, long done, SRC_PARAMS) {
+#if WHOLE // constants, which save a GPU its divisions and many registers
+	lines = 1, columns = 0, team = GROUP;
+#endif
 	const long part = get_group_id(1), lo = part * span;
 	const int size = min(span, length - lo);
 	State lanes[SRC_LANES];

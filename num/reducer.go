@@ -25,8 +25,8 @@ const (
 	leaf = 16
 	// groupsPerUnit keeps a GPU's memory busy, and leaves few parts to merge.
 	groupsPerUnit = 4
-	// longestRun is the most vectors that one work-item takes.
-	longestRun = 4096
+	// The most vectors that one work-item takes. A GPU keeps a state in registers for each doubling.
+	cpuRun, gpuRun = 4096, 256
 	// reducePieceBytes is enough to hide the wait at the end of a piece of host arrays.
 	reducePieceBytes = 128 << 20
 )
@@ -50,7 +50,9 @@ type variant struct {
 	text           string // of the source that is reduced
 	out, widest    spec.Kind
 	lanes, group   int
+	longest        int  // cpuRun or gpuRun
 	across         bool // the lanes are of different lines
+	whole          bool // there is one line, and each group is one team
 	gpu, simulated bool
 }
 
@@ -64,11 +66,11 @@ func newReducer(rt *oclrun.Runtime, op Op, src source, l layout, out spec.Kind) 
 	}
 	switch src = src.as(v.elem); {
 	case !v.gpu:
-		v.lanes, v.group, v.across = cpuVector/max(src.widest(), sizeOf(v.state)), 1, l.columns
+		v.lanes, v.group, v.longest, v.across = cpuVector/max(src.widest(), sizeOf(v.state)), 1, cpuRun, l.columns
 	case l.lines == 1:
-		v.lanes, v.group = gpuVector/src.widest(), groupSize(rt)
+		v.lanes, v.group, v.longest, v.whole = gpuVector/src.widest(), groupSize(rt), gpuRun, true
 	default: // later lines are not aligned for vectors
-		v.lanes, v.group = 1, groupSize(rt)
+		v.lanes, v.group, v.longest = 1, groupSize(rt), gpuRun
 	}
 	v.text = src.vectorText(v.lanes)
 	key := v
@@ -84,7 +86,8 @@ func (v variant) join() (string, error) {
 		v.macro: true, "FIELDS": v.fields, "A": v.state, "AV": expr.TypeName(v.state, v.lanes),
 		"WIDE_V": expr.TypeName(wide, v.lanes), "A_MAX": fmt.Sprintf("((A)%vL)", limits[expr.Mask(v.state)][1]),
 		"OUT": v.out, "OUT_IS_FLOAT": v.out.IsFloat(), "SRC_IS_FLOAT": v.elem.IsFloat(), "REAL": v.widest,
-		"GROUP": v.group, "ACROSS": v.across, "LEAF": leaf, "DEPTH": bits.Len(uint(longestRun / leaf)), "SIMULATED": v.simulated,
+		"GROUP": v.group, "ACROSS": v.across, "WHOLE": v.whole, "LEAF": leaf, "DEPTH": bits.Len(uint(v.longest / leaf)),
+		"SIMULATED": v.simulated,
 	}), v.text, operator, operatorsCL, reduceCL), err
 }
 
@@ -107,14 +110,16 @@ func (r reducer) teamFor(n, lines int, columns bool) int {
 }
 
 func (r reducer) divide(l layout) (d division) {
-	d.team = r.teamFor(l.length, l.lines, l.columns)
-	d.blocks, d.span = ceilDiv(l.lines, r.group/d.team), longestRun*r.lanes
+	if d.team = r.teamFor(l.length, l.lines, l.columns); r.whole {
+		d.team = r.group
+	}
+	d.blocks, d.span = ceilDiv(l.lines, r.group/d.team), r.longest*r.lanes
 	switch {
 	case r.across: // short parts, so that the next columns find their rows in the cache
-		d.blocks, d.span = ceilDiv(l.lines, r.lanes), max(longestRun/ceilDiv(l.lines, r.lanes), 256)
+		d.blocks, d.span = ceilDiv(l.lines, r.lanes), max(r.longest/ceilDiv(l.lines, r.lanes), 256)
 	case r.group > 1:
 		parts, stride := ceilDiv(groupsPerUnit*hardware(r.rt).ComputeUnits, d.blocks), d.team*r.lanes*leaf
-		d.span = stride * min(max(ceilDiv(l.length, parts*stride), 1), longestRun/leaf)
+		d.span = stride * min(max(ceilDiv(l.length, parts*stride), 1), r.longest/leaf)
 	}
 	d.parts = max(ceilDiv(l.length, d.span), 1)
 	return d
