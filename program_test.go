@@ -71,6 +71,19 @@ func TestWarningsAreKeptAndCleanCodeHasNone(t *testing.T) {
 	wantIs(t, oclrun.Run(p.Kernels()[0], 1, new(int32)), oclrun.ErrClosed)
 }
 
+func TestWarningFlagsLastForOneBuild(t *testing.T) {
+	compile := func(name string, flags ...string) (*oclrun.Program, error) {
+		source := "typedef int T;\nkernel void " + name + "(global T *x) { *x == 0; }"
+		return ocltest.Default(t).Compile(source, oclrun.BuildOptions{Flags: flags})
+	}
+	wantBuildError(t, second(compile("strict", "-Werror -cl-mad-enable")), "source:2:", "comparison")
+	if w := must(compile("quiet", "-w"))(t).Warnings(); w != "" {
+		t.Errorf("-w leaves the warnings %q", w)
+	}
+	wantError(t, errors.New(must(compile("plain"))(t).Warnings()), "source:2:", "comparison")
+	check(t, second(ocltest.Default(t).Compile(saxpy, oclrun.BuildOptions{Flags: []string{"-Werror"}})))
+}
+
 func TestKernelNames(t *testing.T) {
 	rt := ocltest.Default(t)
 	wantError(t, second(rt.Kernel(particles, "psuh")), `"psuh"`, "push, show")

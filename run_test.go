@@ -78,6 +78,14 @@ func TestRanges(t *testing.T) {
 	}
 }
 
+// A GPU's hardware takes at most 65,535 groups in the later dimensions.
+func TestManyGroupsInTheLastDimension(t *testing.T) {
+	const source = `kernel void k(global int *x) { x[get_global_id(1)] = get_group_id(1); }`
+	x := make([]int32, ocltest.Scale(70_000, 70))
+	check(t, oclrun.Run(source, ocl.Dim(1, len(x)).Group(1, 1), x))
+	wantEqual(t, x, fill(len(x), func(i int) int32 { return int32(i) }))
+}
+
 func TestBadRanges(t *testing.T) {
 	most := ocltest.Default(t).Device().MaxGroupSize
 	for _, c := range []struct {

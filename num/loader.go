@@ -7,6 +7,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/oclrun/oclrun/internal/csrc"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -100,7 +101,7 @@ func (w *loaderWriter) function(result, macro, indices, body string) {
 }
 
 func (w *loaderWriter) writeScalar(body string) {
-	w.printf(`#pragma clang diagnostic ignored "-Weverything"`) // PoCL would print the number of warnings
+	w.builder.WriteString(csrc.NoWarnings)
 	w.printf("#define SRC_T %v", w.source.kind)
 	w.printf("#define SRC_PARAMS %s", w.list(1, "global const $T *$P", "$T $P", "long src_base"))
 	w.printf("#define SRC_ARGS %s", w.list(1, "$P", "$P", "src_base"))

@@ -55,7 +55,11 @@ func Compile(context cl.Context, source Source, opts Options) (*Program, error) 
 	if err != nil {
 		return nil, err
 	}
+	policy, given := takeWarningFlags(given)
 	prelude := preludeFor(unit, context.Device, opts.Double)
+	if policy.ignore {
+		prelude.text += csrc.NoWarnings
+	}
 	unit.Prepend(csrc.File{Name: "<prelude>", Text: prelude.text})
 	unit.AddPlaceholders()
 	listing := unit.Listing()
@@ -71,8 +75,11 @@ func Compile(context cl.Context, source Source, opts Options) (*Program, error) 
 	case err != nil:
 		return nil, err
 	}
-	reader := signatures{context: context, unit: unit, flags: flags, types: prelude.numeric}
-	kernels, err := reader.read(handle)
+	var kernels []Kernel
+	if log, err = policy.apply(log); err == nil {
+		reader := signatures{context: context, unit: unit, flags: flags, types: prelude.numeric}
+		kernels, err = reader.read(handle)
+	}
 	if err != nil {
 		handle.Release()
 		return nil, err

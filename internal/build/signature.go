@@ -82,8 +82,8 @@ func (s *signatures) read(program cl.Program) ([]Kernel, error) {
 var groupWord = regexp.MustCompile(`^(##|_*asm_*|_*local|get_(global_(size|offset|linear)|local|group|num|enqueued|max).*|` +
 	`.*(barrier|_group_|__builtin).*)$`)
 
-// NoPointerCasts is a macro that the project's own sources define to promise that they reach vectors only through vload
-// and vstore. A CPU can then work on any part of a slice in place.
+// NoPointerCasts is a macro that the project's own sources define to promise that they need no alignment beyond that
+// of their parameters' types. A CPU can then work on any part of a slice in place.
 const NoPointerCasts = "OCLRUN_NO_POINTER_CASTS"
 
 // widestAlignment returns the alignment of the widest type that the source names. OpenCL promises a kernel that its

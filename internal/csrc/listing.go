@@ -16,6 +16,9 @@ type Listing struct {
 
 type position struct{ file, line int }
 
+// NoWarnings is a line that keeps a compiler from warning, and so from printing the number of its warnings.
+const NoWarnings = "#pragma clang diagnostic ignored \"-Weverything\"\n"
+
 // filePrefix and a number stand for a file's name in the text, so that no name needs escaping.
 const filePrefix = "oclrun-file-"
 

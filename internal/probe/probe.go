@@ -27,7 +27,7 @@ type Prober struct {
 
 // New returns a Prober for unit, built with options.
 func New(context cl.Context, unit *csrc.Unit, options string) (*Prober, error) {
-	p := &Prober{context: context, unit: unit, options: options + " -w", builtins: builtinsOf(context.Device)}
+	p := &Prober{context: context, unit: unit, options: options, builtins: builtinsOf(context.Device)}
 	var branches []string
 	if source := unit.BranchProbe(); source != "" {
 		kernels, err := p.build(source)
@@ -50,7 +50,7 @@ func New(context cl.Context, unit *csrc.Unit, options string) (*Prober, error) {
 
 // build returns the kernels of a probe, or none if it does not compile.
 func (p *Prober) build(source string) ([]cl.KernelInfo, error) {
-	program, _, err := p.context.Build(source, p.options)
+	program, _, err := p.context.Build(csrc.NoWarnings+source, p.options)
 	if errors.Is(err, cl.BuildProgramFailure) {
 		return nil, nil
 	} else if err != nil {
