@@ -78,7 +78,9 @@ func refuseUnknownShells(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	if c, _, err := root.Find([]string{"completion"}); err == nil {
 		c.Args = cobra.ArbitraryArgs
-		c.RunE = func(*cobra.Command, []string) error { return errors.New("name the shell: bash, zsh, fish or powershell") }
+		c.RunE = func(*cobra.Command, []string) error {
+			return errors.New("name the shell: bash, zsh, fish or powershell")
+		}
 	}
 }
 
