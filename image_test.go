@@ -157,3 +157,17 @@ func TestImageRefusals(t *testing.T) {
 	wantArgError(t, sample(good, ocl.Sampler{Address: ocl.Repeat}), "s", "Normalized")
 	wantArgError(t, sample(good, ocl.Sampler{Address: 9}), "s", "ocl.Address")
 }
+
+func TestImagesThatAreDrawnIntoMustNotOverlap(t *testing.T) {
+	const two = `kernel void two(write_only image2d_t a, write_only image2d_t b) {
+		write_imagef(a, (int2)(0), (float4)(1));
+		write_imagef(b, (int2)(0), (float4)(1));
+	}`
+	m := image.NewAlpha(image.Rect(0, 0, 2, 2))
+	left, right := m.SubImage(image.Rect(0, 0, 1, 2)), m.SubImage(image.Rect(1, 0, 2, 2))
+	wantArgError(t, oclrun.Run(two, 1, m, right), "b", "overlaps")
+	own := &struct{ draw.Image }{m}
+	wantArgError(t, oclrun.Run(two, 1, own, own), "b", "overlaps")
+	check(t, oclrun.Run(two, 1, left, right))
+	wantEqual(t, m.Pix, []byte{255, 255, 0, 0})
+}

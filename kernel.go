@@ -33,6 +33,7 @@ func newKernel(p *Program, info *build.Kernel) *Kernel {
 			FewShapes: device.CPU, Splittable: !info.SeesGroups,
 		},
 	}
+	k.handle.Prints = info.Prints
 	if device.GPU { // NVIDIA reports 256 for kernels that run with 1024, so a caller may ask for more
 		k.limits.MaxGroup = device.MaxGroupSize
 	}

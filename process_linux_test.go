@@ -100,6 +100,7 @@ var scenarios = map[string]func() error{
 		return errors.Join(os.Remove(cache), run(4), same(y[:1], []float32{4}))
 	},
 	"launch": launch,
+	"printf": func() error { return oclrun.Run(`kernel void k(int n) { printf("%d from the kernel, ", n); }`, 1, 42) },
 	"wild write": func() error {
 		const wild = `kernel void k(global float *y) { y[1L << 40] = 1; }`
 		if err := oclrun.Run(wild, 1, []float32{0}); !errors.Is(err, oclrun.ErrDeviceLost) {
@@ -179,4 +180,8 @@ func TestDriversLeaveTheProcessAlone(t *testing.T) {
 func TestNoDriverSaysHowToInstallOne(t *testing.T) {
 	err := inFreshProcess(t, "launch", nil, "OCL_ICD_VENDORS="+t.TempDir(), "OCL_ICD_FILENAMES=")
 	wantError(t, err, ocl.ErrNoDevice.Error(), "pocl-opencl-icd")
+}
+
+func TestPrintfReachesAPipeBeforeTheCallReturns(t *testing.T) {
+	wantError(t, inFreshProcess(t, "printf", nil), "42 from the kernel, result: <nil>")
 }

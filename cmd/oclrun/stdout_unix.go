@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 
-	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
 )
 
@@ -14,24 +13,14 @@ import (
 // write straight to its descriptor, goes to the standard error.
 func (a *app) keepingStdoutIf(forProgram bool, do func() error) error {
 	if !forProgram || a.stdout != os.Stdout {
-		return flushing(do)
+		return do()
 	}
 	saved, err := unix.Dup(unix.Stdout)
 	if err != nil {
 		return err
 	}
 	if err = unix.Dup2(unix.Stderr, unix.Stdout); err == nil {
-		err = flushing(do)
+		err = do()
 	}
 	return errors.Join(err, unix.Dup2(saved, unix.Stdout), unix.Close(saved))
-}
-
-// flushing calls do, and then empties the C library's buffers. Intel's driver and Oclgrind leave a kernel's printf
-// there, unless it goes to a terminal, and a Go program ends without writing them.
-func flushing(do func() error) error {
-	err := do()
-	if fflush, missing := purego.Dlsym(purego.RTLD_DEFAULT, "fflush"); missing == nil {
-		purego.SyscallN(fflush, 0)
-	}
-	return err
 }

@@ -19,7 +19,9 @@ func TestRun(t *testing.T) {
 	ocltest.WantText(t, out.String(), "the edges of 48×32 pixels are in edges.png\n")
 
 	picture, edges := disc(), ocltest.Must(load([]string{"edges.png"}))(t)
-	level := func(m image.Image, x, y int) float64 { return float64(color.GrayModel.Convert(m.At(x, y)).(color.Gray).Y) }
+	level := func(m image.Image, x, y int) float64 {
+		return float64(color.GrayModel.Convert(m.At(x, y)).(color.Gray).Y)
+	}
 	for y := range 32 {
 		for x := range 48 { // around the picture it is black, as its border is
 			at := func(dx, dy int) float64 { return level(picture, x+dx, y+dy) }

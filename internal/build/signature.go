@@ -25,6 +25,7 @@ type Kernel struct {
 	LocalBase     int    // bytes of local memory that are taken before any argument's
 	OwnLocal      bool   // it declares local memory of its own
 	SeesGroups    bool   // it may depend on how its range is divided
+	Prints        bool   // it may call printf
 	Align         int    // of the widest type that it might cast a pointer to
 }
 
@@ -53,12 +54,13 @@ func (s *signatures) read(program cl.Program) ([]Kernel, error) {
 		return nil, err
 	}
 	seesGroups, align := s.unit.Mentions(groupWord.MatchString), s.widestAlignment()
+	prints := s.unit.Mentions(func(word string) bool { return word == "printf" })
 	kernels := make([]Kernel, len(infos))
 	for i, info := range infos {
 		k := Kernel{
 			Name: s.asWritten(info.Name), Symbol: info.Name,
 			MaxGroupSize: info.MaxGroupSize, RequiredGroup: info.RequiredGroup,
-			LocalBase: info.LocalMemory, SeesGroups: seesGroups, Align: align,
+			LocalBase: info.LocalMemory, SeesGroups: seesGroups, Prints: prints, Align: align,
 			// NVIDIA reports one byte for a kernel that has none, and does take it.
 			OwnLocal: info.LocalMemory > 1 || info.LocalMemory == 1 && !s.context.Device.GPU,
 		}

@@ -25,6 +25,10 @@ func openLibrary() (lookup func(name string) (uintptr, error), err error) {
 	return func(name string) (uintptr, error) { return purego.Dlsym(purego.RTLD_DEFAULT, name) }, nil
 }
 
+// FlushPrinted empties the C library's buffers. Intel's driver and Oclgrind leave a kernel's printf there, unless it goes
+// to a terminal, and a Go program ends without writing them.
+func FlushPrinted() { callLibc("fflush", func(*frame) []uintptr { return []uintptr{0} }) }
+
 // callLibc calls a C library function that returns zero on success, and reports whether it exists and did.
 func callLibc(name string, args func(*frame) []uintptr) bool {
 	addr, err := purego.Dlsym(purego.RTLD_DEFAULT, name)

@@ -9,3 +9,6 @@ func openLibrary() (lookup func(name string) (uintptr, error), err error) {
 	}
 	return func(name string) (uintptr, error) { return syscall.GetProcAddress(library, name) }, nil
 }
+
+// FlushPrinted does nothing: here each driver prints through a C library of its own.
+func FlushPrinted() {}

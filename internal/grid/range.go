@@ -95,9 +95,9 @@ func (r Request) Check() error {
 	case dims < 1 || dims > 3:
 		return fmt.Errorf("the range has %d dimensions; ocl.Dim takes one to three sizes", dims)
 	case r.Group.Dims != 0 && r.Group.Dims != dims:
-		return fmt.Errorf("the range has %d dimensions and its Group has %d; give a size for each", dims, r.Group.Dims)
+		return fmt.Errorf("the range %v and its Group, %v, differ in their dimensions; give a size for each", r.Size, r.Group)
 	case r.Offset.Dims != 0 && r.Offset.Dims != dims:
-		return fmt.Errorf("the range has %d dimensions and its Offset has %d; give an offset for each", dims, r.Offset.Dims)
+		return fmt.Errorf("the range %v and its Offset, (%s), differ in their dimensions; give an offset for each", r.Size, r.Offset.join(", "))
 	}
 	for d, size := range r.Size.values() {
 		switch {

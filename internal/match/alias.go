@@ -3,6 +3,7 @@ package match
 import (
 	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/pack"
 )
 
 // separate applies the rules for arguments that share memory, so that the path which each takes cannot matter.
@@ -44,7 +45,7 @@ func (s *Signature) keepApart(a, b *move.Arg) error {
 	if resident && a.Buffer.SharesStorage(b.Buffer) && a.Data.Plan.Layout != b.Data.Plan.Layout {
 		return arg.Errorf(b.Index, "the same Buffer is passed for %s, which lays it out differently; use two Buffers", s.params[a.Index].Name)
 	}
-	overlap := resident && a.Buffer.Overlaps(b.Buffer) || inHost(a) && inHost(b) && a.Data.Overlaps(b.Data.View)
+	overlap := resident && a.Buffer.Overlaps(b.Buffer) || inHost(a) && inHost(b) && callersMemory(a).Overlaps(callersMemory(b))
 	if !overlap {
 		return nil
 	}
@@ -59,4 +60,12 @@ func (s *Signature) keepApart(a, b *move.Arg) error {
 		b.Private = true
 	}
 	return nil
+}
+
+// callersMemory returns the host's memory that an argument is read from, or written to in the end.
+func callersMemory(a *move.Arg) pack.View {
+	if a.Kind == move.Picture && a.Image.Stored != nil {
+		return a.Image.Original
+	}
+	return a.Data.View
 }

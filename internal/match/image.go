@@ -25,6 +25,8 @@ type pixels struct {
 	// types has the channel type for each suffix of read_image that the pixels can serve. The first is the default.
 	types  []channelType
 	stored func() error
+	// original is the memory that stored writes to.
+	original pack.View
 }
 
 type channelType struct {
@@ -57,7 +59,7 @@ func (p *param) bindImage(a *move.Arg, value any) error {
 		}
 	}
 	a.Kind, a.Data = move.Picture, px.data
-	a.Image = &move.Image{Type: kind, Size: px.size, Flags: cl.ReadOnly, Stored: px.stored}
+	a.Image = &move.Image{Type: kind, Size: px.size, Flags: cl.ReadOnly, Stored: px.stored, Original: px.original}
 	if p.ReadWrite {
 		a.Image.Flags = cl.ReadWrite
 	} else if p.Writable {
@@ -191,9 +193,28 @@ func drawnPixels(m image.Image, written bool) (pixels, error) {
 	draw.Draw(through, bounds, m, bounds.Min, draw.Src)
 	px, err := pixelsOf(through, written)
 	if written {
-		px.stored = func() error { return drawChanges(target, through) }
+		px.stored, px.original = func() error { return drawChanges(target, through) }, memoryOf(target)
 	}
 	return px, err
+}
+
+// memoryOf returns the pixels of a standard image. Of any other it can tell only the value that it points to.
+func memoryOf(m draw.Image) (view pack.View) {
+	switch size := m.Bounds().Size(); m := m.(type) {
+	case *image.Paletted:
+		view, _ = pack.Rows(m.Pix, size.Y, size.X, m.Stride)
+	case *image.Alpha:
+		view, _ = pack.Rows(m.Pix, size.Y, size.X, m.Stride)
+	case *image.Alpha16:
+		view, _ = pack.Rows(m.Pix, size.Y, 2*size.X, m.Stride)
+	case *image.CMYK:
+		view, _ = pack.Rows(m.Pix, size.Y, 4*size.X, m.Stride)
+	default:
+		if v := reflect.ValueOf(m); v.Kind() == reflect.Pointer {
+			view = pack.Of(v)
+		}
+	}
+	return view
 }
 
 // drawChanges sets the pixels of target that differ in through. The others keep their bits, which the way there and

@@ -32,6 +32,9 @@ func (d *Device) Execute(calls ...*Call) {
 	for _, c := range calls {
 		c.Kernel.cost.Store(cost)
 		c.leaveFailure()
+		if c.Kernel.Prints {
+			cl.FlushPrinted()
+		}
 	}
 }
 

@@ -13,6 +13,8 @@ type Image struct {
 	Flags  cl.MemFlags
 	Format cl.ImageFormat
 	Size   [3]int
+	// Original is the caller's memory, as far as is known, if the argument's Data is a copy that will be drawn into it.
+	Original pack.View
 	// Stored, if not nil, is called once the argument's Data holds the kernel's result.
 	Stored func() error
 }

@@ -20,6 +20,8 @@ type Program struct {
 
 // A Kernel is one kernel of a Program. A cl_kernel holds its arguments, so each launch borrows an instance of its own.
 type Kernel struct {
+	Prints bool // it may call printf; set before its first call
+
 	program   *Program
 	instances stock[*instance]
 	cost      atomic.Int64

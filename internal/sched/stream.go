@@ -38,6 +38,9 @@ func (s *Scheduler) Start(c *move.Call, job *Job) {
 	if job.stream == nil {
 		job.stream = new(stream)
 		go s.drain(job.stream)
+		// Go keeps the newest goroutine for this thread, and an idle one sleeps before it steals that: for a millisecond,
+		// on some systems. With a newer one in its place, the stream begins while the caller starts more jobs.
+		go func() {}()
 	}
 	job.stream.queue = append(job.stream.queue, job)
 }
