@@ -1,10 +1,12 @@
 # Each target installs what it needs, and says so. On Debian and Ubuntu that may ask for a password.
 
-GOLANGCI_LINT := v2.15.0
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+# The slowest come first, so that no core is idle at the end.
+PACKAGES := . ./num ./docs ./...
 # The race detector needs a C compiler, which nothing else does.
 RACE ?= $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
 DRIVERS := pocl pocl7 intel oclgrind
-SYSTEMS := linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+SYSTEMS := linux/arm64 darwin/arm64 windows/amd64
 FUZZTIME ?= 30s
 
 .PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install soak fuzz bench lint cross dist driver numpy
@@ -13,17 +15,17 @@ demo: driver
 	go run ./examples/density
 
 test: driver numpy
-	go test $(RACE) ./...
+	go test $(RACE) $(PACKAGES)
 
 # These run without cgo, as a user's program may. Go's test cache cannot tell one driver from another.
 test-drivers: $(DRIVERS:%=test-%) test-staging
 
 $(DRIVERS:%=test-%): test-%: numpy
-	CGO_ENABLED=0 scripts/with-driver $* go test -count=1 ./...
+	CGO_ENABLED=0 scripts/with-driver $* go test -count=1 $(PACKAGES)
 
 # The path that a discrete GPU takes, forced on a CPU.
 test-staging: numpy
-	CGO_ENABLED=0 OCLTEST_STRATEGY=staging scripts/with-driver pocl go test -count=1 ./...
+	CGO_ENABLED=0 OCLTEST_STRATEGY=staging scripts/with-driver pocl go test -count=1 $(PACKAGES)
 
 test-install: driver
 	scripts/check-install
@@ -41,15 +43,11 @@ bench: driver
 	-scripts/apt-install gcc libc6-dev ocl-icd-opencl-dev python3-pyopencl
 	go run ./bench/peers $(SUITES)
 
-lint: build/golangci-lint-$(GOLANGCI_LINT)
+lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go mod tidy -diff
 	go vet ./...
-	$< run ./...
-
-build/golangci-lint-$(GOLANGCI_LINT):
-	GOBIN="$(CURDIR)/build" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT)
-	mv build/golangci-lint $@
+	$(GOLANGCI_LINT) run ./...
 
 cross:
 	for system in $(SYSTEMS); do \

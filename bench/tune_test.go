@@ -199,7 +199,7 @@ func TestTuneRefusesBadSearches(t *testing.T) {
 		"stay on its line":              func(s *Search) { s.Defines["N"] = []any{1, "2\n#error"} },
 		"is no shape":                   func(s *Search) { s.Groups = [][]int{{4}, {0}} },
 		"listed twice":                  func(s *Search) { s.Groups = [][]int{{4}, {4}} },
-		"its Group, 4×4, differ":               func(s *Search) { s.Groups = [][]int{{4}, {4, 4}} },
+		"its Group, 4×4, differ":        func(s *Search) { s.Groups = [][]int{{4}, {4, 4}} },
 		"list fewer values":             func(s *Search) { s.Defines["A"], s.Defines["B"] = many, many },
 		"allow none":                    func(s *Search) { s.Allow = func(Config) bool { return false } },
 		"saving to":                     func(s *Search) { ocltest.Check(t, os.Mkdir(s.Store+".lock", 0o700)) },

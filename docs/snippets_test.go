@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -15,7 +14,7 @@ import (
 )
 
 // A snippet is a go block. It is a whole program; or declarations, if it begins with func, which are only compiled; or
-// the body of a function that has ctx and rt, and returns an error. It runs in an empty folder. A comment that follows a
+// the body of a function that has ctx and rt, and returns an error. It runs in a temporary folder. A comment that follows a
 // call of fmt.Print is what that call prints.
 type snippet struct {
 	page string
@@ -50,13 +49,11 @@ func snippets(t *testing.T) (programs, parts []snippet) {
 
 func (s snippet) name() string { return fmt.Sprintf("%s:%d", s.page, s.line) }
 
-// file returns a snippet that is no program as a file of the runner, which knows it by number.
-func (s snippet) file(number int) string {
+// file returns a snippet that is no program as a file of the runner.
+func (s snippet) file() string {
 	text := "//line " + s.name() + "\n" + s.code
-	if strings.HasPrefix(s.code, "func ") {
-		text += fmt.Sprintf("func init() { snippets[%q] = func(context.Context, *oclrun.Runtime) error { return nil } }\n", strconv.Itoa(number))
-	} else {
-		text = fmt.Sprintf("func init() { snippets[%q] = func(ctx context.Context, rt *oclrun.Runtime) error {\n%sreturn nil } }\n", strconv.Itoa(number), text)
+	if !strings.HasPrefix(s.code, "func ") {
+		text = fmt.Sprintf("func init() { snippets[%q] = func(ctx context.Context, rt *oclrun.Runtime) error {\n%sreturn nil } }\n", s.name(), text)
 	}
 	head, code := "package main\n", regexp.MustCompile(`(?m)//.*|"[^"\n]*"`).ReplaceAllString(text, "")
 	for _, p := range append(importable, module, module+"/ocl", module+"/num", module+"/bench", module+"/bench/plot") {
@@ -67,40 +64,43 @@ func (s snippet) file(number int) string {
 	return head + text
 }
 
+// runner runs all the snippets in one process, since a driver takes a second over its first build. It prints a form feed
+// and the name before each.
 const runner = `package main
-import ("context"; "log"; "os"; "` + module + `")
+import ("context"; "fmt"; "log"; "os"; "` + module + `")
 var snippets = map[string]func(context.Context, *oclrun.Runtime) error{}
 func main() {
-	rt, err := oclrun.Default()
-	if err == nil {
-		err = snippets[os.Args[1]](context.Background(), rt)
-	}
-	if err != nil {
-		log.Fatal(err)
+	for _, name := range os.Args[1:] {
+		fmt.Println("\f" + name)
+		rt, err := oclrun.Default()
+		if snippet := snippets[name]; err == nil && snippet != nil {
+			err = snippet(context.Background(), rt)
+		}
+		if err != nil {
+			log.Fatal(name, ": ", err)
+		}
 	}
 }`
 
-// build returns the program that is made of files.
-func build(t *testing.T, files ...string) string {
+// output builds a program from files, and runs it.
+func output(t *testing.T, files, args []string) string {
 	dir := t.TempDir()
 	program := filepath.Join(dir, "snippets.exe") // Windows needs the suffix
-	args := []string{"build", "-o", program}
+	build := []string{"build", "-o", program}
 	for i, text := range files {
-		args = append(args, filepath.Join(dir, fmt.Sprint("file", i, ".go")))
-		ocltest.Check(t, os.WriteFile(args[len(args)-1], []byte(text), 0o600))
+		build = append(build, filepath.Join(dir, fmt.Sprint("file", i, ".go")))
+		ocltest.Check(t, os.WriteFile(build[len(build)-1], []byte(text), 0o600))
 	}
-	goCommand(t, args...)
-	return program
+	goCommand(t, build...)
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Stderr = t.TempDir(), os.Stderr // where a driver's own reports are looked for
+	return string(ocltest.Must(cmd.Output())(t))
 }
 
-func (s snippet) run(t *testing.T, program string, args ...string) {
-	var out strings.Builder
-	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), &out, os.Stderr // where a driver's own reports are looked for
-	ocltest.Check(t, cmd.Run())
+func (s snippet) check(t *testing.T, out string) {
 	for _, m := range printed.FindAllStringSubmatch(s.code, -1) {
-		if !strings.Contains("\n"+out.String(), "\n"+m[1]+"\n") {
-			t.Errorf("the page says that it prints\n%s\nand it prints\n%s", m[1], &out)
+		if !strings.Contains("\n"+out, "\n"+m[1]+"\n") {
+			t.Errorf("%s says that it prints\n%s\nand it prints\n%s", s.name(), m[1], out)
 		}
 	}
 }
@@ -108,14 +108,13 @@ func (s snippet) run(t *testing.T, program string, args ...string) {
 func TestSnippets(t *testing.T) {
 	programs, parts := snippets(t)
 	for _, s := range programs {
-		t.Run(s.name(), func(t *testing.T) { s.run(t, build(t, s.code)) })
+		s.check(t, output(t, []string{s.code}, nil))
 	}
-	files := []string{runner}
-	for i, s := range parts {
-		files = append(files, s.file(i))
+	files, names := []string{runner}, []string{}
+	for _, s := range parts {
+		files, names = append(files, s.file()), append(names, s.name())
 	}
-	program := build(t, files...)
-	for i, s := range parts {
-		t.Run(s.name(), func(t *testing.T) { s.run(t, program, strconv.Itoa(i)) })
+	for i, out := range strings.Split(output(t, files, names), "\f")[1:] {
+		parts[i].check(t, out)
 	}
 }
