@@ -2,6 +2,7 @@ package oclrun
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
@@ -13,18 +14,21 @@ var cacheSize = 128
 type cache struct {
 	mu      sync.Mutex
 	entries *simplelru.LRU[string, *cacheEntry]
+	// newest is the entry that was used last, if it is built. Goroutines that all run one source need no lock.
+	newest atomic.Pointer[cacheEntry]
 }
 
 type cacheEntry struct {
+	source  string
 	built   sync.Once
 	program *Program // set under cache.mu
 	err     error
-	lent    bool // a caller holds one of its kernels, so only the collector can tell when it is done with
+	lent    atomic.Bool // a caller holds one of its kernels, so only the collector can tell when it is done with
 }
 
 func newCache() *cache {
 	entries, _ := simplelru.NewLRU(cacheSize, func(_ string, e *cacheEntry) { // it fails only for a size below 1
-		if e.program != nil && !e.lent {
+		if e.program != nil && !e.lent.Load() {
 			e.program.handle.Close()
 		}
 	})
@@ -35,13 +39,23 @@ func newCache() *cache {
 // asked for to lend, it may be closed at any moment.
 func (rt *Runtime) cached(source string, lend bool) (*Program, error) {
 	c := rt.cache
+	if e := c.newest.Load(); e != nil && e.source == source && (!lend || e.lent.Load()) {
+		return e.program, nil
+	}
 	c.mu.Lock()
 	e, ok := c.entries.Get(source)
+	if ok && e.program != nil {
+		c.newest.Store(e)
+	} else {
+		c.newest.Store(nil)
+	}
 	if !ok {
-		e = new(cacheEntry)
+		e = &cacheEntry{source: source}
 		c.entries.Add(source, e)
 	}
-	e.lent = e.lent || lend
+	if lend {
+		e.lent.Store(true)
+	}
 	c.mu.Unlock()
 
 	e.built.Do(func() {

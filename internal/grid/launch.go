@@ -3,6 +3,7 @@ package grid
 import (
 	"fmt"
 	"math"
+	"math/bits"
 )
 
 // Limits are what the device and the kernel allow.
@@ -128,10 +129,4 @@ func (l *Launch) choose(lim *Limits, pad bool) {
 	}
 }
 
-func floorPow2(n int) int {
-	p := 1
-	for 2*p <= n {
-		p *= 2
-	}
-	return p
-}
+func floorPow2(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }

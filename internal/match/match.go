@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
+	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/build"
@@ -27,9 +28,11 @@ type param struct {
 	device *move.Device
 	align  int      // that the kernel may assume of a pointer
 	plans  sync.Map // of fit, by Go element type: the match of a type is worked out once
+	latest atomic.Pointer[fit]
 }
 
 type fit struct {
+	elem reflect.Type
 	plan *pack.Plan
 	err  error
 }
@@ -50,9 +53,12 @@ func (s *Signature) Plan(index int, elem reflect.Type) (*pack.Plan, error) {
 }
 
 func (p *param) plan(elem reflect.Type) (*pack.Plan, error) {
+	if f := p.latest.Load(); f != nil && f.elem == elem {
+		return f.plan, f.err
+	}
 	known, ok := p.plans.Load(elem)
 	if !ok {
-		f, pair := &fit{}, pack.Fit
+		f, pair := &fit{elem: elem}, pack.Fit
 		if p.Space == spec.Private {
 			pair = pack.Exact
 		}
@@ -62,6 +68,7 @@ func (p *param) plan(elem reflect.Type) (*pack.Plan, error) {
 		known, _ = p.plans.LoadOrStore(elem, f)
 	}
 	f := known.(*fit)
+	p.latest.Store(f)
 	return f.plan, f.err
 }
 
