@@ -98,7 +98,7 @@ func (l *Launch) choose(lim *Limits, pad bool) {
 	// A short range is spread over the compute units, since its work-items may each be long.
 	spread := items / max(lim.ComputeUnits, 1)
 	if !lim.FewShapes {
-		spread = max(spread, fullWidth)
+		spread = max(spread, 4*fullWidth) // a GPU's unit runs so many at once
 	}
 	budget := floorPow2(min(bestGroup, lim.SafeGroup, spread))
 	for d := range l.Dims {
