@@ -31,7 +31,7 @@ test-install: driver
 	scripts/check-install
 
 soak: driver
-	go test -count=1 -timeout 1h -v -run TestSoakCalls . -soak.calls 1000000
+	go test -count=1 -timeout 1h -v -run 'TestSoakCalls|TestDroppedBuffers' . -soak.calls 1000000 -soak.bytes 16000000
 	scripts/with-driver oclgrind go test -count=1 -timeout 1h -v -run TestSoakCache . -soak.sources 10000
 
 fuzz: driver

@@ -1,6 +1,7 @@
 package oclrun_test
 
 import (
+	"flag"
 	"maps"
 	"math"
 	"runtime"
@@ -15,8 +16,10 @@ import (
 	"github.com/oclrun/oclrun/ocl"
 )
 
+var soakBytes = flag.Int("soak.bytes", 256<<10, "bytes in each Buffer of TestDroppedBuffersAreReclaimed")
+
 func TestDroppedBuffersAreReclaimed(t *testing.T) {
-	size := ocltest.Scale(256<<10, 4<<10)
+	size := ocltest.Scale(*soakBytes, 4<<10)
 	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: int64(16 * size)})
 	var wg sync.WaitGroup
 	for range 8 { // each may find the room that it has made taken by the others

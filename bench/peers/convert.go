@@ -2,6 +2,9 @@ package main
 
 import (
 	"errors"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
 )
@@ -9,7 +12,7 @@ import (
 func init() {
 	suites["convert"] = func(c *comparison) error {
 		return errors.Join(timeSend[float64](c, "oclrun, float64"), timeSend[float32](c, "oclrun, float32"),
-			timeRoundTrip[float64](c, "oclrun, float64"), timeRoundTrip[float32](c, "oclrun, float32"),
+			timeRoundTrip[float64](c, "oclrun, float64"), timeRoundTrip[float32](c, "oclrun, float32"), timeMatrix(c),
 			timeStructs(c, "oclrun, ten times as many", 10), timeStructs(c, "oclrun", 1))
 	}
 }
@@ -27,6 +30,18 @@ func timeSend[T float32 | float64](c *comparison, contender string) error {
 
 func timeRoundTrip[T float32 | float64](c *comparison, contender string) error {
 	return timeSaxpy(c, "saxpy in float", contender, 7, make([]T, c.size(26)), make([]T, c.size(26)))
+}
+
+// timeMatrix times the same memory as gonum's matrices and as slices.
+func timeMatrix(c *comparison) error {
+	const job, reps, cols = "saxpy in double", 7, 64
+	source, y, x := strings.ReplaceAll(saxpy, "float", "numeric"), make([]float64, c.size(24)), make([]float64, c.size(24))
+	saxpyInputs(y, x)
+	denseY, denseX := mat.NewDense(len(y)/cols, cols, y), mat.NewDense(len(x)/cols, cols, x)
+	return errors.Join(
+		c.time(job, "oclrun, *mat.Dense", reps, func() error { return oclrun.Run(source, len(y), denseY, denseX, 1) }),
+		c.time(job, "oclrun, slices", reps, func() error { return oclrun.Run(source, len(y), y, x, 1) }),
+		verifySaxpy(y, 2*(reps+1)))
 }
 
 // timeStructs times structs that are repacked, there and back.
