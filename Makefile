@@ -18,12 +18,12 @@ test: driver numpy
 	go test $(RACE) $(PACKAGES)
 
 # These run without cgo, as a user's program may. Go's test cache cannot tell one driver from another.
-test-drivers: $(DRIVERS:%=test-%) test-staging
+test-drivers: test-staging test-pocl7 test-intel test-oclgrind
 
 $(DRIVERS:%=test-%): test-%: numpy
 	CGO_ENABLED=0 scripts/with-driver $* go test -count=1 $(PACKAGES)
 
-# The path that a discrete GPU takes, forced on a CPU.
+# Debian's PoCL, on the path that a discrete GPU takes. Its own is what make test and make test-pocl run.
 test-staging: numpy
 	CGO_ENABLED=0 OCLTEST_STRATEGY=staging scripts/with-driver pocl go test -count=1 $(PACKAGES)
 
@@ -49,9 +49,10 @@ lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 
+# Unoptimised, which is much quicker.
 cross:
 	for system in $(SYSTEMS); do \
-		echo "$$system"; CGO_ENABLED=0 GOOS=$${system%/*} GOARCH=$${system#*/} go build ./... || exit; \
+		echo "$$system"; CGO_ENABLED=0 GOOS=$${system%/*} GOARCH=$${system#*/} go build -gcflags='all=-N -l' ./... || exit; \
 	done
 
 dist:
