@@ -29,7 +29,7 @@ var (
 )
 
 // An ArgError says why an argument cannot be passed faithfully, and what would work. The call has changed none of
-// the caller's memory.
+// the caller's memory. Only if what is refused is a result, too large for its Go type, have Buffers been written.
 type ArgError struct {
 	Kernel string
 	Param  string // the parameter's name; "" for a surplus argument

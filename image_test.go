@@ -153,6 +153,7 @@ func TestImageRefusals(t *testing.T) {
 	} {
 		wantArgError(t, sample(m, ocl.Sampler{}), "in", want)
 	}
+	wantArgError(t, oclrun.Run(saxpy, 1, good, nil, 1), "y", "pass its Pix")
 	wantArgError(t, sample(good, 1), "s", "ocl.Sampler")
 	wantArgError(t, sample(good, ocl.Sampler{Address: ocl.Repeat}), "s", "Normalized")
 	wantArgError(t, sample(good, ocl.Sampler{Address: 9}), "s", "ocl.Address")

@@ -110,7 +110,7 @@ func (k *Kernel) workGroup(args []move.Arg, r grid.Request) (grid.Extent, error)
 	if r.Group.Dims != 0 || r.Size.Count() == 0 {
 		return r.Group, nil
 	}
-	const ask = "give the work-group, as in ocl.Dim(n).Group(64)"
+	const ask = "give the work-group that the kernel and its local memory are made for, as in ocl.Dim(n).Group(size)"
 	if k.info.OwnLocal {
 		return r.Group, errors.New("it declares local memory, which only fits groups of a certain size; " + ask)
 	}

@@ -180,6 +180,9 @@ func TestDriversLeaveTheProcessAlone(t *testing.T) {
 func TestNoDriverSaysHowToInstallOne(t *testing.T) {
 	err := inFreshProcess(t, "launch", nil, "OCL_ICD_VENDORS="+t.TempDir(), "OCL_ICD_FILENAMES=")
 	wantError(t, err, ocl.ErrNoDevice.Error(), "pocl-opencl-icd")
+	if ocltest.Default(t).Device().Platform == "Portable Computing Language" && len(must(ocl.Devices())(t)) == 1 {
+		wantError(t, inFreshProcess(t, "launch", nil, "POCL_CACHE_DIR=/dev/null/cache"), "is installed", "POCL_CACHE_DIR")
+	}
 }
 
 func TestPrintfReachesAPipeBeforeTheCallReturns(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -53,9 +54,14 @@ func (rt *Runtime) Kernel(source, name string) (*Kernel, error) {
 // Compile builds source, anew each time. Its includes are looked for in the working directory and opts.IncludeDirs.
 // If it does not compile, the error is a *BuildError.
 func (rt *Runtime) Compile(source string, opts BuildOptions) (*Program, error) {
+	if fileName.MatchString(source) {
+		return nil, wrap("build", fmt.Errorf("%q is the name of a file, and not a source; build it with Runtime.CompileFile", source))
+	}
 	p, err := rt.compile(build.Text(source), opts)
 	return p, wrap("build", err)
 }
+
+var fileName = regexp.MustCompile(`^[^\n;{}#]+\.cl$`)
 
 // CompileFile is Compile for a file. It reads the file and its includes anew each time.
 func (rt *Runtime) CompileFile(path string, opts BuildOptions) (*Program, error) {

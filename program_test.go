@@ -89,6 +89,7 @@ func TestKernelNames(t *testing.T) {
 	wantError(t, second(rt.Kernel(particles, "psuh")), `"psuh"`, "push, show")
 	wantError(t, oclrun.Run(particles, 1), "2 kernels", "push, show")
 	wantError(t, oclrun.Run("// nothing", 1), "no kernel")
+	wantError(t, oclrun.Run("kernels/saxpy.cl", 1), "CompileFile")
 }
 
 func TestSourceIsBuiltOnce(t *testing.T) {

@@ -26,7 +26,7 @@ type Size interface{ int | ocl.Range }
 // Buffer, a gonum vector or matrix, or nil; it is read back unless it is const or wrapped in [ocl.In]. A local pointer
 // takes an [ocl.LocalSpec], an image an image.Image or an [ocl.Image], and a sampler an [ocl.Sampler].
 //
-// Values are converted where that keeps their meaning. Otherwise the error is an [*ArgError], and nothing has changed.
+// Values are converted where that keeps their meaning. Otherwise the error is an [*ArgError], and the arguments are unchanged.
 func Run[K Code, S Size](kernel K, size S, args ...any) error {
 	k, c, err := prepare(kernel, size, args)
 	if c == nil {
@@ -183,8 +183,11 @@ func (k *Kernel) outputPlan(c *move.Call, elem reflect.Type, size int, ranged bo
 	if err != nil {
 		return nil, arg.Blame(0, err)
 	}
+	t := k.info.Params[0].Type
+	if plan.Narrow != nil {
+		return nil, arg.Errorf(0, "%v; use Call[%s]", plan.Narrow, t.GoType())
+	}
 	if plan.Group > 1 && !ranged {
-		t := k.info.Params[0].Type
 		return nil, arg.Errorf(0, "%d work-items would each write a %v into room for one number; use Call[%s], or give the range",
 			size, t, t.GoType())
 	}

@@ -171,6 +171,7 @@ func TestCallRefusals(t *testing.T) {
 	wantArgError(t, failure(oclrun.Call[float32](`kernel void k(global int *out, int n) {}`, 1)), "out", "[]float32")
 	wantArgError(t, failure(oclrun.Call[float32](`kernel void k(global float *out, char n) {}`, 200)), "n", "200")
 	wantArgError(t, failure(oclrun.Call[float32](`kernel void k(global float4 *out, int n) {}`, 4)), "out", "Call[[4]float32]")
+	wantArgError(t, second(oclrun.Call[int16](`kernel void k(global int *out, int n) {}`, 1)), "out", "Call[int32]")
 	wantArgError(t, failure(oclrun.Call[float32](dnorm, 1, x, 0)), "sigma")
 	wantError(t, failure(oclrun.Call[float32](dnorm, -1, x, 0, 1)), "negative")
 	_, err := oclrun.CallBuffer[float64](dnorm, 1, x, 0, "one")

@@ -101,7 +101,7 @@ func TestRunRefusals(t *testing.T) {
 		"run plain.cl --size 1":                                           "(ids, sum, tiled, wide); ask for one by name, with --kernel",
 		"run saxpy.cl --size 2 y=1,2 x=@gap.csv:y a=1":                    `line 3, column 2 ("y"): the cell is empty`,
 		"run saxpy.cl --size 10 --group 4 y=zeros:10 x=zeros:10 a=1":      "add --pad",
-		"run plain.cl -k sum --size 8 sums=1 v=1 tmp=local-per-item:1":    "(local float *tmp): its size depends on that of the group; give the work-group, as in --group 64",
+		"run plain.cl -k sum --size 8 sums=1 v=1 tmp=local-per-item:1":    "(local float *tmp): its size depends on that of the group; give the work-group that the kernel and its local memory are made for, with --group",
 		"run plain.cl -k tiled --size 8 out=zeros:8":                      "give --size as many",
 		"run saxpy.cl --size 1 y=zeros:0 x=1 a=1":                         "or write null",
 		"run saxpy.cl --size 1 y=1 x=1 a=1 --save y=out.xlsx":             ".npy, .csv or .png",

@@ -2,6 +2,7 @@ package cl
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -86,6 +87,10 @@ func Platforms() ([]*Platform, error) {
 	failures := []error{ErrNoDevice}
 	for _, handle := range handles {
 		p, err := describePlatform(handle)
+		if err == nil && len(p.Devices) == 0 {
+			err = fmt.Errorf("the driver %q is installed, but finds no device (a GPU's needs its card, and PoCL a cache folder "+
+				"that it can write: $POCL_CACHE_DIR or ~/.cache/pocl)", p.Name)
+		}
 		platforms, failures = append(platforms, p), append(failures, err)
 	}
 	if !slices.ContainsFunc(platforms, func(p *Platform) bool { return len(p.Devices) > 0 }) {

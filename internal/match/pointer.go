@@ -3,6 +3,7 @@ package match
 import (
 	"errors"
 	"fmt"
+	"image"
 	"reflect"
 
 	"gonum.org/v1/gonum/mat"
@@ -61,6 +62,8 @@ func (p *param) bindHost(a *move.Arg, value any) (err error) {
 			a.Data.Plan, err = p.plan(reflect.TypeFor[float64]())
 		}
 		return err
+	case image.Image:
+		return errors.New("an image is for a parameter such as image2d_t; for a pointer, pass its Pix")
 	}
 	if v.Kind() != reflect.Slice && v.Kind() != reflect.Pointer {
 		return p.suggest(errors.New("a pointer takes a slice, a Go pointer, a Buffer or a gonum matrix"))
