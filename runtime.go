@@ -59,12 +59,8 @@ func open(config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	devices, err := ocl.Devices()
-	if err != nil {
-		return nil, err
-	}
 	rt := &Runtime{cache: newCache()}
-	if rt.info, err = pick.Best(devices, cmp.Or(config.Device, os.Getenv("OCLRUN_DEVICE"))); err != nil {
+	if rt.info, err = pick.Device(config.Device); err != nil {
 		return nil, err
 	}
 	if rt.precision, err = precision.on(&rt.info); err != nil {

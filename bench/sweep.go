@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/pick"
-	"github.com/oclrun/oclrun/ocl"
 )
 
 // A Sweep measures a case at every combination of device, precision and size.
@@ -68,7 +66,7 @@ func (s *Sweep) check() error {
 		return fmt.Errorf("the Sizes are %v; give one or more, each at least 1", s.Sizes)
 	}
 	for _, device := range orZero(s.Devices) {
-		if _, err := findDevice(device); err != nil {
+		if _, err := pick.Device(device); err != nil {
 			return err
 		}
 	}
@@ -85,7 +83,7 @@ func (s *Sweep) runOn(ctx context.Context, config oclrun.Config, record func(Res
 			return err
 		}
 		if refusal != nil { // as of double precision
-			device, _ := findDevice(config.Device)
+			device, _ := pick.Device(config.Device)
 			r := Result{N: n, Precision: config.Precision}
 			r.Device, r.Driver = identify(device)
 			record(r.failing(Setup, refusal), refusal)
@@ -111,13 +109,4 @@ func (s *Sweep) measure(ctx context.Context, rt *oclrun.Runtime, n int) (Result,
 		return c.label(rt).failing(stageOf(err, Launch), err), err
 	}
 	return r, nil
-}
-
-// findDevice returns the device that oclrun.Open would.
-func findDevice(name string) (ocl.Device, error) {
-	devices, err := ocl.Devices()
-	if err != nil {
-		return ocl.Device{}, err
-	}
-	return pick.Best(devices, cmp.Or(name, os.Getenv("OCLRUN_DEVICE")))
 }

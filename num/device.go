@@ -8,6 +8,7 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/bridge"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
@@ -62,7 +63,7 @@ const largestGroup = 256
 
 // groupSize returns the work-items in a group of a kernel that is shaped for a GPU: a power of two.
 func groupSize(rt *oclrun.Runtime) int {
-	return powerUpTo(min(largestGroup, hardware(rt).MaxGroupSize, hardware(rt).MaxGroupSizes[0]))
+	return grid.FloorPow2(min(largestGroup, hardware(rt).MaxGroupSize, hardware(rt).MaxGroupSizes[0]))
 }
 
 // takesTiles is isGPU for the kernels that need groups of largestGroup. Those for CPUs run anywhere.

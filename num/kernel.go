@@ -69,9 +69,8 @@ func annotate(function string, err *error) {
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-// powerFrom returns the least power of two that is n or more, and powerUpTo the greatest that is n or less, or else 1.
+// powerFrom returns the least power of two that is n or more.
 func powerFrom(n int) int { return 1 << bits.Len(uint(max(n, 1)-1)) }
-func powerUpTo(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
 
 // The bytes in a kernel's vectors: a cache line for a CPU, and the widest load for a GPU.
 const cpuVector, gpuVector = 64, 16

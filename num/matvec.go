@@ -62,8 +62,8 @@ func (p matrixProduct) planMatVec(a, x matrix) productPlan {
 // matvecLanes returns how many work-items share one of m results on a GPU.
 func matvecLanes(m, k int, alongK bool) int {
 	if alongK {
-		return min(powerUpTo(max(k/64, min(k/8, 32))), largestGroup) // at least eight elements for each
+		return min(grid.FloorPow2(max(k/64, min(k/8, 32))), largestGroup) // at least eight elements for each
 	}
 	// Up to 64 results lie side by side in a group, and more only if k is too short for the lanes that this leaves.
-	return min(largestGroup/powerUpTo(min(2*m-1, 64)), powerUpTo(k/8))
+	return min(largestGroup/grid.FloorPow2(min(2*m-1, 64)), grid.FloorPow2(k/8))
 }

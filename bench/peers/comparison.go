@@ -33,8 +33,16 @@ func (c *comparison) size(log2 int) int { return 1 << max(log2-c.shrink, 6) }
 
 // time records the median of reps calls of f, after one that is not timed.
 func (c *comparison) time(job, contender string, reps int, f func() error) error {
+	return c.timeFrom(job, contender, reps, func() error { return nil }, f)
+}
+
+// timeFrom is time for an f whose input is restored before each call, and outside its time.
+func (c *comparison) timeFrom(job, contender string, reps int, restore, f func() error) error {
 	times := make([]time.Duration, reps+1)
 	for i := range times {
+		if err := restore(); err != nil {
+			return err
+		}
 		start := time.Now()
 		if err := f(); err != nil {
 			return err

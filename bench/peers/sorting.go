@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/num"
@@ -73,23 +72,6 @@ func cumSumSuite(c *comparison) error {
 	})
 }
 
-// timeSorting is comparison.time for a sort, whose input is restored before each call and outside its time.
-func timeSorting(c *comparison, job, contender string, reps int, restore, sort func() error) error {
-	times := make([]time.Duration, reps+1)
-	for i := range times {
-		if err := restore(); err != nil {
-			return err
-		}
-		start := time.Now()
-		if err := sort(); err != nil {
-			return err
-		}
-		times[i] = time.Since(start)
-	}
-	c.record(job, contender, median(times[1:]))
-	return nil
-}
-
 func timeDeviceSort(c *comparison) error {
 	const job, reps = "sort uint32", 11
 	host := drawn(c.size(26), (*rand.Rand).Uint32)
@@ -98,7 +80,7 @@ func timeDeviceSort(c *comparison) error {
 	defer x.Close()
 	defer keys.Close()
 	err := errors.Join(errX, errKeys,
-		timeSorting(c, job, "num.Sort", reps, func() error { return keys.CopyFrom(x) }, func() error { return num.Sort(c.rt, keys) }))
+		c.timeFrom(job, "num.Sort", reps, func() error { return keys.CopyFrom(x) }, func() error { return num.Sort(c.rt, keys) }))
 	got, errRead := keys.Read()
 	if err = errors.Join(err, errRead); err != nil {
 		return err
@@ -121,8 +103,8 @@ func timeHostSort[T uint32 | float64](c *comparison, job string, draw func(*rand
 	x := drawn(c.size(24), draw)
 	got, want := make([]T, len(x)), make([]T, len(x))
 	err := errors.Join(
-		timeSorting(c, job, "num.Sort", 3, func() error { copy(got, x); return nil }, func() error { return num.Sort(c.rt, got) }),
-		timeSorting(c, job, "slices.Sort", 1, func() error { copy(want, x); return nil }, func() error { slices.Sort(want); return nil }))
+		c.timeFrom(job, "num.Sort", 3, func() error { copy(got, x); return nil }, func() error { return num.Sort(c.rt, got) }),
+		c.timeFrom(job, "slices.Sort", 1, func() error { copy(want, x); return nil }, func() error { slices.Sort(want); return nil }))
 	if err != nil {
 		return err
 	}

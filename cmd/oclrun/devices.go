@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -33,7 +32,7 @@ func (a *app) devices() error {
 	if err != nil {
 		return err
 	}
-	best, noDefault := pick.Best(devices, os.Getenv("OCLRUN_DEVICE"))
+	best, noDefault := pick.Device("")
 	var text []string
 	var all []deviceJSON
 	for _, d := range devices {

@@ -24,7 +24,10 @@ type Platform struct {
 }
 
 // Simulated reports whether the platform is Oclgrind, which interprets kernels in order to check them.
-func (p *Platform) Simulated() bool { return p.Name == "Oclgrind" }
+func (p *Platform) Simulated() bool { return p.Name == Simulator }
+
+// Simulator is the name of Oclgrind's platform.
+const Simulator = "Oclgrind"
 
 // A Device holds what clGetDeviceInfo says. Sizes are in bytes.
 type Device struct {

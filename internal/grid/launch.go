@@ -100,20 +100,20 @@ func (l *Launch) choose(lim *Limits, pad bool) {
 	if !lim.FewShapes {
 		spread = max(spread, 4*fullWidth) // a GPU's unit runs so many at once
 	}
-	budget := floorPow2(min(bestGroup, lim.SafeGroup, spread))
+	budget := FloorPow2(min(bestGroup, lim.SafeGroup, spread))
 	for d := range l.Dims {
 		most := min(budget, lim.MaxGroups[d])
 		if d < l.Dims-1 && l.Size[d+1] >= bestGroup/fullWidth {
 			most = min(most, fullWidth) // a tile, not a strip: neighbours in both dimensions share the cache
 		}
 		size := l.Size[d]
-		group := min(size&-size, floorPow2(most))
+		group := min(size&-size, FloorPow2(most))
 		switch {
 		case pad:
-			group = floorPow2(min(most, 2*size-1))
+			group = FloorPow2(min(most, 2*size-1))
 		case group >= min(most, fullWidth):
 		case lim.Splittable && l.Dims == 1 && size >= splitFrom:
-			group = floorPow2(most)
+			group = FloorPow2(most)
 			l.Rest = size % group
 			l.Size[0] -= l.Rest
 			if l.RestOffset = l.Offset[0] + l.Size[0]; l.RestOffset > lim.MaxOffset { // then the rest comes first
@@ -129,4 +129,5 @@ func (l *Launch) choose(lim *Limits, pad bool) {
 	}
 }
 
-func floorPow2(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
+// FloorPow2 returns the greatest power of two that is n or less, or else 1.
+func FloorPow2(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }

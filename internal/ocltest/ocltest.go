@@ -29,7 +29,7 @@ func Main(m *testing.M) {
 	if err != nil {
 		exit(err)
 	}
-	simulator = rt.Device().Platform == "Oclgrind"
+	simulator = rt.Device().Platform == cl.Simulator
 	code := m.Run()
 	if rt, err := oclrun.Default(); err != nil || rt.Close() != nil {
 		exit("the default runtime does not close:", err)

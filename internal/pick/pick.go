@@ -4,12 +4,22 @@ package pick
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/ocl"
 )
+
+// Device returns the device that Config.Device stands for: the Best of all, with $OCLRUN_DEVICE for "".
+func Device(want string) (ocl.Device, error) {
+	devices, err := ocl.Devices()
+	if err != nil {
+		return ocl.Device{}, err
+	}
+	return Best(devices, cmp.Or(want, os.Getenv("OCLRUN_DEVICE")))
+}
 
 // Best returns the best available device that want describes: a type, an ID, or a part of the name of the device,
 // its vendor or its platform, in any case. The empty string describes them all.
@@ -35,7 +45,7 @@ func describes(want string, d ocl.Device) bool {
 
 func rank(d ocl.Device) int {
 	switch {
-	case d.Platform == "Oclgrind": // a simulator
+	case d.Platform == cl.Simulator:
 		return 0
 	case d.Type == ocl.GPU && !d.UnifiedMemory:
 		return 4
