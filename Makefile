@@ -25,7 +25,7 @@ $(DRIVERS:%=test-%): test-%: numpy
 
 # Debian's PoCL, on the path that a discrete GPU takes. Its own is what make test and make test-pocl run.
 test-staging: numpy
-	CGO_ENABLED=0 OCLTEST_STRATEGY=staging scripts/with-driver pocl go test -count=1 $(PACKAGES)
+	CGO_ENABLED=0 OCLTEST_POSE=staging scripts/with-driver pocl go test -count=1 $(PACKAGES)
 
 test-install: driver
 	scripts/check-install

@@ -9,7 +9,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -112,7 +112,7 @@ func TestBuffersAsArguments(t *testing.T) {
 // NVIDIA's driver crashes on releasing sub-buffers that overlap, and PoCL 7 on releasing any before their buffer.
 func TestOverlappingSlicesAsInputs(t *testing.T) {
 	const source = `kernel void k(global int *out, global const int *a, global const int *b) { *out = 1000 * a[1] + b[1]; }`
-	rt, want := ocltest.OpenWith(t, oclrun.Config{}, move.Staging), ramp[int32](8<<10)
+	rt, want := ocltest.OpenAs(t, oclrun.Config{}, ocltest.Staging), ramp[int32](8<<10)
 	k, b := must(rt.Kernel(source, ""))(t), upload(t, rt, want)
 	var wg sync.WaitGroup
 	for g := range 4 {
@@ -136,7 +136,7 @@ func TestNumericBuffersChainOnTheDevice(t *testing.T) {
 		rt := ocltest.Open(t, oclrun.Config{Precision: precision})
 		k, b := must(rt.Kernel(square, ""))(t), must(oclrun.UploadAs(rt, []float64{1, 2, 3}, ocl.Numeric))(t)
 		b = must(oclrun.CallBuffer[float64](k, 3, b))(t)
-		restore := cl.Intercept(func(call string) cl.Status {
+		restore := ocltest.Faults.FailCalls(func(call string) cl.Status {
 			if call == "clEnqueueReadBuffer" {
 				t.Error("the chain came through the host")
 			}
@@ -225,7 +225,8 @@ func TestWithHandles(t *testing.T) {
 	from, to := upload(t, rt, []int32{1, 2}), upload(t, rt, []int32{0, 0, 0})
 	check(t, rt.WithHandles(func(h oclrun.Handles) error {
 		src, dst := h.Buffers[0], h.Buffers[1]
-		return cl.Queue(h.Queue).Copy(cl.Mem(dst.Mem), int(dst.Offset), cl.Mem(src.Mem), int(src.Offset), int(src.Size))
+		return (*engine.Runtime)(rt).Hardware().Invoke("clEnqueueCopyBuffer",
+			h.Queue, src.Mem, dst.Mem, uintptr(src.Offset), uintptr(dst.Offset), uintptr(src.Size), 0, 0, 0)
 	}, from, must(to.Slice(1, 3))(t)))
 	wantContents(t, to, []int32{0, 1, 2})
 	wantIs(t, rt.WithHandles(func(oclrun.Handles) error { return errors.ErrUnsupported }), errors.ErrUnsupported)

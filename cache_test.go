@@ -7,6 +7,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -14,9 +15,9 @@ var soakSources = flag.Int("soak.sources", 12, "distinct sources for TestSoakCac
 
 func TestSoakCache(t *testing.T) {
 	size := min(*soakSources/3, 128)
-	defer oclrun.SetCacheSize(size)()
 	before := settledHandles()["program"]
 	rt := ocltest.Open(t, oclrun.Config{})
+	(*engine.Runtime)(rt).ResizeCache(size)
 	oclrun.SetDefault(rt)
 	defer oclrun.SetDefault(nil)
 

@@ -4,20 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"reflect"
 	"regexp"
 	"strings"
 
-	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/build"
-	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/gate"
 	"github.com/oclrun/oclrun/internal/pool"
+	"github.com/oclrun/oclrun/internal/transfer"
 )
 
 var (
 	// ErrClosed reports the use of a Runtime, a Program or a Buffer after its Close.
-	ErrClosed = move.ErrClosed
+	ErrClosed = gate.ErrClosed
 
 	// ErrOutOfMemory reports that device memory could not be had, even after the pool was emptied and dropped Buffers
 	// were freed. The error that wraps it gives the sizes. The runtime still works.
@@ -25,7 +24,7 @@ var (
 
 	// ErrDeviceLost reports that the device has failed, usually because a kernel accessed memory out of bounds.
 	// Nothing works on that runtime any more but Close.
-	ErrDeviceLost = move.ErrDeviceLost
+	ErrDeviceLost = transfer.ErrDeviceLost
 )
 
 // An ArgError says why an argument cannot be passed faithfully, and what would work. The call has changed none of
@@ -75,37 +74,18 @@ func (e *BuildError) Error() string {
 // Unwrap returns the driver's status.
 func (e *BuildError) Unwrap() error { return e.Err }
 
-// wrap says what the package was doing when err, which may be nil, came about.
+// wrap returns err, which may be nil, as a caller is given it: as one of this package's types, or with what was being done.
 func wrap(doing string, err error) error {
 	if err == nil {
 		return nil
+	}
+	var refused *engine.Refusal
+	if errors.As(err, &refused) {
+		return (*ArgError)(refused)
 	}
 	var failed *build.Error
 	if errors.As(err, &failed) {
 		return &BuildError{Log: failed.Log, Err: failed.Err}
 	}
 	return fmt.Errorf("oclrun: %s: %w", doing, err)
-}
-
-// explain returns the failure of a call of k, whose arguments were these, as its caller is told.
-func explain(k *build.Kernel, args []move.Arg, err error) error {
-	var refused *arg.Error
-	if !errors.As(err, &refused) || errors.As(err, new(cl.Status)) {
-		return wrap("kernel "+k.Name, err)
-	}
-	e := &ArgError{Kernel: k.Name, Index: refused.Index, Err: refused.Err}
-	if e.Index < len(k.Params) {
-		p := k.Params[e.Index]
-		e.Param, e.Decl = p.Name, p.String()
-		if resolved := p.Type.String(); resolved != p.Type.Name {
-			e.Decl += ", where " + p.Type.Name + " is " + resolved
-		}
-	}
-	if e.Index < len(args) && args[e.Index].Got != nil {
-		e.Got = args[e.Index].Got.String()
-		if args[e.Index].Got == reflect.TypeFor[arg.Raw]() {
-			e.Got = "ocl.Raw"
-		}
-	}
-	return e
 }

@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/bridge"
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -21,7 +21,7 @@ func failCall(match func(call string) bool, nth int, status cl.Status) (failed f
 	var seen atomic.Int64
 	var name atomic.Value
 	name.Store("")
-	return func() string { return name.Load().(string) }, cl.Intercept(func(call string) cl.Status {
+	return func() string { return name.Load().(string) }, ocltest.Faults.FailCalls(func(call string) cl.Status {
 		if match(call) && seen.Add(1) == int64(nth) {
 			name.Store(call)
 			return status
@@ -64,10 +64,10 @@ func failEachCall(t *testing.T, operation func() error) {
 }
 
 // leavesNothing runs a test on a runtime of its own, and then looks for handles and goroutines.
-func leavesNothing(t *testing.T, config oclrun.Config, strategy move.Strategy, test func(rt *oclrun.Runtime)) {
+func leavesNothing(t *testing.T, config oclrun.Config, pose standin.Pose, test func(rt *oclrun.Runtime)) {
 	t.Helper()
 	handles, goroutines := settledHandles(), runtime.NumGoroutine()
-	rt := ocltest.OpenWith(t, config, strategy)
+	rt := ocltest.OpenAs(t, config, pose)
 	test(rt)
 	if live := rt.Stats().LiveBytes; live != 0 {
 		t.Errorf("%d bytes are still in use", live)
@@ -89,11 +89,11 @@ const everything = `kernel void k(global float *small, global float *large, glob
 
 func TestEachCallOfARunFails(t *testing.T) {
 	for name, c := range map[string]struct {
-		strategy move.Strategy
-		guard    bool
-	}{"sharing": {move.Sharing, false}, "copying": {move.Copying, false}, "staging": {move.Staging, false}, "guard": {move.Staging, true}} {
+		pose  standin.Pose
+		guard bool
+	}{"sharing": {ocltest.Sharing, false}, "copying": {ocltest.Copying, false}, "staging": {ocltest.Staging, false}, "guard": {ocltest.Staging, true}} {
 		t.Run(name, func(t *testing.T) {
-			leavesNothing(t, oclrun.Config{Guard: c.guard}, c.strategy, func(rt *oclrun.Runtime) {
+			leavesNothing(t, oclrun.Config{Guard: c.guard}, c.pose, func(rt *oclrun.Runtime) {
 				k, plain := must(rt.Kernel(everything, ""))(t), must(rt.Kernel(saxpy, ""))(t)
 				small, large, checked, b := make([]float32, 32), make([]float64, ocltest.Scale(300_000, 17_000)), []float32{0}, upload(t, rt, make([]float32, 2))
 				args := []any{ocl.Out(small), large, checked, must(b.Slice(1, 2))(t), image.NewRGBA(image.Rect(0, 0, 1, 1)),
@@ -102,7 +102,7 @@ func TestEachCallOfARunFails(t *testing.T) {
 				failEachCall(t, func() error { return oclrun.Run(k, 1, args...) }) // and again, now that nothing is new
 				wantEqual(t, []float32{small[0], float32(large[0]), checked[0]}, []float32{5, 5, 5})
 				wantContents(t, b, []float32{0, 5})
-				failEachCall(t, func() error { return second(bridge.Timed(k, ocl.Dim(1), args)) })
+				failEachCall(t, func() error { return second((*engine.Kernel)(k).Time(ocl.Dim(1), args)) })
 				failEachCall(t, func() error {
 					job, err := oclrun.Start(plain, 1, ocl.Out(small), b, 1)
 					return errors.Join(err, job.Wait(t.Context()), second(b.Read()))
@@ -114,9 +114,9 @@ func TestEachCallOfARunFails(t *testing.T) {
 }
 
 func TestEachCallOfATransferFails(t *testing.T) {
-	for name, strategy := range ocltest.Strategies {
+	for name, pose := range ocltest.Paths {
 		t.Run(name, func(t *testing.T) {
-			leavesNothing(t, oclrun.Config{}, strategy, func(rt *oclrun.Runtime) {
+			leavesNothing(t, oclrun.Config{}, pose, func(rt *oclrun.Runtime) {
 				data, push := fill(ocltest.Scale(25_000, 100), particleAt), must(rt.Kernel(particles, "push"))(t)
 				got := make([]particle, len(data))
 				failEachCall(t, func() error {
@@ -135,7 +135,7 @@ func TestEachCallOfATransferFails(t *testing.T) {
 }
 
 func TestEachCallOfABuildFails(t *testing.T) {
-	leavesNothing(t, oclrun.Config{}, move.ByDevice, func(rt *oclrun.Runtime) {
+	leavesNothing(t, oclrun.Config{}, standin.Pose{}, func(rt *oclrun.Runtime) {
 		failEachCall(t, func() error { return second(rt.Kernel(`kernel void k(global int *x) { *x = 1; }`, "")) })
 		// Within a probe, one failure of each function: the questions about its many parameters are all alike.
 		for _, function := range []string{"clCreateProgramWithSource", "clBuildProgram", "clGetProgramBuildInfo", "clCreateKernel"} {
@@ -154,9 +154,9 @@ func TestEachCallOfABuildFails(t *testing.T) {
 }
 
 func TestFailedDeviceSaysToReopen(t *testing.T) {
-	leavesNothing(t, oclrun.Config{}, move.Copying, func(rt *oclrun.Runtime) {
+	leavesNothing(t, oclrun.Config{}, ocltest.Copying, func(rt *oclrun.Runtime) {
 		k, b := must(rt.Kernel(saxpy, ""))(t), upload(t, rt, []float32{1})
-		restore := cl.Intercept(func(call string) cl.Status {
+		restore := ocltest.Faults.FailCalls(func(call string) cl.Status {
 			if call == "clFinish" || call == "clEnqueueNDRangeKernel" {
 				return cl.OutOfResources
 			}

@@ -19,9 +19,9 @@ kernel void grid(global int4 *y) { y[get_global_id(1) * get_global_size(0) + get
 kernel void sneak(global const float *x) { *(global float *)x = 5; }`
 
 func TestGuardNamesTheFirstBadIndex(t *testing.T) {
-	for name, strategy := range ocltest.Strategies {
+	for name, pose := range ocltest.Paths {
 		t.Run(name, func(t *testing.T) {
-			rt := ocltest.OpenWith(t, oclrun.Config{Guard: true}, strategy)
+			rt := ocltest.OpenAs(t, oclrun.Config{Guard: true}, pose)
 			k := func(name string) *oclrun.Kernel { return must(rt.Kernel(overruns, name))(t) }
 			far := ocltest.Scale(1<<20, 1<<13)
 			for _, c := range []struct{ size, by, index int }{{11, 0, 10}, {10, -3, -3}, {1, 500, 500}, {far, 0, 10}, {far, -far, -far}} {

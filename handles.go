@@ -2,10 +2,10 @@ package oclrun
 
 import (
 	"errors"
-	"runtime"
 
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/operand"
 )
 
 // Handles are OpenCL's own objects, for a library such as CLBlast. They are valid during one call of WithHandles.
@@ -27,22 +27,21 @@ type BufferHandle struct {
 // ended. It then waits for whatever use has enqueued. use must not release the objects, and must reach the buffers
 // only through them: to Read or Close one of them, or to close the runtime, would wait for use itself.
 func (rt *Runtime) WithHandles(use func(Handles) error, buffers ...AnyBuffer) error {
-	if err := rt.check(); err != nil {
-		return wrap("WithHandles", err)
-	}
 	if use == nil {
 		return wrap("WithHandles", errors.New("the function is nil"))
 	}
-	inner := make([]*move.Buffer, len(buffers))
+	arrays := make([]operand.Array, len(buffers))
 	for i, b := range buffers {
-		inner[i], _ = move.BufferOf(b)
+		inner, _ := operand.BufferOf(b)
+		var err error
+		if arrays[i], err = inner.Array(); err != nil {
+			return wrap("WithHandles", err)
+		}
 	}
-	defer runtime.KeepAlive(rt) // or the collector could close it first
-	context := rt.device.Context
-	return wrap("WithHandles", rt.device.Lend(inner, func(queue cl.Queue, spans []move.Span) error {
-		h := Handles{Platform: context.Device.Platform.Handle, Device: context.Device.Handle, Context: context.Handle, Queue: uintptr(queue)}
+	return wrap("WithHandles", rt.inner().Lend(arrays, func(context cl.Context, queue *cl.Queue, spans []engine.Span) error {
+		h := Handles{Platform: context.Device.Platform.Handle, Device: context.Device.Handle, Context: context.Handle, Queue: queue.Handle()}
 		for _, s := range spans {
-			h.Buffers = append(h.Buffers, BufferHandle{uintptr(s.Mem), int64(s.Offset), int64(s.Size)})
+			h.Buffers = append(h.Buffers, BufferHandle{s.Mem.Handle(), int64(s.Offset), int64(s.Size)})
 		}
 		return use(h)
 	}))

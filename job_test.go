@@ -11,8 +11,8 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -23,7 +23,7 @@ const step = `kernel void step(global uint *out, global const uint *in, uint add
 func holdLaunch(t *testing.T) (held <-chan struct{}, release func()) {
 	reached, released, first := make(chan struct{}), make(chan struct{}), make(chan struct{}, 1)
 	first <- struct{}{}
-	t.Cleanup(cl.Intercept(func(call string) cl.Status {
+	t.Cleanup(ocltest.Faults.FailCalls(func(call string) cl.Status {
 		if call == "clEnqueueNDRangeKernel" {
 			select {
 			case <-first:
@@ -86,8 +86,8 @@ func TestCancelledWaitLeavesTheJob(t *testing.T) {
 
 // The held call is in the middle of a launch of the same kernel, which the runtime believes to be short.
 func TestCallsDoNotQueueBehindOneAnother(t *testing.T) {
-	for _, strategy := range []move.Strategy{move.Sharing, move.Staging} {
-		rt := ocltest.OpenWith(t, oclrun.Config{}, strategy)
+	for _, pose := range []standin.Pose{ocltest.Sharing, ocltest.Staging} {
+		rt := ocltest.OpenAs(t, oclrun.Config{}, pose)
 		k, x, slow, quick := must(rt.Kernel(saxpy, ""))(t), upload(t, rt, []float32{1}), []float32{0}, []float32{0}
 		for range 5 {
 			check(t, oclrun.Run(k, 1, quick, x, 1))
@@ -148,7 +148,7 @@ func TestPinnedCloseWaitsForEveryUse(t *testing.T) {
 	const source = `kernel void k(global float *out, global const float *x, read_only image2d_t m) {
 		*out = *x + read_imagef(m, (int2)(0, 0)).x;
 	}`
-	own, other := ocltest.OpenWith(t, oclrun.Config{}, move.Staging), ocltest.Default(t)
+	own, other := ocltest.OpenAs(t, oclrun.Config{}, ocltest.Staging), ocltest.Default(t)
 	for _, c := range []struct {
 		rt      *oclrun.Runtime
 		asImage bool
@@ -180,7 +180,7 @@ func TestPinnedCloseWaitsForEveryUse(t *testing.T) {
 }
 
 func TestCloseWaitsForCallsAndJobs(t *testing.T) {
-	rt := ocltest.OpenWith(t, oclrun.Config{}, move.Staging)
+	rt := ocltest.OpenAs(t, oclrun.Config{MaxCalls: 1}, ocltest.Staging)
 	const n = 1 << 15
 	k, y, pinned := must(rt.Kernel(saxpy, ""))(t), make([]float32, n), must(oclrun.NewPinned[float32](rt, n))(t)
 	x := upload(t, rt, ramp[float32](n))

@@ -75,8 +75,8 @@ func ramp[T float32 | float64 | int32 | int](n int) []T {
 // onEveryPath runs a test on a runtime for each way of moving data, and in guard mode.
 func onEveryPath(t *testing.T, test func(t *testing.T, rt *oclrun.Runtime)) {
 	t.Helper()
-	for _, name := range slices.Sorted(maps.Keys(ocltest.Strategies)) {
-		t.Run(name, func(t *testing.T) { test(t, ocltest.OpenWith(t, oclrun.Config{}, ocltest.Strategies[name])) })
+	for _, name := range slices.Sorted(maps.Keys(ocltest.Paths)) {
+		t.Run(name, func(t *testing.T) { test(t, ocltest.OpenAs(t, oclrun.Config{}, ocltest.Paths[name])) })
 	}
 	t.Run("guard", func(t *testing.T) { test(t, ocltest.Open(t, oclrun.Config{Guard: true})) })
 }

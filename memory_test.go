@@ -10,9 +10,8 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/pick"
+	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -40,7 +39,7 @@ func TestDroppedBuffersAreReclaimed(t *testing.T) {
 }
 
 func TestOutOfMemoryLeavesTheRuntimeWorking(t *testing.T) {
-	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: 1_000_000}, move.Copying)
+	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 1_000_000}, ocltest.Copying)
 	k, y := must(rt.Kernel(saxpy, ""))(t), make([]float32, 100_000)
 	held := must(oclrun.NewBuffer[byte](rt, 700_000))(t)
 	for _, err := range []error{second(oclrun.NewBuffer[float32](rt, 100_000)), oclrun.Run(k, 1, y, y, 1)} {
@@ -56,9 +55,7 @@ func TestOutOfMemoryLeavesTheRuntimeWorking(t *testing.T) {
 }
 
 func TestSliceBeyondTheLargestBufferIsRefusedOnEveryPath(t *testing.T) {
-	device := must(pick.Driver(ocltest.Default(t).Device()))(t)
-	defer func(was int) { device.MaxAlloc = was }(device.MaxAlloc)
-	device.MaxAlloc = 1 << 20
+	ocltest.PoseAs(t, standin.Pose{Describe: func(d *cl.Device) { d.MaxAlloc = 1 << 20 }})
 	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
 		err := oclrun.Run(must(rt.Kernel(saxpy, ""))(t), 1, make([]float32, 1<<18+1), []float32{1}, 1)
 		wantIs(t, err, oclrun.ErrOutOfMemory)
@@ -78,7 +75,7 @@ func TestFullDeviceEmptiesThePoolBeforeFailing(t *testing.T) {
 
 func TestCallsTakeTurnsAtTheLimit(t *testing.T) {
 	const n = 100_000
-	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: 9 * n}, move.Staging)
+	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 9 * n}, ocltest.Staging)
 	k, rounds := must(rt.Kernel(saxpy, ""))(t), ocltest.Scale(10, 2)
 	var wg sync.WaitGroup
 	for range 8 {
@@ -99,8 +96,8 @@ func TestCallsTakeTurnsAtTheLimit(t *testing.T) {
 
 func TestRepeatedCallAllocatesNothingOnTheDevice(t *testing.T) {
 	for _, n := range []int{100, ocltest.Scale(1<<20, 1<<15)} {
-		for _, strategy := range []move.Strategy{move.Copying, move.Staging} {
-			rt := ocltest.OpenWith(t, oclrun.Config{}, strategy)
+		for _, pose := range []standin.Pose{ocltest.Copying, ocltest.Staging} {
+			rt := ocltest.OpenAs(t, oclrun.Config{}, pose)
 			k, y, x := must(rt.Kernel(saxpy, ""))(t), make([]float32, n), make([]float64, n)
 			check(t, oclrun.Run(k, 1, y, x, 1))
 			_, restore := failCall(func(call string) bool { return call == "clCreateBuffer" || call == "clCreateSubBuffer" }, 1, cl.InvalidOperation)
@@ -120,7 +117,7 @@ func TestSharingMakesNoSecondCopy(t *testing.T) {
 		Direction [3]float32
 		_         float32
 	}
-	rt := ocltest.OpenWith(t, oclrun.Config{}, move.Sharing)
+	rt := ocltest.OpenAs(t, oclrun.Config{}, ocltest.Sharing)
 	y, ps := make([]float32, ocltest.Scale(1<<20, 1<<15)), make([]laidOutAlike, 1<<11)
 	check(t, oclrun.Run(must(rt.Kernel(saxpy, ""))(t), 1, y, ramp[float32](len(y)), 2))
 	check(t, oclrun.Run(must(rt.Kernel(particles, "push"))(t), 1, ps, 2))
@@ -130,7 +127,7 @@ func TestSharingMakesNoSecondCopy(t *testing.T) {
 }
 
 func TestPinnedMemoryIsBounded(t *testing.T) {
-	rt := ocltest.OpenWith(t, oclrun.Config{}, move.Staging)
+	rt := ocltest.OpenAs(t, oclrun.Config{}, ocltest.Staging)
 	k, x := must(rt.Kernel(saxpy, ""))(t), make([]float32, ocltest.Scale(1<<17, 17_000))
 	var wg sync.WaitGroup
 	for range ocltest.Scale(200, 8) {

@@ -3,9 +3,8 @@ package oclrun
 import (
 	"fmt"
 	"reflect"
-	"runtime"
 
-	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/memory"
 	"github.com/oclrun/oclrun/internal/pack"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -16,7 +15,7 @@ import (
 // The collector cannot tell when the slice is no longer used, so the memory stays until Close, even if the runtime
 // is closed first. To touch the slice after Close may crash the program.
 type Pinned[T any] struct {
-	memory *move.Pinned
+	memory *memory.Pinned
 	slice  []T
 }
 
@@ -30,12 +29,11 @@ func NewPinned[T any](rt *Runtime, n int) (*Pinned[T], error) {
 	if err != nil {
 		return nil, wrap("NewPinned", err)
 	}
-	defer runtime.KeepAlive(rt) // or the collector could close it first
-	memory, err := rt.device.NewPinned(plan.Size(n, elem))
+	pinned, err := rt.inner().NewPinned(plan.Size(n, elem))
 	if err != nil {
 		return nil, wrap("NewPinned", err)
 	}
-	return &Pinned[T]{memory, pack.Elements[T](memory.Bytes)}, nil
+	return &Pinned[T]{pinned, pack.Elements[T](pinned.Bytes)}, nil
 }
 
 // Slice returns the elements. Pass it, or any part of it, to a call as any other slice.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/ocl"
-	"github.com/oclrun/oclrun/spec"
 )
 
 // A Precision says what the type numeric is, in a kernel and in ocl.Numeric. The zero value is unset.
@@ -58,23 +57,20 @@ func (p Precision) orEnvironment() (Precision, error) {
 	return p, nil
 }
 
-// on returns Single or Double.
-func (p Precision) on(d *ocl.Device) (Precision, error) {
+// isDouble reports whether numeric is double on a device.
+func (p Precision) isDouble(d *ocl.Device) (bool, error) {
 	switch {
 	case p > Double:
-		return 0, fmt.Errorf("%v is not a precision; use Best, Single or Double", p)
+		return false, fmt.Errorf("%v is not a precision; use Best, Single or Double", p)
 	case p == Double && !d.Double:
-		return 0, fmt.Errorf("%s has no double precision; use Single or Best, or another device", d.Name)
-	case p == Single || !d.Double:
-		return Single, nil
+		return false, fmt.Errorf("%s has no double precision; use Single or Best, or another device", d.Name)
 	}
-	return Double, nil
+	return p != Single && d.Double, nil
 }
 
-// numeric returns what numeric is at Single or Double.
-func (p Precision) numeric() spec.Kind {
-	if p == Double {
-		return spec.Float64
+func precisionOf(double bool) Precision {
+	if double {
+		return Double
 	}
-	return spec.Float32
+	return Single
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -77,7 +78,10 @@ var scenarios = map[string]func() error{
 	"notify during a build": func() error {
 		signal.Ignore(syscall.SIGHUP) // as under nohup
 		caught := make(chan os.Signal, 1)
-		defer cl.Intercept(func(call string) cl.Status {
+		if _, err := (standin.Pose{Quirk: ocltest.Faults.Quirk}).Install(); err != nil {
+			return err
+		}
+		defer ocltest.Faults.FailCalls(func(call string) cl.Status {
 			if call == "clBuildProgram" {
 				signal.Notify(caught, syscall.SIGHUP)
 			}

@@ -3,15 +3,10 @@ package oclrun
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
-	"regexp"
-	"runtime"
-	"slices"
-	"strings"
 
 	"github.com/oclrun/oclrun/internal/build"
-	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/engine"
 )
 
 // BuildOptions say how to compile a source. The zero value works.
@@ -29,39 +24,30 @@ type BuildOptions struct {
 }
 
 // A Program is a built source.
-type Program struct {
-	runtime   *Runtime
-	handle    *move.Program
-	precision Precision
-	kernels   []*Kernel
-	warnings  string
-}
+type Program engine.Program
+
+func (p *Program) inner() *engine.Program { return (*engine.Program)(p) }
 
 // Kernel returns the named kernel of source; "" names the only one. The runtime keeps the sources that were used
 // last, so asking again builds nothing. If the source does not compile, the error is a *BuildError.
 func (rt *Runtime) Kernel(source, name string) (*Kernel, error) {
-	if err := rt.enter(); err != nil {
+	if err := rt.inner().Check(); err != nil {
 		return nil, wrap("build", err)
 	}
-	defer rt.device.Leave()
-	p, err := rt.cached(source, true)
-	if err != nil {
-		return nil, err
-	}
-	return p.Kernel(name)
+	k, err := rt.inner().Kernel(source, name)
+	return (*Kernel)(k), err
 }
 
 // Compile builds source, anew each time. Its includes are looked for in the working directory and opts.IncludeDirs.
 // If it does not compile, the error is a *BuildError.
 func (rt *Runtime) Compile(source string, opts BuildOptions) (*Program, error) {
-	if fileName.MatchString(source) {
-		return nil, wrap("build", fmt.Errorf("%q is the name of a file, and not a source; build it with Runtime.CompileFile", source))
+	options, err := rt.buildOptions(opts)
+	if err != nil {
+		return nil, wrap("build", err)
 	}
-	p, err := rt.compile(build.Text(source), opts)
-	return p, wrap("build", err)
+	p, err := rt.inner().CompileText(source, options)
+	return (*Program)(p), wrap("build", err)
 }
-
-var fileName = regexp.MustCompile(`^[^\n;{}#]+\.cl$`)
 
 // CompileFile is Compile for a file. It reads the file and its includes anew each time.
 func (rt *Runtime) CompileFile(path string, opts BuildOptions) (*Program, error) {
@@ -81,65 +67,26 @@ func (rt *Runtime) compileFile(fsys fs.FS, path string, opts BuildOptions) (*Pro
 	if err != nil {
 		return nil, wrap("build", err)
 	}
-	p, err := rt.compile(source, opts)
-	return p, wrap("build "+path, err)
+	options, err := rt.buildOptions(opts)
+	if err != nil {
+		return nil, wrap("build "+path, err)
+	}
+	p, err := rt.inner().Compile(source, options)
+	return (*Program)(p), wrap("build "+path, err)
 }
 
-// enter keeps the runtime open until its device is left.
-func (rt *Runtime) enter() error {
-	if err := rt.check(); err != nil {
-		return err
+func (rt *Runtime) buildOptions(opts BuildOptions) (build.Options, error) {
+	if err := rt.inner().Check(); err != nil {
+		return build.Options{}, err
 	}
-	return rt.device.Enter()
-}
-
-func (rt *Runtime) compile(source build.Source, opts BuildOptions) (*Program, error) {
-	if err := rt.enter(); err != nil {
-		return nil, err
-	}
-	defer rt.device.Leave()
-	precision, err := cmp.Or(opts.Precision, rt.precision).on(&rt.info)
-	if err != nil {
-		return nil, err
-	}
-	rt.builds.Add(1)
-	built, err := build.Compile(rt.device.Context, source, build.Options{
-		Defines: opts.Defines, IncludeDirs: opts.IncludeDirs, Flags: opts.Flags, Double: precision == Double,
-	})
-	if err != nil {
-		return nil, err
-	}
-	p := &Program{runtime: rt, handle: rt.device.Adopt(built.Handle), precision: precision, warnings: built.Warnings}
-	for i := range built.Kernels {
-		p.kernels = append(p.kernels, newKernel(p, &built.Kernels[i]))
-	}
-	runtime.AddCleanup(p, func(handle *move.Program) { handle.Close() }, p.handle)
-	return p, nil
+	double, err := cmp.Or(opts.Precision, rt.Precision()).isDouble(&rt.inner().Config().Device)
+	return build.Options{Defines: opts.Defines, IncludeDirs: opts.IncludeDirs, Flags: opts.Flags, Double: double}, err
 }
 
 // Kernel returns the named kernel; "" names the only one.
 func (p *Program) Kernel(name string) (*Kernel, error) {
-	if p == nil || p.handle == nil {
-		return nil, errors.New("oclrun: the Program is nil or the zero value; get one from Runtime.Compile")
-	}
-	if name == "" && len(p.kernels) == 1 {
-		return p.kernels[0], nil
-	}
-	var names []string
-	for _, k := range p.kernels {
-		if k.Name() == name {
-			return k, nil
-		}
-		names = append(names, k.Name())
-	}
-	switch list := strings.Join(names, ", "); {
-	case len(names) == 0:
-		return nil, errors.New("oclrun: the source has no kernel; declare one as kernel void NAME(...)")
-	case name == "":
-		return nil, fmt.Errorf("oclrun: the source has %d kernels (%s); ask for one by name, with Runtime.Kernel or Program.Kernel", len(names), list)
-	default:
-		return nil, fmt.Errorf("oclrun: the source has no kernel %q; it has %s", name, list)
-	}
+	k, err := p.inner().Kernel(name)
+	return (*Kernel)(k), err
 }
 
 // Kernels returns the program's kernels, in the order of their names.
@@ -147,7 +94,11 @@ func (p *Program) Kernels() []*Kernel {
 	if p == nil {
 		return nil
 	}
-	return slices.Clone(p.kernels)
+	var kernels []*Kernel
+	for _, k := range p.inner().Kernels() {
+		kernels = append(kernels, (*Kernel)(k))
+	}
+	return kernels
 }
 
 // Warnings returns what the compiler had to say, with the user's own files and line numbers.
@@ -155,13 +106,11 @@ func (p *Program) Warnings() string {
 	if p == nil {
 		return ""
 	}
-	return p.warnings
+	return p.inner().Warnings()
 }
 
 // Close waits for the calls of the program's kernels, then frees it. Close may be repeated, or left to the collector.
 func (p *Program) Close() error {
-	if p != nil && p.handle != nil {
-		<-p.handle.Close()
-	}
+	p.inner().Close()
 	return nil
 }

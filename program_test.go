@@ -245,7 +245,7 @@ func TestKernelStillRunsIfTheProbeDoesNotBuild(t *testing.T) {
 	const source = `typedef float real; typedef struct { int a; } S;
 		kernel void k(global real *x, global int *y, S s) { *x += s.a; }`
 	builds := 0
-	restore := cl.Intercept(func(call string) cl.Status {
+	restore := ocltest.Faults.FailCalls(func(call string) cl.Status {
 		if call == "clBuildProgram" {
 			if builds++; builds > 1 {
 				return cl.BuildProgramFailure

@@ -15,8 +15,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -124,8 +124,8 @@ func TestPathsAgree(t *testing.T) {
 		for (int i = get_global_id(0); i < n; i += get_global_size(0)) y[i] = y[i] * 2 + x[n - 1 - i];
 	}`
 	var kernels []*oclrun.Kernel
-	for _, strategy := range []move.Strategy{move.Sharing, move.Copying, move.Staging} {
-		kernels = append(kernels, must(ocltest.OpenWith(t, oclrun.Config{}, strategy).Kernel(source, ""))(t))
+	for _, pose := range []standin.Pose{ocltest.Sharing, ocltest.Copying, ocltest.Staging} {
+		kernels = append(kernels, must(ocltest.OpenAs(t, oclrun.Config{}, pose).Kernel(source, ""))(t))
 	}
 	property(t, ocltest.Scale(40, 6), func(t *rapid.T) {
 		edge := 1 << rapid.IntRange(0, ocltest.Scale(22, 14)).Draw(t, "log2") // sizes at which a path or a chunk ends

@@ -2,18 +2,16 @@ package oclrun
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
+	"log/slog"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
 
-	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/pick"
-	"github.com/oclrun/oclrun/internal/sched"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -29,27 +27,31 @@ type Config struct {
 	Guard bool
 	// MemoryLimit is the most bytes that buffers may take, pooled ones included. 0 is the device's memory.
 	MemoryLimit int64
+	// MaxCalls is the most calls and jobs that are on the device at once. The rest wait in order, and are dropped if their
+	// contexts end first. A function of package num counts as one call. 0 lets up to 64 calls, or chains of jobs, run at once.
+	MaxCalls int
+	// Logger, if not nil, gets a record at the level Debug for each build, each launch, and each product that num.BLAS
+	// leaves to gonum. Its handler must not wait for the runtime.
+	Logger *slog.Logger
 }
 
 // A Runtime is an open device with its built programs and its memory.
-type Runtime struct {
-	info      ocl.Device
-	precision Precision
-	device    *move.Device
-	scheduler *sched.Scheduler
-	cache     *cache
-	builds    atomic.Int64
-}
+type Runtime engine.Runtime
+
+func (rt *Runtime) inner() *engine.Runtime { return (*engine.Runtime)(rt) }
 
 // Open opens a device. If there is none, or none fits config, the error is an ocl.ErrNoDevice.
 func Open(config Config) (*Runtime, error) {
 	rt, err := open(config)
-	return rt, wrap("open", err)
+	return (*Runtime)(rt), wrap("open", err)
 }
 
-func open(config Config) (*Runtime, error) {
+func open(config Config) (*engine.Runtime, error) {
 	if config.MemoryLimit < 0 {
 		return nil, fmt.Errorf("the MemoryLimit %d is negative; 0 is the device's memory", config.MemoryLimit)
+	}
+	if config.MaxCalls < 0 {
+		return nil, fmt.Errorf("MaxCalls is %d; use 1 or more, or 0 for the default", config.MaxCalls)
 	}
 	guard, err := strconv.ParseBool(cmp.Or(os.Getenv("OCLRUN_GUARD"), "0"))
 	if err != nil {
@@ -59,23 +61,16 @@ func open(config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	rt := &Runtime{cache: newCache()}
-	if rt.info, err = pick.Device(config.Device); err != nil {
+	checked := engine.Config{
+		Guard: config.Guard || guard, MemoryLimit: int(config.MemoryLimit), MaxCalls: config.MaxCalls, Logger: config.Logger, Wrap: wrap,
+	}
+	if checked.Device, err = pick.Device(config.Device); err != nil {
 		return nil, err
 	}
-	if rt.precision, err = precision.on(&rt.info); err != nil {
+	if checked.Double, err = precision.isDouble(&checked.Device); err != nil {
 		return nil, err
 	}
-	driver, err := pick.Driver(rt.info)
-	if err != nil {
-		return nil, err
-	}
-	if rt.device, err = move.Open(driver, int(config.MemoryLimit), config.Guard || guard); err != nil {
-		return nil, err
-	}
-	rt.scheduler = sched.New(rt.device)
-	runtime.AddCleanup(rt, func(d *move.Device) { d.Close() }, rt.device)
-	return rt, nil
+	return engine.Open(checked)
 }
 
 var (
@@ -86,12 +81,12 @@ var (
 // Default returns the runtime that Run uses for a source. Unless SetDefault has given one, it is opened with the zero
 // Config at first need; so is a new one, if it has been closed.
 func Default() (*Runtime, error) {
-	if rt := defaultRuntime.Load(); rt.isOpen() {
+	if rt := defaultRuntime.Load(); rt.inner().IsOpen() {
 		return rt, nil
 	}
 	defaultMu.Lock()
 	defer defaultMu.Unlock()
-	if rt := defaultRuntime.Load(); rt.isOpen() {
+	if rt := defaultRuntime.Load(); rt.inner().IsOpen() {
 		return rt, nil
 	}
 	rt, err := Open(Config{})
@@ -107,22 +102,11 @@ func SetDefault(rt *Runtime) {
 	defaultRuntime.Store(rt)
 }
 
-func (rt *Runtime) isOpen() bool { return rt.check() == nil && !rt.device.Closed() }
-
-var errNoRuntime = errors.New("the Runtime is nil or the zero value; get one from Open or Default")
-
-func (rt *Runtime) check() error {
-	if rt == nil || rt.device == nil {
-		return errNoRuntime
-	}
-	return nil
-}
-
 // Close waits for the calls and jobs under way, then frees the runtime's programs and Buffers. Whatever is asked of
 // them afterwards fails with ErrClosed. Close may be repeated, or left to the collector.
 func (rt *Runtime) Close() error {
-	if rt.check() == nil {
-		<-rt.device.Close()
+	if rt.inner().Check() == nil {
+		rt.inner().Close()
 	}
 	return nil
 }
@@ -132,17 +116,17 @@ func (rt *Runtime) Device() ocl.Device {
 	if rt == nil {
 		return ocl.Device{}
 	}
-	info := rt.info
+	info := rt.inner().Config().Device
 	info.Extensions = slices.Clone(info.Extensions)
 	return info
 }
 
 // Precision returns Single or Double.
 func (rt *Runtime) Precision() Precision {
-	if rt == nil {
+	if rt.inner().Check() != nil {
 		return 0
 	}
-	return rt.precision
+	return precisionOf(rt.inner().Config().Double)
 }
 
 // Stats are a runtime's figures at one moment.
@@ -152,16 +136,22 @@ type Stats struct {
 	PinnedBytes int64 // of host memory held for staging: 128 MiB at most
 	Allocations int64 // how often the pool has had to ask the device for memory
 	Builds      int64 // how often a source has been compiled
+
+	// A call is one of Run or its like, a job, or one of a function of package num.
+	Running  int64 // calls that are on the device
+	Waiting  int64 // calls that wait for a Buffer, for memory, or because of MaxCalls
+	Calls    int64 // calls that have ended
+	Failures int64 // those of them that have ended with an error: refused, dropped or failed
+
+	// Memory that a device works on in place is not transferred.
+	BytesSent     int64 // transferred to the device, by calls and by Buffers' methods
+	BytesReceived int64 // transferred from it
 }
 
 // Stats returns the present figures.
 func (rt *Runtime) Stats() Stats {
-	if rt.check() != nil {
+	if rt.inner().Check() != nil {
 		return Stats{}
 	}
-	pool, pinned := rt.device.Stats()
-	return Stats{
-		LiveBytes: int64(pool.Live), PooledBytes: int64(pool.Idle), PinnedBytes: pinned,
-		Allocations: int64(pool.Allocations), Builds: rt.builds.Load(),
-	}
+	return Stats(rt.inner().Stats())
 }

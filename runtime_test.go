@@ -7,7 +7,6 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/pick"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -36,10 +35,7 @@ func TestConfigRefusals(t *testing.T) {
 }
 
 func TestDeviceWithoutDouble(t *testing.T) {
-	device := must(pick.Driver(ocltest.Default(t).Device()))(t)
-	device.Double = false
-	defer func() { device.Double = true }()
-
+	ocltest.PoseAs(t, ocltest.NoDoubles)
 	wantError(t, second(oclrun.Open(oclrun.Config{Precision: oclrun.Double})), "no double precision", "Single")
 	rt := ocltest.Open(t, oclrun.Config{})
 	wantError(t, second(rt.Compile(dnorm, oclrun.BuildOptions{Precision: oclrun.Double})), "no double precision")

@@ -44,10 +44,10 @@ func untilClosed(t *testing.T, at int, closer func() error, work func(*rand.Rand
 func TestAnythingMayBeClosedWhileInUse(t *testing.T) {
 	const n, large = 64, 20_000
 	x := ramp[float32](large)
-	for name, strategy := range ocltest.Strategies {
+	for name, pose := range ocltest.Paths {
 		t.Run(name, func(t *testing.T) {
 			// The limit leaves the large calls room for two at a time.
-			leavesNothing(t, oclrun.Config{MemoryLimit: 10 * large}, strategy, func(rt *oclrun.Runtime) {
+			leavesNothing(t, oclrun.Config{MemoryLimit: 10 * large}, pose, func(rt *oclrun.Runtime) {
 				program := must(rt.Compile(saxpy, oclrun.BuildOptions{}))(t)
 				k, kept := must(program.Kernel(""))(t), must(rt.Kernel(saxpy, ""))(t)
 				rounds := ocltest.Scale(20, 3)
@@ -101,7 +101,7 @@ func TestFailuresAmongManyCallsStayWithTheirOwn(t *testing.T) {
 			sums[g] = upload(t, rt, make([]int32, 4))
 		}
 		var launches, succeeded atomic.Int64
-		defer cl.Intercept(func(call string) cl.Status {
+		defer ocltest.Faults.FailCalls(func(call string) cl.Status {
 			if call == "clEnqueueNDRangeKernel" && launches.Add(1)%13 == 0 {
 				return cl.OutOfResources
 			}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -13,7 +13,7 @@ func beyondCache(d ocl.Device) int {
 	const unit = 64 << 10
 	size := min(max(4*d.GlobalCache, 128<<20), 512<<20) // Intel's driver reports the second level of three
 	switch {
-	case d.Platform == cl.Simulator: // it has no cache, and would take minutes
+	case trait.IsSimulator(d.Platform): // it has no cache, and would take minutes
 		size = unit
 	case d.Type == ocl.GPU: // NVIDIA reports its first-level caches, a tenth of the second level
 		size = 512 << 20

@@ -7,8 +7,7 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/bridge"
-	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/engine"
 )
 
 // ErrWrongResult reports that a Case's Verify has failed. The error wraps Verify's own too.
@@ -66,7 +65,7 @@ func measure(ctx context.Context, c *Case, until rule, whole bool) (Result, erro
 type sampler struct {
 	*Case
 	whole    bool
-	snapshot *move.Snapshot
+	snapshot *engine.Snapshot
 	flusher  *flusher // or nil
 
 	upload, kernel, download, call []time.Duration
@@ -81,7 +80,7 @@ func withSampler(ctx context.Context, c *Case, whole bool, take func(*sampler) e
 		return r, err
 	}
 	s := &sampler{Case: c, whole: whole}
-	if s.snapshot, err = bridge.Snapshot(c.Kernel, c.Size, c.Args); err != nil {
+	if s.snapshot, err = (*engine.Kernel)(c.Kernel).Snapshot(c.Size, c.Args); err != nil {
 		return r, err
 	}
 	defer func() { // even if Verify panics or ends its goroutine, as t.Fatal does
@@ -136,7 +135,7 @@ func (s *sampler) sample(ctx context.Context) error {
 	if err := s.reset(ctx); err != nil {
 		return err
 	}
-	phases, err := bridge.Timed(s.Kernel, s.Size, s.Args)
+	phases, err := (*engine.Kernel)(s.Kernel).Time(s.Size, s.Args)
 	if s.kernel = append(s.kernel, phases.Kernel); err != nil || !s.whole {
 		return err
 	}

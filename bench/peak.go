@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/bridge"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -35,7 +35,7 @@ var (
 
 // MeasurePeak returns the peak of a runtime's device, at the runtime's precision. It is measured once in a process.
 func MeasurePeak(ctx context.Context, rt *oclrun.Runtime) (Peak, error) {
-	if _, err := bridge.Device(rt); err != nil {
+	if err := (*engine.Runtime)(rt).Check(); err != nil {
 		return Peak{}, named("", err)
 	}
 	peak, err := peakOf(ctx, rt.Device(), rt.Precision())
@@ -150,7 +150,7 @@ func arithmetic(ctx context.Context, k *oclrun.Kernel, s shape) (float64, error)
 	}
 	size := ocl.Dim(items).Group(s.group)
 	for rounds := 1; ; rounds *= 4 {
-		phases, err := bridge.Timed(k, size, []any{out, 0.5, 1, rounds})
+		phases, err := (*engine.Kernel)(k).Time(size, []any{out, 0.5, 1, rounds})
 		if err != nil {
 			return 0, err
 		}
@@ -167,7 +167,7 @@ func arithmetic(ctx context.Context, k *oclrun.Kernel, s shape) (float64, error)
 // fastest returns the least time of several launches: a ceiling is what the device does when nothing disturbs it.
 func fastest(ctx context.Context, k *oclrun.Kernel, size ocl.Range, args ...any) (least time.Duration, err error) {
 	for n, spent := 0, time.Duration(0); n < 2 || n < 50 && spent < 80*time.Millisecond; n++ {
-		phases, err := bridge.Timed(k, size, args)
+		phases, err := (*engine.Kernel)(k).Time(size, args)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return 0, err
 		}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/bridge"
+	"github.com/oclrun/oclrun/internal/engine"
 )
 
 // A Search describes a kernel, a problem to run it on, and the configurations to try: every combination of the values
@@ -121,7 +121,7 @@ func (s *Search) settle() (err error) {
 	case s.Runtime == nil:
 		s.Runtime, err = oclrun.Default()
 	default:
-		_, err = bridge.Device(s.Runtime)
+		err = (*engine.Runtime)(s.Runtime).Check()
 	}
 	return cmp.Or(err, s.Case.checkFigures())
 }

@@ -242,7 +242,7 @@ func TestALostDeviceIsBlamedOnOneTrialOnly(t *testing.T) {
 	restore := func() {}
 	s.Progress = func(Progress) {
 		restore() // of the trial before
-		restore = cl.Intercept(func(call string) cl.Status {
+		restore = ocltest.Faults.FailCalls(func(call string) cl.Status {
 			if call == "clFinish" || call == "clWaitForEvents" || call == "clEnqueueNDRangeKernel" {
 				return cl.Status(-36) // CL_INVALID_COMMAND_QUEUE, as after a kernel's fault
 			}

@@ -1,7 +1,9 @@
 package num
 
 import (
-	"reflect"
+	"context"
+	"errors"
+	"log/slog"
 	"sync"
 
 	"gonum.org/v1/gonum/blas"
@@ -9,7 +11,8 @@ import (
 	"gonum.org/v1/gonum/blas/gonum"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/pack"
+	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/operand"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -18,7 +21,7 @@ import (
 //
 // gonum's own implementation does the rest: the other routines, products too small to repay the trip, and those that the
 // device cannot do because it lacks double precision or memory, or rt is closed. It also gets the calls with invalid
-// arguments, at which it panics.
+// arguments, at which it panics. The runtime's Logger is told of each product that it gets, and why.
 func BLAS(rt *oclrun.Runtime) blas.Float64 { return deviceBLAS{rt: rt, pays: productPays} }
 
 type deviceBLAS struct {
@@ -37,14 +40,16 @@ func productPays(m, n, k int) bool {
 // Dgemm sets C to alpha·op(A)·op(B) + beta·C.
 func (d deviceBLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int,
 	beta float64, c []float64, ldc int) {
-	if d.wants(m, n, k, alpha) {
+	if !d.try("Dgemm", m, n, k, alpha, func() error {
 		left, leftOK := blasMatrix(tA, m, k, a, lda)
 		right, rightOK := blasMatrix(tB, k, n, b, ldb)
-		if leftOK && rightOK && d.update(alpha, left, right, beta, c, ldc) {
-			return
+		if !leftOK || !rightOK {
+			return errArguments
 		}
+		return d.update(alpha, left, right, beta, c, ldc)
+	}) {
+		d.Implementation.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
-	d.Implementation.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Dsymm sets C to alpha·A·B + beta·C or, on the right side, alpha·B·A + beta·C. One triangle gives the symmetric A.
@@ -54,82 +59,105 @@ func (d deviceBLAS) Dsymm(side blas.Side, ul blas.Uplo, m, n int, alpha float64,
 	if side == blas.Right {
 		k = n
 	}
-	if d.wants(m, n, k, alpha) && (side == blas.Left || side == blas.Right) && isTriangle(ul) && blasFits(k, k, a, lda) {
+	if !d.try("Dsymm", m, n, k, alpha, func() error {
+		right, ok := blasMatrix(blas.NoTrans, m, n, b, ldb)
+		if !ok || side != blas.Left && side != blas.Right || !isTriangle(ul) || !blasFits(k, k, a, lda) {
+			return errArguments
+		}
 		full := borrowFloats(k * k)
 		defer spareFloats.Put(full)
 		mirror(*full, ul, k, a, lda)
 		left, _ := blasMatrix(blas.NoTrans, k, k, *full, k)
-		right, ok := blasMatrix(blas.NoTrans, m, n, b, ldb)
 		if side == blas.Right {
 			left, right = right, left
 		}
-		if ok && d.update(alpha, left, right, beta, c, ldc) {
-			return
-		}
+		return d.update(alpha, left, right, beta, c, ldc)
+	}) {
+		d.Implementation.Dsymm(side, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
-	d.Implementation.Dsymm(side, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
 // Dsyrk sets one triangle of C to that of alpha·op(A)·op(A)ᵀ + beta·C.
 func (d deviceBLAS) Dsyrk(ul blas.Uplo, t blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64,
 	c []float64, ldc int) {
-	if d.wants(n, n, k, alpha) && isTriangle(ul) && blasFits(n, n, c, ldc) {
+	if !d.try("Dsyrk", n, n, k, alpha, func() error {
 		left, ok := blasMatrix(t, n, k, a, lda)
-		if ok && d.withProduct(left, left.t(), func(p []float64) { d.addProduct(ul, n, n, alpha, p, beta, c, ldc) }) {
-			return
+		if !ok || !isTriangle(ul) || !blasFits(n, n, c, ldc) {
+			return errArguments
 		}
+		return d.withProduct(left, left.t(), func(p []float64) { d.addProduct(ul, n, n, alpha, p, beta, c, ldc) })
+	}) {
+		d.Implementation.Dsyrk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
 	}
-	d.Implementation.Dsyrk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
 }
 
 // Dsyr2k sets one triangle of C to that of alpha·(P + Pᵀ) + beta·C, where P is op(A)·op(B)ᵀ.
 func (d deviceBLAS) Dsyr2k(ul blas.Uplo, t blas.Transpose, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int,
 	beta float64, c []float64, ldc int) {
-	if d.wants(n, n, k, alpha) && isTriangle(ul) && blasFits(n, n, c, ldc) {
+	if !d.try("Dsyr2k", n, n, k, alpha, func() error {
 		left, leftOK := blasMatrix(t, n, k, a, lda)
 		right, rightOK := blasMatrix(t, n, k, b, ldb)
-		if leftOK && rightOK && d.withProduct(left, right.t(), func(p []float64) {
+		if !leftOK || !rightOK || !isTriangle(ul) || !blasFits(n, n, c, ldc) {
+			return errArguments
+		}
+		return d.withProduct(left, right.t(), func(p []float64) {
 			eachInTriangle(ul, n, func(i, j int) { p[i*n+j] += p[j*n+i] })
 			d.addProduct(ul, n, n, alpha, p, beta, c, ldc)
-		}) {
-			return
-		}
+		})
+	}) {
+		d.Implementation.Dsyr2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
-	d.Implementation.Dsyr2k(ul, t, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 }
 
-// wants reports whether a product is for the device. With an alpha of zero, a BLAS does not read the factors.
-func (d deviceBLAS) wants(m, n, k int, alpha float64) bool {
-	if min(m, n, k) <= 0 || alpha == 0 || !d.pays(m, n, k) {
-		return false
+var (
+	errArguments = errors.New("its arguments are not valid")
+	errTooSmall  = errors.New("it is too little work to repay the trip to the device")
+)
+
+// try has the device compute a product, if that pays. If it returns false, gonum must.
+func (d deviceBLAS) try(routine string, m, n, k int, alpha float64, compute func() error) bool {
+	err := errTooSmall
+	if min(m, n, k) > 0 && alpha != 0 && d.pays(m, n, k) { // with an alpha of zero, a BLAS does not read the factors
+		err = compute()
 	}
-	return checkOpen(d.rt) == nil && checkKind(d.rt, spec.Float64) == nil
+	if rt, ctx := (*engine.Runtime)(d.rt), context.Background(); err != nil && rt.Logs(ctx) {
+		rt.Log(ctx, "fallback", nil, slog.String("routine", routine), slog.Int("m", m), slog.Int("n", n), slog.Int("k", k), slog.Any("reason", err))
+	}
+	return err == nil
 }
 
-// update sets c to alpha·a·b + beta·c. If it cannot, it returns false, and gonum can still do so.
-func (d deviceBLAS) update(alpha float64, a, b matrix, beta float64, c []float64, ldc int) bool {
+// update sets c to alpha·a·b + beta·c. If it fails, gonum can still do so.
+func (d deviceBLAS) update(alpha float64, a, b matrix, beta float64, c []float64, ldc int) error {
 	dst, ok := blasMatrix(blas.NoTrans, a.rows, b.cols, c, ldc)
-	if ok && alpha == 1 && beta == 0 {
+	switch {
+	case !ok:
+		return errArguments
+	case alpha == 1 && beta == 0:
 		return d.multiply(dst.data, a, b)
 	}
-	return ok && d.withProduct(a, b, func(p []float64) { d.addProduct(blas.All, a.rows, b.cols, alpha, p, beta, c, ldc) })
+	return d.withProduct(a, b, func(p []float64) { d.addProduct(blas.All, a.rows, b.cols, alpha, p, beta, c, ldc) })
 }
 
 // withProduct hands use a·b in memory of its own, unless the device fails. So a failure, however late, leaves C whole
 // for gonum; nor need C be sent.
-func (d deviceBLAS) withProduct(a, b matrix, use func([]float64)) bool {
+func (d deviceBLAS) withProduct(a, b matrix, use func([]float64)) error {
 	p := borrowFloats(a.rows * b.cols)
 	defer spareFloats.Put(p)
-	ok := d.multiply(sliceArray(reflect.ValueOf(*p)), a, b)
-	if ok {
+	err := d.multiply(arrayOf(*p), a, b)
+	if err == nil {
 		use(*p)
 	}
-	return ok
+	return err
 }
 
-func (d deviceBLAS) multiply(c array, a, b matrix) bool {
-	p := matrixProduct{rt: d.rt, kind: spec.Float64, a: a, b: b, c: c}
-	return p.run(p.plan()) == nil
+func (d deviceBLAS) multiply(c array, a, b matrix) error {
+	return do(d.rt, "BLAS", func(op operation) error {
+		if err := errors.Join(op.checkKind(spec.Float64), op.Use(a.data.data, false), op.Use(b.data.data, false), op.Use(c.data, true)); err != nil {
+			return err
+		}
+		p := matrixProduct{op: op, kind: spec.Float64, a: a, b: b, c: c}
+		return p.run(p.plan())
+	})
 }
 
 // addProduct sets a triangle of the m×n matrix c, or all of it, to alpha·p + beta·c.
@@ -152,15 +180,13 @@ func blasMatrix(t blas.Transpose, rows, cols int, a []float64, lda int) (matrix,
 		m, ok := blasMatrix(blas.NoTrans, cols, rows, a, lda)
 		return m.t(), ok
 	}
-	if t != blas.NoTrans || !blasFits(rows, cols, a, lda) {
-		return matrix{}, false
-	}
-	return matrix{data: generalArray(blas64.General{Rows: rows, Cols: cols, Stride: lda, Data: a}), rows: rows, cols: cols}, true
+	data, ok := operand.General(blas64.General{Rows: rows, Cols: cols, Stride: lda, Data: a})
+	return matrix{data: array{shape{n: data.Len}, spec.Float64, data}, rows: rows, cols: cols}, ok && t == blas.NoTrans && lda >= cols
 }
 
 func blasFits(rows, cols int, a []float64, lda int) bool {
-	_, ok := pack.Rows(a, rows, cols, lda)
-	return ok && lda >= cols
+	_, ok := blasMatrix(blas.NoTrans, rows, cols, a, lda)
+	return ok
 }
 
 func isTriangle(ul blas.Uplo) bool { return ul == blas.Upper || ul == blas.Lower }

@@ -24,7 +24,7 @@ func forcedBLAS(rt *oclrun.Runtime) blas.Float64 {
 // launchesIn returns how many kernels f launches.
 func launchesIn(f func()) int {
 	var count atomic.Int64
-	defer cl.Intercept(func(call string) cl.Status {
+	defer ocltest.Faults.FailCalls(func(call string) cl.Status {
 		if call == "clEnqueueNDRangeKernel" {
 			count.Add(1)
 		}
@@ -138,7 +138,7 @@ func TestBLASFallsBack(t *testing.T) {
 
 	for _, failing := range []string{"clEnqueueNDRangeKernel", "clEnqueueReadBuffer"} {
 		var failures atomic.Int64
-		restore := cl.Intercept(func(call string) cl.Status {
+		restore := ocltest.Faults.FailCalls(func(call string) cl.Status {
 			if call != failing {
 				return cl.Success
 			}
@@ -152,7 +152,7 @@ func TestBLASFallsBack(t *testing.T) {
 		}
 	}
 
-	withoutDouble(t, rt)
+	rt = ocltest.OpenAs(t, oclrun.Config{}, ocltest.NoDoubles)
 	if n := launchesIn(func() { wantAsGonum(t, forcedBLAS(rt), newBLASCall()) }); n != 0 {
 		t.Errorf("%d launches on a device without double precision", n)
 	}

@@ -2,7 +2,7 @@
 
 #if FILTER
 
-// The running count of the kept elements gives each its place. room guards against a mask that another goroutine changes.
+// The running count of the kept elements gives each its place. room guards against a slice that another goroutine changes.
 #define PARAMS SRC_PARAMS, KEEP_PARAMS
 #define ARGS SRC_ARGS, KEEP_ARGS
 #define TERM(k) ((SUM)(KEEP(k) != 0))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -16,8 +17,8 @@ var (
 	cumSumSerialCL string
 	//go:embed cumsum_tiled.cl
 	cumSumTiledCL string
-	//go:embed cumsum_relay.cl
-	cumSumRelayCL string
+	//go:embed cumsum_lookback.cl
+	cumSumLookbackCL string
 )
 
 // CumSum sets each element of dst to the sum of the source's elements up to and including that one. dst may be src,
@@ -25,27 +26,28 @@ var (
 //
 // It adds in dst's type, or in float64 if src has that. Integers wrap around as in Go, so small ones may want a wider dst.
 // Floats are added in a fixed tree, which gives the same result on every run and a smaller error than a loop does.
-func CumSum(rt *oclrun.Runtime, dst, src any) (err error) {
-	defer annotate("CumSum", &err)
-	out, err := outputOf(rt, "dst", dst)
-	if err != nil {
-		return err
-	}
-	terms, err := sourceOf(rt, "src", src, out.target())
-	switch {
-	case err != nil:
-		return err
-	case terms.kind.IsFloat() && !out.kind.IsFloat():
-		return fmt.Errorf("dst holds %v, which cannot take sums of %v; pass a dst of floats, or round the terms, as in "+
-			`Expr("(long)round(x)", vars)`, match.TypeOf(out.kind), match.TypeOf(terms.kind))
-	}
-	return into(rt, dst, terms.shape, func(out array) error {
-		if err := mustFit("dst", out.shape, "src", terms.shape); err != nil || out.n == 0 {
+func CumSum(rt *oclrun.Runtime, dst, src any) error {
+	return do(rt, "CumSum", func(op operation) error {
+		out, err := op.output("dst", dst)
+		if err != nil {
 			return err
 		}
-		p := newPipeline(rt)
-		p.cumSum(out, terms)
-		return p.finish()
+		terms, err := op.source("src", src, out.target())
+		switch {
+		case err != nil:
+			return err
+		case terms.kind.IsFloat() && !out.kind.IsFloat():
+			return fmt.Errorf("dst holds %v, which cannot take sums of %v; pass a dst of floats, or round the terms, as in "+
+				`Expr("(long)round(x)", vars)`, match.TypeOf(out.kind), match.TypeOf(terms.kind))
+		}
+		return op.into(dst, out, terms.shape, func(out array) error {
+			if err := mustFit("dst", out.shape, "src", terms.shape); err != nil || out.n == 0 {
+				return err
+			}
+			p := op.pipeline(out.n, 0)
+			p.cumSum(out, terms)
+			return p.err
+		})
 	})
 }
 
@@ -55,19 +57,20 @@ func (p *pipeline) cumSum(dst array, terms source) {
 	if terms.kind == spec.Float64 {
 		sum = spec.Float64
 	}
-	s := p.scan(dst.kind, sum, terms.n, false, terms.text())
-	if s.tiles > 1 && !p.relay { // they are read twice
-		terms = p.residentSource(terms)
-	}
-	to, args := dst.inPlace(terms.arrays()), terms.args()
+	s := p.scan(dst.kind, sum, terms.n, false, p.op.text(&terms, "SRC"))
+	var totals array
 	switch {
 	case s.tiles == 1:
-		p.run(s.kernel("cumsum_store"), p.groups(1), append([]any{to, dst.n, nil, dst.n}, args...)...)
-	case p.relay:
-		s.relayed(to, args)
+	case p.lookback:
+		s.inOnePass(dst, &terms)
+		return
 	default:
-		p.start(s.kernel("cumsum_store"), p.groups(s.tiles), append([]any{to, dst.n, s.totals(args).arg(), dst.n}, args...)...)
+		terms = terms.mapArrays(p.resident) // they are read twice
+		totals = s.totals(&terms, nil)
 	}
+	p.launch(s.kernel("cumsum_store"), p.groups(s.tiles), func(c call) call {
+		return c.outputOver(dst, &terms).ints(dst.n).array(totals).ints(dst.n).source(&terms)
+	})
 }
 
 // A scan is the kernels for one running sum over n terms, which are cut into tiles.
@@ -91,35 +94,37 @@ func (p *pipeline) scan(dst, sum spec.Kind, n int, filter bool, sources string) 
 		s.macros["TILE"] = tile
 		s.texts = []string{sources, cumSumCL, cumSumSerialCL}
 	}
-	if p.relay && !filter {
-		s.texts = append(s.texts, cumSumRelayCL)
+	if p.lookback && !filter {
+		s.texts = append(s.texts, cumSumLookbackCL)
 	}
 	s.tiles = ceilDiv(n, tile)
 	return s
 }
 
-func (s scan) kernel(name string) *oclrun.Kernel {
+func (s scan) kernel(name string) *engine.Kernel {
 	return s.pipeline.kernel(name, s.macros, s.texts...)
 }
 
-// totals returns the running sum at the end of each tile.
-func (s scan) totals(args []any) array {
-	totals := s.take(s.sum, s.tiles)
-	s.start(s.kernel("cumsum_totals"), s.groups(s.tiles), append([]any{totals.arg(), s.n}, args...)...)
+// totals returns the running sum at the end of each tile. mask is nil but for a filter.
+func (s scan) totals(terms, mask *source) array {
+	totals := s.scratch(s.sum, s.tiles)
+	s.launch(s.kernel("cumsum_totals"), s.groups(s.tiles), func(c call) call { return c.array(totals).ints(s.n).source(terms).source(mask) })
 	if s.tiles > 1 && s.err == nil {
 		s.cumSum(totals, totals.source())
 	}
 	return totals
 }
 
-// relayed makes the running sum in one pass.
-func (s scan) relayed(dst any, args []any) {
+// inOnePass makes the running sum with each work-group looking back at the earlier tiles' totals.
+func (s scan) inOnePass(dst array, terms *source) {
 	entries := 1
 	for nodes := s.tiles; nodes > 1; nodes = ceilDiv(nodes, largestGroup) {
 		entries += nodes
 	}
 	groups := ceilDiv(1+entries*sizeOf(s.sum)/4, largestGroup)
-	board := s.take(spec.Uint64, groups*largestGroup)
-	s.start(s.kernel("cumsum_clear"), s.groups(groups), board.arg())
-	s.start(s.kernel("cumsum_relay"), s.groups(s.tiles), append([]any{dst, board.arg(), s.n}, args...)...)
+	table := s.scratch(spec.Uint64, groups*largestGroup)
+	s.launch(s.kernel("cumsum_clear"), s.groups(groups), func(c call) call { return c.array(table) })
+	s.launch(s.kernel("cumsum_lookback"), s.groups(s.tiles), func(c call) call {
+		return c.outputOver(dst, terms).array(table).ints(s.n).source(terms)
+	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/trait"
 )
 
 func runningSums[S, T Number](x []T) []S {
@@ -24,7 +25,7 @@ func runningSums[S, T Number](x []T) []S {
 // testCumSum takes floats whose sums are exact, and integers whose sums wrap around.
 func testCumSum[S, T Number](t *testing.T) {
 	lengths := tileLengths(t)
-	if schemeOf(ocltest.Default(t)).relay { // more tiles than a node of its tree has branches
+	if deviceOf(ocltest.Default(t)).scheme().lookback { // more tiles than a node of its tree has branches
 		lengths = append(lengths, ocltest.Scale(1<<20+77, 2))
 	}
 	for _, n := range lengths {
@@ -78,9 +79,9 @@ func TestCumSum(t *testing.T) {
 }
 
 func TestCumSumOnOtherDevices(t *testing.T) {
-	withScheme(t, "serial", scheme{}, testCumSumFloat32)
-	withScheme(t, "tiled", scheme{tiled: true}, testCumSumFloat32)
-	withScheme(t, "relay", scheme{tiled: true, relay: true}, testCumSum[int64, int32])
+	withScheme(t, "serial", 0, testCumSumFloat32)
+	withScheme(t, "tiled", trait.ManyThreads, testCumSumFloat32)
+	withScheme(t, "lookback", trait.ManyThreads|trait.ForwardProgress, testCumSum[int64, int32])
 }
 
 func TestCumSumOperands(t *testing.T) {

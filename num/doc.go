@@ -8,7 +8,8 @@
 // bits, and may have any length, zero included. A Buffer stays on the device, and counts as the type that it is stored
 // as. A source is an array or an [Expression], which is computed as it is read and never stored.
 //
-// Every function returns when its result is in place, and is safe for concurrent use.
+// Every function returns when its result is in place, and is safe for concurrent use: it holds its Buffers from start to
+// end, and waits for the memory that it needs.
 package num
 
 // Number is the types that the package computes with.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -21,73 +22,103 @@ var evalCL string
 //
 // dst may be one of the arrays, or overlap them: they are read as they were. An empty *mat.Dense or *mat.VecDense takes
 // their shape. Host arrays may be larger than the device's memory.
-func Eval(rt *oclrun.Runtime, dst any, code string, vars Vars) (err error) {
-	defer annotate("Eval", &err)
-	to, err := outputOf(rt, "dst", dst)
-	if err != nil {
-		return err
-	}
-	src, err := sourceOf(rt, "", Expression{code, vars}, to.target())
-	if err != nil {
-		return err
-	}
-	return into(rt, dst, src.shape, func(to array) error {
-		if !to.fits(src.shape) {
-			return fmt.Errorf("dst has %v and the arrays in %q have %v; they must have one length and shape", to.shape, code, src.shape)
+func Eval(rt *oclrun.Runtime, dst any, code string, vars Vars) error {
+	return do(rt, "Eval", func(op operation) error {
+		to, err := op.output("dst", dst)
+		if err != nil {
+			return err
 		}
-		return assign(rt, to, src)
+		src, err := op.expression(Expression{code, vars}, to.target())
+		if err != nil {
+			return err
+		}
+		return op.into(dst, to, src.shape, func(to array) error {
+			if !to.fits(src.shape) {
+				return fmt.Errorf("dst has %v and the arrays in %q have %v; they must have one length and shape", to.shape, code, src.shape)
+			}
+			a, err := op.assignment(to, src)
+			if err == nil {
+				err = op.Admit(a.memory())
+			}
+			if err != nil {
+				return err
+			}
+			return a.run()
+		})
 	})
 }
 
 // An evaluator is all that the source of an eval kernel depends on.
 type evaluator struct {
-	text              string
+	formula
 	gpu               bool
 	lanes, group, run int
 }
 
-func evaluatorFor(rt *oclrun.Runtime, src source) evaluator {
-	e := evaluator{lanes: cpuVector / src.widest(), group: 1, run: 128}
-	if isGPU(rt) {
-		e = evaluator{gpu: true, lanes: gpuVector / src.widest(), group: min(128, groupSize(rt)), run: 2}
+func (d device) evaluator(src *source) evaluator {
+	if d.isGPU() {
+		return evaluator{src.formula, true, gpuVector / src.widest(), min(128, d.groupSize()), 2}
 	}
-	e.text = src.vectorText(e.lanes)
-	return e
+	return evaluator{src.formula, false, cpuVector / src.widest(), 1, 128}
 }
 
 func (e evaluator) source() (string, error) {
-	return join(shaped(e.gpu, defines{"GROUP": e.group, "RUN": e.run}), e.text, evalCL), nil
+	text, err := vectorText(e.formula, formula{}, e.lanes)
+	return join(shaped(e.gpu, defines{"GROUP": e.group, "RUN": e.run}), text, evalCL), err
 }
 
-// assign stores src in dst, which has its length.
-func assign(rt *oclrun.Runtime, dst array, src source) (err error) {
-	if src = src.as(dst.kind); src.n == 0 {
+// An assignment stores a source in an array of its length.
+type assignment struct {
+	op     operation
+	dst    array
+	src    source
+	kernel *engine.Kernel
+	group  int // work-items in one
+	span   int // elements that a group stores
+	most   int // elements in a piece
+}
+
+func (op operation) assignment(dst array, src source) (a assignment, err error) {
+	if a = (assignment{op: op, dst: dst, src: src.as(dst.kind)}); src.n == 0 {
+		return a, nil
+	}
+	e := op.evaluator(&a.src)
+	a.group, a.span, a.most = e.group, e.lanes*e.run*e.group, op.mapPiece(&a.src, dst)
+	a.kernel, err = engine.Builtin(op.Operation, e, evaluator.source, "eval")
+	return a, err
+}
+
+// atRisk reports whether one piece could overwrite what another has yet to read of an array.
+func (a *assignment) atRisk(input array) bool { return input.overlaps(a.dst) && !input.same(a.dst) }
+
+// memory returns the device memory that run takes.
+func (a *assignment) memory() int {
+	if a.dst.n <= a.most {
+		return a.op.Copies(a.most)
+	}
+	return a.op.Copies(inFlight*a.most) + a.src.bytesApart(a.atRisk)
+}
+
+func (a *assignment) run() error {
+	if a.dst.n > a.most {
+		return a.inPieces()
+	} else if a.dst.n == 0 {
 		return nil
 	}
-	e := evaluatorFor(rt, src)
-	text, _ := joinOnce(e, e.source)
-	k, err := rt.Kernel(text, "eval")
+	return a.launch(a.dst, &a.src)
+}
+
+func (a assignment) inPieces() error {
+	src, err := a.op.apart(a.src, a.atRisk)
 	if err != nil {
 		return err
 	}
-	most := mapPiece(rt, append(src.arrays(), dst))
-	if most < src.n {
-		var copies scratch
-		defer copies.free(&err)
-		if src, err = src.apartFrom(rt, func(a array) bool { return a.overlaps(dst) && !a.same(dst) }, &copies); err != nil {
-			return err
-		}
-	}
-	return inPieces(rt, src.n, max(src.grain(), dst.grain()), most, func(lo, hi int) error {
-		to, err := dst.slice(lo, hi)
-		if err != nil {
-			return err
-		}
-		from, err := src.slice(lo, hi)
-		if err != nil {
-			return err
-		}
-		size := ocl.Dim(ceilDiv(to.n, e.lanes*e.run*e.group) * e.group)
-		return oclrun.Run(k, size, append([]any{to.inPlace(from.arrays()), to.n}, from.args()...)...)
+	return a.op.inPieces(src.n, max(src.grain(), a.dst.grain()), a.most, func(lo, hi int) error {
+		from := src.slice(lo, hi)
+		return a.launch(a.dst.slice(lo, hi), &from)
 	})
+}
+
+func (a *assignment) launch(dst array, src *source) error {
+	return a.op.call(a.kernel).outputOver(dst, src).ints(dst.n).source(src).Bounded().Launch(ocl.Dim(ceilDiv(dst.n, a.span) * a.group))
 }

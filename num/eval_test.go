@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -33,8 +32,8 @@ func wantAffine[T Number](x []T, a T) []T {
 func smallWhole[T Number](n int) []T { return tabulate(n, func(i int) T { return T(i*7%23 + 1) }) }
 
 func TestEvalAtAnyLength(t *testing.T) {
-	rt := ocltest.Default(t)
 	eachShape(t, func(t *testing.T) {
+		rt := ocltest.Default(t)
 		for _, n := range []int{0, 1, 3, 4, 15, 16, 17, 1023, 2048, 2049, ocltest.Scale(300_001, 4100)} {
 			x, y := smallWhole[float32](n + 1)[1:], make([]float32, n+2) // neither is aligned for vectors
 			ocltest.Check(t, Eval(rt, y[1:n+1], affine, Vars{"a": 2, "x": x}))
@@ -102,7 +101,7 @@ func TestEvalWithGonum(t *testing.T) {
 
 func TestEvalBeyondTheMemoryLimit(t *testing.T) {
 	limit := ocltest.Scale(128<<10, 64<<10)
-	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: int64(limit)}, move.Staging)
+	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: int64(limit)}, ocltest.Staging)
 	n := ocltest.Scale(1<<18, limit/8) + 5
 	x := smallWhole[float64](n + 1)
 	for name, at := range map[string][2]int{"in place": {0, 0}, "shifted up": {1, 0}, "shifted down": {0, 1}} {
@@ -167,7 +166,8 @@ func TestEvalRefusals(t *testing.T) {
 		{"y", [][]float32{x}, "its elements are []float32"},
 		{"y", (*mat.Dense)(nil), "the pointer is nil"},
 		{"y", mat.Transpose{}, "one of its methods panicked"},
-		{"y", Matrix(x, 2, 3), "pass its slice or Buffer"},
+		{"y", Matrix(x, 2, 4), "y is 2×4, and its data has 6 elements"},
+		{"y", Matrix(x, 2, 3).T(), "store it with Transpose"},
 		{"y", Expr("x", Vars{"x": x}), "store it with Eval"},
 		{"y", closed, "closed"},
 		{"y", half, "stored as float16"},

@@ -7,9 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
-	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/internal/pack"
@@ -31,11 +29,10 @@ type Expression struct {
 // those to the arrays' elements do.
 func Expr(code string, vars Vars) Expression { return Expression{code, maps.Clone(vars)} }
 
-var trees, _ = lru.New[string, *expr.Tree](cacheSize) // it fails only for a size below 1
+// A code is the text of an expression, as a key for its tree.
+type code string
 
-func parse(code string) (*expr.Tree, error) {
-	return remember(trees, code, func() (*expr.Tree, error) { return expr.Parse(code) })
-}
+func (c code) parse() (*expr.Tree, error) { return expr.Parse(string(c)) }
 
 // A variable is a name that an expression uses, with its value: a number, or else the array.
 type variable struct {
@@ -46,38 +43,54 @@ type variable struct {
 
 func (v variable) isArray() bool { return v.number == nil }
 
-// bind checks the expression's variables, and returns it as a source that has no kind yet.
-func (e Expression) bind(rt *oclrun.Runtime, to target) (s source, err error) {
+// expression checks e and its variables, and returns it as a source.
+func (op operation) expression(e Expression, to target) (s source, err error) {
 	for name := range e.vars {
 		if meaning := expr.Reserved(name); meaning != "" {
 			return s, fmt.Errorf("%q is %s, and cannot be in Vars; choose another name", name, meaning)
 		}
 	}
-	if s.tree, err = parse(e.code); err != nil {
+	tree, err := engine.Memo(op.Operation, code(e.code), code.parse)
+	if err != nil {
 		return s, err
 	}
-	if s.vars, err = e.variables(rt, s.tree.Names); err != nil {
+	if s.vars, err = op.variables(e, tree.Names); err != nil {
 		return s, err
 	}
-	s.code, s.all = e.code, e.vars
-	if s.shape, err = e.shape(rt, s.vars, to); err != nil {
+	if s.shape, err = op.shapeOf(e, s.vars, to); err != nil {
 		return s, err
 	}
-	s.real = realOf(s.vars, to.kind)
+	s.formula = formula{code: e.code, real: realOf(s.vars, to.kind), double: op.Double}
 	for i := range s.vars {
-		if err := s.vars[i].adopt(rt, s.real); err != nil {
+		if err := s.vars[i].adopt(op.device, s.real); err != nil {
 			return s, err
 		}
 	}
-	return s, nil
+	s.types = typeCodes(tree.Names, s.vars)
+	c, err := engine.Memo(op.Operation, loader{s.formula, "SRC", 1}, func(l loader) (compiled, error) { return l.compileAmong(e.vars) })
+	s.kind = c.kind
+	return s, err
+}
+
+// typeCodes returns formula.types. vars are some of the names, in their order.
+func typeCodes(names []string, vars []variable) string {
+	codes := make([]byte, 0, 32)
+	for _, name := range names {
+		if len(vars) > 0 && vars[0].name == name {
+			codes, vars = append(codes, vars[0].typeCode()), vars[1:]
+		} else {
+			codes = append(codes, noVariable)
+		}
+	}
+	return string(codes)
 }
 
 // variables returns those of the names that are in Vars.
-func (e Expression) variables(rt *oclrun.Runtime, names []string) ([]variable, error) {
+func (op operation) variables(e Expression, names []string) ([]variable, error) {
 	vars := make([]variable, 0, len(names))
 	for _, name := range names {
 		if value, ok := e.vars[name]; ok {
-			v, err := variableOf(rt, name, value)
+			v, err := op.variable(name, value)
 			if err != nil {
 				return nil, err
 			}
@@ -87,7 +100,7 @@ func (e Expression) variables(rt *oclrun.Runtime, names []string) ([]variable, e
 	return vars, nil
 }
 
-func variableOf(rt *oclrun.Runtime, name string, value any) (v variable, err error) {
+func (op operation) variable(name string, value any) (v variable, err error) {
 	v.name = name
 	if x := reflect.ValueOf(value); x.IsValid() && (x.CanInt() || x.CanUint() || x.CanFloat() || x.Kind() == reflect.Bool) {
 		if v.number, v.kind = value, pack.ScalarKind(x.Type()); v.kind == spec.Float16 {
@@ -96,18 +109,18 @@ func variableOf(rt *oclrun.Runtime, name string, value any) (v variable, err err
 		v.kind = expr.Common(spec.Int32, v.kind)
 		return v, nil
 	}
-	v.array, err = inputOf(rt, name, value)
+	v.array, err = op.input(name, value)
 	return v, err
 }
 
-// shape returns the one shape of the arrays among vars. If there is none, the destination settles it or, failing that,
+// shapeOf returns the one shape of the arrays among vars. If there is none, the destination settles it or, failing that,
 // the arrays that the code does not name.
-func (e Expression) shape(rt *oclrun.Runtime, vars []variable, to target) (s shape, err error) {
+func (op operation) shapeOf(e Expression, vars []variable, to target) (s shape, err error) {
 	if !slices.ContainsFunc(vars, variable.isArray) {
-		if to.shape != nil {
-			return *to.shape, nil
+		if to.shaped {
+			return to.shape, nil
 		}
-		if vars, err = e.variables(rt, slices.Sorted(maps.Keys(e.vars))); err != nil {
+		if vars, err = op.variables(e, slices.Sorted(maps.Keys(e.vars))); err != nil {
 			return s, err
 		}
 	}
@@ -142,13 +155,13 @@ func realOf(vars []variable, widest spec.Kind) spec.Kind {
 
 // adopt gives a Go float the type that the expression is computed in. An integer is converted on the device, where it is
 // used as a float.
-func (v *variable) adopt(rt *oclrun.Runtime, computed spec.Kind) error {
+func (v *variable) adopt(d device, computed spec.Kind) error {
 	switch {
 	case v.isArray() || !v.kind.IsFloat():
 		return nil
 	case computed != spec.Opaque:
 		v.kind = computed
-	case !hardware(rt).Double:
+	case !d.Double:
 		v.kind = spec.Float32
 	}
 	if x := reflect.ValueOf(v.number); v.kind == spec.Float32 && x.CanFloat() && !math.IsInf(x.Float(), 0) &&

@@ -2,7 +2,7 @@ package num
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/pack"
@@ -17,36 +17,35 @@ import (
 //
 // keep may be a []bool too. With Expr("i", nil) for src, Filter finds the indices.
 func Filter(rt *oclrun.Runtime, dst, src, keep any) (n int, err error) {
-	defer annotate("Filter", &err)
-	out, err := outputOf(rt, "dst", dst)
-	if err != nil {
-		return 0, err
-	}
-	values, mask, err := filterSources(rt, out.kind, src, keep)
-	if err != nil || values.n == 0 {
-		return 0, err
-	}
-	p := newPipeline(rt)
-	n = p.filter(out, values, mask)
-	return n, p.finish()
+	err = do(rt, "Filter", func(op operation) error {
+		out, err := op.output("dst", dst)
+		if err != nil {
+			return err
+		}
+		values, mask, err := op.filterSources(out.kind, src, keep)
+		if err != nil || values.n == 0 {
+			return err
+		}
+		p := op.pipeline(values.n, 0)
+		n = p.filter(out, values, mask)
+		return p.err
+	})
+	return n, err
 }
 
 // filterSources checks Filter's sources. One that names no array takes the other's length.
-func filterSources(rt *oclrun.Runtime, dst spec.Kind, src, keep any) (values, mask source, err error) {
-	if values, err = sourceOf(rt, "src", src, target{dst, &shape{}}); err != nil {
+func (op operation) filterSources(dst spec.Kind, src, keep any) (values, mask source, err error) {
+	if values, err = op.source("src", src, target{kind: dst, shaped: true}); err != nil {
 		return values, mask, err
 	}
 	if flags, ok := keep.([]bool); ok {
 		keep = asNumbers(flags)
 	}
-	var to target
-	if len(values.arrays()) > 0 {
-		to.shape = &values.shape
-	}
-	if mask, err = sourceOf(rt, "keep", keep, to); err != nil {
+	to := target{shape: values.shape, shaped: slices.ContainsFunc(values.vars, variable.isArray)}
+	if mask, err = op.source("keep", keep, to); err != nil {
 		return values, mask, err
 	}
-	if to.shape == nil {
+	if !to.shaped {
 		values.shape = mask.shape
 	}
 	return values.as(dst), mask, mustFit("src", values.shape, "keep", mask.shape)
@@ -62,15 +61,11 @@ func asNumbers(flags []bool) []int32 {
 	return numbers
 }
 
-// asKeep renames what a source's text defines, so that a kernel can read a second one.
-var asKeep = strings.NewReplacer("SRC", "KEEP", "src_", "keep_")
-
 // filter counts before it writes, so that it can refuse a dst that is too short.
 func (p *pipeline) filter(dst array, values, mask source) int {
-	s := p.scan(dst.kind, p.placeKind(values.n), values.n, true, values.text()+asKeep.Replace(mask.text()))
-	values, mask = p.residentSource(values), p.residentSource(mask)
-	args := append(values.args(), mask.args()...)
-	totals := s.totals(args)
+	s := p.scan(dst.kind, p.placeKind(values.n), values.n, true, p.op.text(&values, "SRC")+p.op.text(&mask, "KEEP"))
+	values, mask = values.mapArrays(p.resident), mask.mapArrays(p.resident)
+	totals := s.totals(&values, &mask)
 	n := p.lastOf(totals)
 	if n > dst.n {
 		p.err = fmt.Errorf("%d elements are kept, and dst has room for %d; pass a longer dst", n, dst.n)
@@ -78,15 +73,16 @@ func (p *pipeline) filter(dst array, values, mask source) int {
 	if n == 0 || p.err != nil {
 		return n
 	}
-	// Unless it is all of a source, when no element changes its place, Run keeps an overlapping dst apart.
-	if dst, p.err = dst.slice(0, ceilDiv(n, dst.grain())*dst.grain()); p.err != nil {
-		return n
-	}
-	to := dst.arg()
-	if dst.n == n {
-		to = dst.inPlace(append(values.arrays(), mask.arrays()...))
-	}
-	p.run(s.kernel("cumsum_store"), p.groups(s.tiles), append([]any{to, n, totals.arg(), s.n}, args...)...)
+	// The engine gives the kernel a copy of a dst that overlaps a source. If it is all of one, no element changes its place.
+	dst = dst.slice(0, ceilDiv(n, dst.grain())*dst.grain())
+	p.launch(s.kernel("cumsum_store"), p.groups(s.tiles), func(c call) call {
+		if dst.n == n {
+			c.outputOver(dst, &values, &mask)
+		} else {
+			c.array(dst)
+		}
+		return c.ints(n).array(totals).ints(s.n).source(&values).source(&mask)
+	})
 	return n
 }
 
@@ -98,11 +94,8 @@ func (p *pipeline) lastOf(places array) int {
 	if places.kind == spec.Uint32 {
 		view = pack.Slice(narrow[:])
 	}
-	if p.wait() == nil {
-		places, p.err = places.slice(places.n-1, places.n)
-	}
 	if p.err == nil {
-		p.err = places.buffer.Read(view)
+		p.err = p.op.Read(view, places.slice(places.n-1, places.n).data)
 	}
 	return int(narrow[0]) + int(wide[0])
 }

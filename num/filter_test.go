@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/trait"
 )
 
 func testFilter(t *testing.T) {
@@ -31,8 +32,8 @@ func testFilter(t *testing.T) {
 
 func TestFilter(t *testing.T) {
 	testFilter(t)
-	withScheme(t, "serial", scheme{}, testFilter)
-	withScheme(t, "tiled", scheme{tiled: true}, testFilter)
+	withScheme(t, "serial", 0, testFilter)
+	withScheme(t, "tiled", trait.ManyThreads, testFilter)
 }
 
 func TestFilterOperands(t *testing.T) {

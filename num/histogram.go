@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"reflect"
 	"slices"
 
 	"github.com/oclrun/oclrun"
@@ -19,25 +18,27 @@ var histogramCL string
 
 // Histogram cuts the range from lo to hi into as many equal bins as the array dst has elements, and sets each to the
 // number of the source's elements in its bin. It is [HistogramEdges] with the edges lo + b*(hi-lo)/len(dst).
-func Histogram(rt *oclrun.Runtime, dst, src any, lo, hi float64) (err error) {
-	defer annotate("Histogram", &err)
-	return histogram(rt, dst, src, func(bins int) ([]float64, error) { return equalEdges(lo, hi, bins) })
+func Histogram(rt *oclrun.Runtime, dst, src any, lo, hi float64) error {
+	return do(rt, "Histogram", func(op operation) error {
+		return op.histogram(dst, src, func(bins int) ([]float64, error) { return equalEdges(lo, hi, bins) })
+	})
 }
 
 // HistogramEdges sets element b of the array dst to the number of the source's elements x with edges[b] <= x < edges[b+1].
 // The last bin includes its upper edge, as in NumPy. NaNs and elements outside the edges are not counted. There is one
 // more edge than dst has elements; they must not descend, and may be infinite. The comparisons are exact for every type.
-func HistogramEdges(rt *oclrun.Runtime, dst, src any, edges []float64) (err error) {
-	defer annotate("HistogramEdges", &err)
-	return histogram(rt, dst, src, func(bins int) ([]float64, error) { return edges, checkEdges(edges, bins) })
+func HistogramEdges(rt *oclrun.Runtime, dst, src any, edges []float64) error {
+	return do(rt, "HistogramEdges", func(op operation) error {
+		return op.histogram(dst, src, func(bins int) ([]float64, error) { return edges, checkEdges(edges, bins) })
+	})
 }
 
-func histogram(rt *oclrun.Runtime, dst, src any, edgesFor func(bins int) ([]float64, error)) error {
-	out, err := outputOf(rt, "dst", dst)
+func (op operation) histogram(dst, src any, edgesFor func(bins int) ([]float64, error)) error {
+	out, err := op.output("dst", dst)
 	if err != nil {
 		return err
 	}
-	x, err := sourceOf(rt, "src", src, target{})
+	x, err := op.source("src", src, target{})
 	if err != nil {
 		return err
 	}
@@ -51,13 +52,22 @@ func histogram(rt *oclrun.Runtime, dst, src any, edgesFor func(bins int) ([]floa
 		return err
 	}
 	counts := make([]uint64, out.n)
-	if err := countBins(rt, counts, x, edges); err != nil {
+	most := min(op.mapPiece(&x, array{}), 1<<30) // for the kernel's counters
+	const binBytes = 32                          // of its edge, its counter, its count and its element of dst
+	if err := op.Admit(op.Copies(most) + binBytes*out.n); err != nil {
+		return err
+	}
+	if err := op.countBins(counts, x, edges, most); err != nil {
 		return err
 	}
 	if most := slices.Max(counts); out.kind == spec.Int32 && most > math.MaxInt32 || out.kind == spec.Uint32 && most > math.MaxUint32 {
 		return fmt.Errorf("a bin has %d elements, and dst holds %v; use int64", most, match.TypeOf(out.kind))
 	}
-	return assign(rt, out, sliceArray(reflect.ValueOf(counts)).source())
+	store, err := op.assignment(out, arrayOf(counts).source())
+	if err != nil {
+		return err
+	}
+	return store.run()
 }
 
 func equalEdges(lo, hi float64, bins int) ([]float64, error) {
@@ -84,29 +94,26 @@ func checkEdges(edges []float64, bins int) error {
 	return nil
 }
 
-// countBins adds the elements of x to their bins.
-func countBins(rt *oclrun.Runtime, counts []uint64, x source, edges []float64) error {
+// countBins adds the elements of x to their bins, the most at a time.
+func (op operation) countBins(counts []uint64, x source, edges []float64, most int) error {
 	bounds, bins := binBounds(x.kind, edges)
 	if bins == 0 {
 		return nil
 	}
-	p, device := newPipeline(rt), hardware(rt)
-	k := p.kernel("histogram", defines{"SERIAL": !p.tiled, "DISTANCE": wrapping(x.kind)}, x.text(), histogramCL)
+	p := &pipeline{scheme: op.scheme(), op: op}
+	k := p.kernel("histogram", defines{"SERIAL": !p.tiled, "DISTANCE": wrapping(x.kind)}, op.text(&x, "SRC"), histogramCL)
 	own := bins
-	if 4*bins > device.LocalMemory-1024 { // drivers keep a little for themselves
+	if 4*bins > op.LocalMemory-1024 { // drivers keep a little for themselves
 		own = 0
 	}
 	scale := min(float64(bins)/(edges[bins]-edges[0]), math.MaxFloat32)
-	most := min(mapPiece(rt, x.arrays()), 1<<30) // for the kernel's counters
 	for lo, hi := range pieces(x.n, x.grain(), most) {
-		piece, err := x.slice(lo, hi)
-		if err != nil {
-			return err
-		}
-		runs := min(8*device.ComputeUnits, ceilDiv(piece.n, max(4*own, 1<<13)))
+		piece := x.slice(lo, hi)
+		runs := min(8*op.ComputeUnits, ceilDiv(piece.n, max(4*own, 1<<13)))
 		span, some := ceilDiv(piece.n, runs*largestGroup)*largestGroup, make([]uint32, bins)
-		args := []any{some, ocl.Local(max(own, 1), ocl.Uint32), own, bounds, bins, scale, piece.n, span}
-		p.run(k, p.groups(ceilDiv(piece.n, span)), append(args, piece.args()...)...)
+		p.launch(k, p.groups(ceilDiv(piece.n, span)), func(c call) call {
+			return c.values(some, ocl.Local(max(own, 1), ocl.Uint32), own, bounds, bins, scale).ints(piece.n, span).source(&piece)
+		})
 		if p.err != nil {
 			break
 		}
@@ -114,7 +121,7 @@ func countBins(rt *oclrun.Runtime, counts []uint64, x source, edges []float64) e
 			counts[b] += uint64(count)
 		}
 	}
-	return p.finish()
+	return p.err
 }
 
 // binBounds returns edges as a slice of a kind, rounded so that comparing with them is exact: each bin's least element, and

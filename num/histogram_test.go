@@ -12,6 +12,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -46,7 +47,7 @@ func testHistogram(t *testing.T) {
 
 func TestHistogramEdges(t *testing.T) {
 	testHistogram(t)
-	withScheme(t, "tiled", scheme{tiled: true}, testHistogram)
+	withScheme(t, "tiled", trait.ManyThreads, testHistogram)
 }
 
 func TestHistogramBeyondTheMemoryLimit(t *testing.T) {

@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
-	"github.com/oclrun/oclrun"
-	compiler "github.com/oclrun/oclrun/internal/build"
+	"github.com/oclrun/oclrun/internal/build"
+	"github.com/oclrun/oclrun/internal/engine"
 )
 
 // defines are macros for a kernel's source. A value is written as by fmt.Print, so a spec.Kind is its type's name; a
@@ -19,30 +17,8 @@ type defines map[string]any
 
 // build returns the named kernel of the texts, joined, with the defines before them. The runtime builds each distinct
 // source once, and keeps it.
-func build(rt *oclrun.Runtime, name string, macros defines, texts ...string) (*oclrun.Kernel, error) {
-	return rt.Kernel(join(macros, texts...), name)
-}
-
-// cacheSize is the number of expressions that stay parsed, and of the sources that stay put together.
-const cacheSize = 512
-
-// remember returns what the cache has for key, and makes it if need be.
-func remember[K comparable, V any](cache *lru.Cache[K, V], key K, create func() (V, error)) (V, error) {
-	if v, ok := cache.Get(key); ok {
-		return v, nil
-	}
-	v, err := create()
-	if err == nil {
-		cache.Add(key, v)
-	}
-	return v, err
-}
-
-var joined, _ = lru.New[any, string](cacheSize)
-
-// joinOnce remembers a source under a key that settles it, since to put it together takes as long as a launch.
-func joinOnce[K comparable](key K, create func() (string, error)) (string, error) {
-	return remember(joined, any(key), create)
+func (op operation) build(name string, macros defines, texts ...string) (*engine.Kernel, error) {
+	return engine.Builtin(op.Operation, join(macros, texts...), func(source string) (string, error) { return source, nil }, name)
 }
 
 func join(macros defines, texts ...string) string {
@@ -60,13 +36,6 @@ func join(macros defines, texts ...string) string {
 	return strings.Join(append([]string{head.String()}, texts...), "\n")
 }
 
-// annotate makes *err, if there is one, that of the named exported function. Use it as in defer annotate("Sum", &err).
-func annotate(function string, err *error) {
-	if *err != nil {
-		*err = fmt.Errorf("num.%s: %w", function, *err)
-	}
-}
-
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // powerFrom returns the least power of two that is n or more.
@@ -78,7 +47,7 @@ const cpuVector, gpuVector = 64, 16
 // unaligned adds to a kernel's macros the promise that it needs no array to be aligned beyond its parameter's type. A CPU
 // then works on any part of a slice in place.
 func unaligned(macros defines) defines {
-	macros[compiler.NoPointerCasts] = true
+	macros[build.NoPointerCasts] = true
 	return macros
 }
 

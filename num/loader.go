@@ -1,77 +1,126 @@
 package num
 
 import (
+	_ "embed"
 	"fmt"
-	"slices"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/oclrun/oclrun/internal/csrc"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/spec"
 )
 
-// compiled is the text of a source, and the kind of its elements.
+// A formula is all that the code of a source depends on. No value or length is part of it.
+type formula struct {
+	code   string
+	types  string    // for each of the code's names, a variable's typeCode, or noVariable
+	real   spec.Kind // the floating type that it is computed in, or Opaque
+	kind   spec.Kind // of the elements: SRC_T
+	double bool      // the device has the type
+}
+
+const (
+	arrayCode  = 0x80 // added to the kind of a variable that is an array
+	noVariable = 0xff
+)
+
+func (v variable) typeCode() byte {
+	if v.isArray() {
+		return byte(v.kind) | arrayCode
+	}
+	return byte(v.kind)
+}
+
+// A loader is the OpenCL C through which a kernel reads a source. With the prefix SRC, it defines:
+//
+//	SRC_T               the type of an element
+//	SRC_PARAMS          the parameters through which a kernel or a function reads the source; their names begin with src_
+//	SRC_ARGS            the same as arguments, to hand them on to a function
+//	SRC(k)              element k, where SRC_PARAMS are in scope
+//	SRC_EACH(f, k)      a statement that applies f to the address of each array's element k
+//	SRC_LANES           the lanes: 1, 2, 4, 8 or 16
+//	SRC_V               a vector of so many SRC_T
+//	SRC_VECTOR(k)       the SRC_V of the elements from k on, all of which must exist
+//	SRC_ALIGNED(k)      the same for a k that is a multiple of SRC_LANES, which is faster on a GPU
+//	SRC_PARTIAL(k, n)   the SRC_V of the n elements from k on, for 1 <= n <= SRC_LANES; the other lanes mean nothing
+type loader struct {
+	formula
+	prefix string
+	lanes  int
+}
+
+// compiled is the text of a loader, and the kind of its elements.
 type compiled struct {
 	text string
 	kind spec.Kind
 }
 
-// A recipe is all that a source's text depends on.
-type recipe struct {
-	code, vars string
-	real, kind spec.Kind
-	lanes      int
-	double     bool
+// text returns the scalar loader of a source.
+func (op operation) text(s *source, prefix string) string {
+	c, _ := engine.Memo(op.Operation, loader{s.formula, prefix, 1}, loader.compile) // checking the source has met any error
+	return c.text
 }
 
-var recipes, _ = lru.New[recipe, compiled](cacheSize)
+//go:embed product.cl
+var productCL string
 
-func (s source) compile(lanes int) (compiled, error) {
-	var vars []byte
-	for _, v := range s.vars {
-		if vars = append(append(vars, v.name...), 0, byte(v.kind)); v.isArray() {
-			vars = append(vars, '*')
-		}
+// vectorText returns the loader SRC for a formula or, if times has code, the vector loaders for the product of the two.
+func vectorText(f, times formula, lanes int) (string, error) {
+	if times.code == "" {
+		c, err := loader{f, "SRC", lanes}.compile()
+		return c.text, err
 	}
-	return remember(recipes, recipe{s.code, string(vars), s.real, s.kind, lanes, s.double}, func() (compiled, error) {
-		return s.generate(lanes)
-	})
+	x, err := loader{f, "X", lanes}.compile()
+	if err != nil {
+		return "", err
+	}
+	y, err := loader{times, "Y", lanes}.compile()
+	casts := defines{"AS_SRC_V": "as_" + expr.TypeName(f.kind, lanes), "AS_WRAPPING_V": "as_" + expr.TypeName(wrapping(f.kind), lanes)}
+	return join(casts, x.text, y.text, productCL), err
 }
 
-func (s source) generate(lanes int) (c compiled, err error) {
-	setting := expr.Setting{Vars: map[string]spec.Kind{}, Real: s.real, Double: s.double}
-	for name := range s.all {
-		setting.Vars[name] = spec.Opaque // unused, but a message may suggest it
-	}
-	for _, v := range s.vars {
-		setting.Vars[v.name] = v.kind
-	}
-	scalar, kind, err := s.tree.Emit(setting, 1, s.kind)
+func (l loader) compile() (compiled, error) { return l.compileAmong(nil) }
+
+// compileAmong is compile with the names of all the variables, which a message may suggest.
+func (l loader) compileAmong(all Vars) (c compiled, err error) {
+	tree, err := expr.Parse(l.code)
 	if err != nil {
 		return c, err
 	}
-	w := loaderWriter{source: s.as(kind)}
-	vector := w.laneByLane(lanes)
-	if lanes > scalarLanes {
-		vector, _, err = s.tree.Emit(setting, lanes, kind)
+	setting := expr.Setting{Vars: map[string]spec.Kind{}, Real: l.real, Double: l.double}
+	for name := range all {
+		setting.Vars[name] = spec.Opaque
+	}
+	for i, name := range tree.Names {
+		if l.types[i] != noVariable {
+			setting.Vars[name] = spec.Kind(l.types[i] &^ arrayCode)
+		}
+	}
+	scalar, kind, err := tree.Emit(setting, 1, l.kind)
+	if err != nil {
+		return c, err
+	}
+	w := loaderWriter{loader: l, names: strings.NewReplacer("$S", l.prefix, "$s", strings.ToLower(l.prefix))}
+	w.kind = kind
+	vector := w.laneByLane()
+	if l.lanes > scalarLanes {
+		vector, _, err = tree.Emit(setting, l.lanes, kind)
 	}
 	w.writeScalar(scalar)
-	w.writeVector(vector, lanes)
-	return compiled{w.String(), kind}, err
+	w.writeVector(vector)
+	return compiled{w.builder.String(), kind}, err
 }
 
-// A loaderWriter writes the text of a source.
+// A loaderWriter writes the text of a loader. In its templates, $S is the prefix, and $s is that in lower case.
 type loaderWriter struct {
-	source  source
+	loader
+	names   *strings.Replacer
 	builder strings.Builder
 }
 
-func (w *loaderWriter) String() string { return w.builder.String() }
-
 func (w *loaderWriter) printf(format string, args ...any) {
-	fmt.Fprintf(&w.builder, format+"\n", args...)
+	w.builder.WriteString(w.names.Replace(fmt.Sprintf(format+"\n", args...)))
 }
 
 // list returns the items, and then last, with commas between.
@@ -79,63 +128,66 @@ func (w *loaderWriter) list(lanes int, ofArray, ofNumber, last string) string {
 	return strings.Join(append(w.items(lanes, ofArray, ofNumber), last), ", ")
 }
 
-// items returns an item for each variable. In the formats, $T is the variable's type, $V its vector type,
+// items returns an item for each variable. In the templates, $T is the variable's type, $V its vector type,
 // $N its name in the expression's code and $P its parameter.
 func (w *loaderWriter) items(lanes int, ofArray, ofNumber string) (items []string) {
-	for _, v := range w.source.vars {
-		name, format := expr.Variable(slices.Index(w.source.tree.Names, v.name)), ofNumber
-		if v.isArray() {
-			format = ofArray
+	for i, code := range []byte(w.types) {
+		if code == noVariable {
+			continue
 		}
-		items = append(items,
-			strings.NewReplacer("$T", v.kind.String(), "$V", expr.TypeName(v.kind, lanes), "$N", name, "$P", "src_"+name).Replace(format))
+		name, kind, template := expr.Variable(i), spec.Kind(code&^arrayCode), ofNumber
+		if code&arrayCode != 0 {
+			template = ofArray
+		}
+		items = append(items, strings.NewReplacer("$T", kind.String(), "$V", expr.TypeName(kind, lanes), "$N", name, "$P", "$s_"+name).Replace(template))
 	}
 	return items
 }
 
-// function writes a loader, and the macro that calls it.
+// function writes a function that loads, and the macro that calls it.
 func (w *loaderWriter) function(result, macro, indices, body string) {
 	name := strings.ToLower(macro) + "_at"
-	w.printf("static inline %s %s(SRC_PARAMS, long %s) { return %s; }", result, name, strings.ReplaceAll(indices, ", ", ", long "), body)
-	w.printf("#define %s(%s) %s(SRC_ARGS, %[2]s)", macro, indices, name)
+	w.printf("static inline %s %s($S_PARAMS, long %s) { return %s; }", result, name, strings.ReplaceAll(indices, ", ", ", long "), body)
+	w.printf("#define %s(%s) %s($S_ARGS, %[2]s)", macro, indices, name)
 }
 
 func (w *loaderWriter) writeScalar(body string) {
 	w.builder.WriteString(csrc.NoWarnings)
-	w.printf("#define SRC_T %v", w.source.kind)
-	w.printf("#define SRC_PARAMS %s", w.list(1, "global const $T *$P", "$T $P", "long src_base"))
-	w.printf("#define SRC_ARGS %s", w.list(1, "$P", "$P", "src_base"))
-	w.printf("#define SRC_EACH(f, k) do { %s } while (0)", strings.Join(w.items(1, "f($P + (k));", ""), " "))
-	w.printf("static inline SRC_T src_value(%s) {\n%s}", w.list(1, "$T $N", "$T $N", "long i"), body)
-	w.function("SRC_T", "SRC", "k", "src_value("+w.list(1, "$P[k]", "$P", "src_base + k")+")")
+	w.printf("#define $S_T %v", w.kind)
+	w.printf("#define $S_PARAMS %s", w.list(1, "global const $T *$P", "$T $P", "long $s_base"))
+	w.printf("#define $S_ARGS %s", w.list(1, "$P", "$P", "$s_base"))
+	w.printf("#define $S_EACH(f, k) do { %s } while (0)", strings.Join(w.items(1, "f($P + (k));", ""), " "))
+	w.printf("static inline $S_T $s_value(%s) {\n%s}", w.list(1, "$T $N", "$T $N", "long i"), body)
+	w.function("$S_T", "$S", "k", "$s_value("+w.list(1, "$P[k]", "$P", "$s_base + k")+")")
 }
 
 // scalarLanes is the most lanes that are computed one by one. A GPU gains from loading vectors, but has no arithmetic on them.
 const scalarLanes = 4
 
-func (w *loaderWriter) laneByLane(lanes int) string {
-	values := make([]string, lanes)
+func (w *loaderWriter) laneByLane() string {
+	values := make([]string, w.lanes)
 	for lane := range values {
 		suffix := fmt.Sprintf(".s%x", lane)
-		values[lane] = "src_value(" + w.list(1, "$N"+suffix, "$N"+suffix, "i"+suffix) + ")"
+		values[lane] = "$s_value(" + w.list(1, "$N"+suffix, "$N"+suffix, "i"+suffix) + ")"
 	}
-	return "\treturn (SRC_V)(" + strings.Join(values, ", ") + ");\n"
+	return "\treturn ($S_V)(" + strings.Join(values, ", ") + ");\n"
 }
 
-func (w *loaderWriter) writeVector(body string, lanes int) {
-	w.printf("#define SRC_LANES %d\n#define SRC_V %s", lanes, expr.TypeName(w.source.kind, lanes))
+func (w *loaderWriter) writeVector(body string) {
+	lanes := w.lanes
+	w.printf("#define $S_LANES %d\n#define $S_V %s", lanes, expr.TypeName(w.kind, lanes))
 	if lanes == 1 {
-		w.printf("#define SRC_VECTOR(k) SRC(k)\n#define SRC_ALIGNED(k) SRC(k)\n#define SRC_PARTIAL(k, n) SRC(k)")
+		w.printf("#define $S_VECTOR(k) $S(k)\n#define $S_ALIGNED(k) $S(k)\n#define $S_PARTIAL(k, n) $S(k)")
 		return
 	}
 	var steps, clamped []string
 	for lane := range lanes {
 		steps, clamped = append(steps, fmt.Sprint(lane)), append(clamped, fmt.Sprintf("$P[k + (%d < n ? %[1]d : 0)]", lane))
 	}
-	index := fmt.Sprintf("src_base + k + (long%d)(%s)", lanes, strings.Join(steps, ", "))
-	values := func(load string) string { return "src_values(" + w.list(lanes, load, "($V)($P)", index) + ")" }
-	w.printf("static inline SRC_V src_values(%s) {\n%s}", w.list(lanes, "$V $N", "$V $N", fmt.Sprintf("long%d i", lanes)), body)
-	w.function("SRC_V", "SRC_VECTOR", "k", values(fmt.Sprintf("vload%d(0, $P + k)", lanes)))
-	w.function("SRC_V", "SRC_ALIGNED", "k", values("*(global const $V *)($P + k)"))
-	w.function("SRC_V", "SRC_PARTIAL", "k, n", values("($V)("+strings.Join(clamped, ", ")+")"))
+	index := fmt.Sprintf("$s_base + k + (long%d)(%s)", lanes, strings.Join(steps, ", "))
+	values := func(load string) string { return "$s_values(" + w.list(lanes, load, "($V)($P)", index) + ")" }
+	w.printf("static inline $S_V $s_values(%s) {\n%s}", w.list(lanes, "$V $N", "$V $N", fmt.Sprintf("long%d i", lanes)), body)
+	w.function("$S_V", "$S_VECTOR", "k", values(fmt.Sprintf("vload%d(0, $P + k)", lanes)))
+	w.function("$S_V", "$S_ALIGNED", "k", values("*(global const $V *)($P + k)"))
+	w.function("$S_V", "$S_PARTIAL", "k, n", values("($V)("+strings.Join(clamped, ", ")+")"))
 }

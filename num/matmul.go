@@ -14,9 +14,8 @@ import (
 // included. An empty dst sizes itself, and dst may be, or overlap, a or b.
 //
 // The product is computed in float64, whatever the runtime's precision. A device that lacks the type is an error.
-func MatMul(rt *oclrun.Runtime, dst *mat.Dense, a, b mat.Matrix) (err error) {
-	defer annotate("MatMul", &err)
-	return matMul(rt, dst, a, b)
+func MatMul(rt *oclrun.Runtime, dst *mat.Dense, a, b mat.Matrix) error {
+	return do(rt, "MatMul", func(op operation) error { return op.matMul(dst, a, b) })
 }
 
 // MatMulShaped is [MatMul] for any element type, and for Buffers. a and b come from [Matrix], or are gonum matrices. So
@@ -24,29 +23,28 @@ func MatMul(rt *oclrun.Runtime, dst *mat.Dense, a, b mat.Matrix) (err error) {
 //
 // Floats are multiplied in the widest type of the three, which a Buffer among them must be stored as. Integers must be
 // of one type, and wrap around as Go's do.
-func MatMulShaped(rt *oclrun.Runtime, dst, a, b any) (err error) {
-	defer annotate("MatMulShaped", &err)
-	return matMul(rt, dst, a, b)
+func MatMulShaped(rt *oclrun.Runtime, dst, a, b any) error {
+	return do(rt, "MatMulShaped", func(op operation) error { return op.matMul(dst, a, b) })
 }
 
-func matMul(rt *oclrun.Runtime, dst, left, right any) error {
-	a, err := matrixOf(rt, "a", left, inputOf)
+func (op operation) matMul(dst, left, right any) error {
+	a, err := op.matrix("a", left, false)
 	if err != nil {
 		return err
 	}
-	b, err := matrixOf(rt, "b", right, inputOf)
+	b, err := op.matrix("b", right, false)
 	if err != nil {
 		return err
 	}
 	if a.cols != b.rows {
 		return fmt.Errorf("%v and %v; b needs a row for each column of a", a, b)
 	}
-	return multiplyInto(rt, dst, a, b)
+	return op.multiplyInto(dst, a, b)
 }
 
 // multiplyInto checks dst and sets it to the product of two matrices that fit.
-func multiplyInto(rt *oclrun.Runtime, dst any, a, b matrix) error {
-	return intoMatrix(rt, dst, a.rows, b.cols, func(c matrix) error {
+func (op operation) multiplyInto(dst any, a, b matrix) error {
+	return op.intoMatrix(dst, a.rows, b.cols, func(c matrix) error {
 		kind, err := matrixKind(a, b, c)
 		if err != nil {
 			return err
@@ -54,14 +52,14 @@ func multiplyInto(rt *oclrun.Runtime, dst any, a, b matrix) error {
 		if c.transposed {
 			a, b = b.t(), a.t()
 		}
-		p := matrixProduct{rt: rt, kind: kind, a: a, b: b, c: c.data}
+		p := matrixProduct{op: op, kind: kind, a: a, b: b, c: c.data}
 		return p.run(p.plan())
 	})
 }
 
 // A matrixProduct is c = a·b, checked, with c not empty.
 type matrixProduct struct {
-	rt   *oclrun.Runtime
+	op   operation
 	kind spec.Kind
 	a, b matrix
 	c    array
@@ -76,7 +74,8 @@ type productPlan struct {
 	macros       defines
 	size         ocl.Range
 	parts        int
-	args         []any // after the first, which is for the results
+	a, b         array // the arguments after the first, which is for the results
+	sizes        []int // and those after them
 	workspace    int   // elements of scratch memory for one more argument, if any
 }
 
@@ -86,53 +85,55 @@ func (p matrixProduct) plan() productPlan {
 		return p.planMatVec(p.a, p.b)
 	case m == 1:
 		return p.planMatVec(p.b.t(), p.a)
-	case takesTiles(p.rt):
-		return p.planGPU(gpuTiling(hardware(p.rt), p.kind, m, n))
+	case p.op.takesTiles():
+		return p.planGPU(gpuTiling(p.op.device, p.kind, m, n))
 	}
-	return p.planCPU(cpuTiling(p.kind, registerBytes(p.rt)))
+	return p.planCPU(cpuTiling(p.kind, p.op.registerBytes()))
 }
 
-func (p matrixProduct) run(plan productPlan) (err error) {
-	c := p.c.writeOnly()
-	if plan.parts == 0 { // a sum of no terms
-		return p.gather(plan, c, nil)
+// run admits the operation, and computes the product.
+func (p matrixProduct) run(plan productPlan) error {
+	room := 0 // elements of the parts' results
+	if plan.parts > 1 {
+		room = plan.parts * p.c.n
 	}
-	kernel, err := build(p.rt, plan.kernel, plan.macros, matrixCL, plan.text)
-	if err != nil {
+	err := p.op.admit((plan.workspace + room) * sizeOf(p.kind))
+	results := array{}
+	if err == nil && room > 0 {
+		results, err = p.op.scratch(p.kind, room)
+	}
+	switch {
+	case err != nil:
 		return err
-	}
-	args := append([]any{c}, plan.args...)
-	var memory scratch
-	defer memory.free(&err)
-	if plan.workspace > 0 {
-		workspace, err := memory.take(p.rt, p.kind, plan.workspace)
-		if err != nil {
+	case plan.parts == 1:
+		return p.multiply(plan, p.c)
+	case plan.parts > 1: // otherwise each result is a sum of no terms
+		if err := p.multiply(plan, results); err != nil {
 			return err
 		}
-		args = append(args, workspace.arg())
 	}
-	if plan.parts == 1 {
-		return oclrun.Run(kernel, plan.size, args...)
-	}
-	results, err := memory.take(p.rt, p.kind, plan.parts*p.c.n)
+	kernel, err := p.op.build("gather", plan.macros, matrixCL, plan.text)
 	if err != nil {
 		return err
 	}
-	args[0] = results.arg()
-	if err := oclrun.Run(kernel, plan.size, args...); err != nil {
-		return err
-	}
-	return p.gather(plan, c, results.arg())
+	return p.op.call(kernel).output(p.c).array(results).ints(p.c.n, plan.parts).Launch(ocl.Dim(p.c.n).Group(min(64, p.op.groupSize())).Pad())
 }
 
-// gather sets c to the sum of the parts' results.
-func (p matrixProduct) gather(plan productPlan, c, results any) error {
-	kernel, err := build(p.rt, "gather", plan.macros, matrixCL, plan.text)
+// multiply stores the result of each part in results.
+func (p matrixProduct) multiply(plan productPlan, results array) error {
+	var workspace array
+	kernel, err := p.op.build(plan.kernel, plan.macros, matrixCL, plan.text)
+	if err == nil && plan.workspace > 0 {
+		workspace, err = p.op.scratch(p.kind, plan.workspace)
+	}
 	if err != nil {
 		return err
 	}
-	group := min(64, groupSize(p.rt))
-	return oclrun.Run(kernel, ocl.Dim(p.c.n).Group(group).Pad(), c, results, p.c.n, plan.parts)
+	c := p.op.call(kernel).output(results).array(plan.a).array(plan.b).ints(plan.sizes...)
+	if plan.workspace > 0 {
+		c.array(workspace)
+	}
+	return c.Launch(plan.size)
 }
 
 // cutDepth cuts k into at most the given number of parts, of about least or more. depth is a multiple of step.

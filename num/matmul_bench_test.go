@@ -32,21 +32,21 @@ type tilingSpace struct {
 }
 
 func tilingSpaceFor(rt *oclrun.Runtime, elemBytes int) tilingSpace {
-	lanes := registerBytes(rt) / elemBytes
-	if takesTiles(rt) {
+	lanes := deviceOf(rt).registerBytes() / elemBytes
+	if deviceOf(rt).takesTiles() {
 		return tilingSpace{side: 4096, plan: matrixProduct.planGPU,
 			values: map[string][]any{"TM": {64, 128}, "TN": {64, 128, 256}, "TK": {8, 16}, "RM": {8, 16}, "RN": {4, 8}},
 			allow: func(t tiling) bool { // whole pieces of a slab for each work-item, and room for its sums and the slabs
 				items := t.m / t.rows * t.n / t.cols
 				return items >= 64 && items <= largestGroup && items*lanes <= min(t.m, t.n)*t.k && t.n/lanes <= items &&
-					t.rows*t.cols*elemBytes <= 512 && 2*t.k*(t.m+t.n+2*lanes)*elemBytes < hardware(rt).LocalMemory
+					t.rows*t.cols*elemBytes <= 512 && 2*t.k*(t.m+t.n+2*lanes)*elemBytes < deviceOf(rt).LocalMemory
 			}}
 	}
 	return tilingSpace{side: 1024, plan: matrixProduct.planCPU,
 		values: map[string][]any{"TM": {528}, "TN": {12 * lanes, 30 * lanes, 60 * lanes}, "TK": {128, 256, 512},
 			"RM": {4, 6, 8, 12}, "RN": {2 * lanes, 3 * lanes}},
 		allow: func(t tiling) bool { // the sums take most of the registers
-			sums, registers := t.rows*t.cols/lanes, max(16, registerBytes(rt)/2)
+			sums, registers := t.rows*t.cols/lanes, max(16, deviceOf(rt).registerBytes()/2)
 			return 2*sums > registers && sums < registers
 		}}
 }
@@ -58,9 +58,14 @@ func tuneMatMul[T float32 | float64](b *testing.B) {
 	left, right := smallNumbers[T](n*n), smallNumbers[T](n*n)
 	upload := func(s []T) *oclrun.Buffer[T] { return ocltest.Must(oclrun.Upload(rt, s))(b) }
 	dst := upload(make([]T, n*n))
-	p := productOf(b, rt, dst, Matrix(upload(left), n, n), Matrix(upload(right), n, n))
+	x, y := upload(left), upload(right)
+	var p matrixProduct // for its plans only
+	ocltest.Check(b, withProduct(rt, dst, Matrix(x, n, n), Matrix(y, n, n), func(checked matrixProduct) error {
+		p = checked
+		return nil
+	}))
 	tilingOf := func(c bench.Config) tiling {
-		return tiling{c.Int("TM"), c.Int("TN"), c.Int("TK"), c.Int("RM"), c.Int("RN"), registerBytes(rt)}
+		return tiling{c.Int("TM"), c.Int("TN"), c.Int("TK"), c.Int("RM"), c.Int("RN"), deviceOf(rt).registerBytes()}
 	}
 	shipped := p.plan()
 	for name := range space.values {
@@ -78,7 +83,10 @@ func tuneMatMul[T float32 | float64](b *testing.B) {
 		}},
 		Adjust: func(c bench.Config, trial *bench.Case) error {
 			plan := space.plan(p, tilingOf(c))
-			trial.Size, trial.Args = plan.size, append([]any{dst}, plan.args...)
+			trial.Size, trial.Args = plan.size, []any{dst, x, y}
+			for _, size := range plan.sizes {
+				trial.Args = append(trial.Args, size)
+			}
 			if plan.workspace > 0 {
 				trial.Args = append(trial.Args, upload(make([]T, plan.workspace)))
 			}
@@ -95,7 +103,7 @@ func tuneMatMul[T float32 | float64](b *testing.B) {
 // BenchmarkMatrix times the operations on Buffers of float32, at shapes that take each path.
 func BenchmarkMatrix(b *testing.B) {
 	rt, side := ocltest.Default(b), 1024
-	if isGPU(rt) {
+	if deviceOf(rt).isGPU() {
 		side = 4096
 	}
 	area := 4 * side * side

@@ -4,10 +4,9 @@ import (
 	_ "embed"
 	"maps"
 	"math"
-	"slices"
 
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/grid"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -46,9 +45,9 @@ var (
 
 // gpuTiling returns a large tiling if its speed makes up for the compute units that it leaves idle, and for what its
 // tiles reach beyond the edges.
-func gpuTiling(d *cl.Device, kind spec.Kind, m, n int) tiling {
+func gpuTiling(d device, kind spec.Kind, m, n int) tiling {
 	large, ok := largeTilings[kind]
-	if !ok || !slices.Contains(d.Extensions, "cl_nv_device_attribute_query") || large.tiles(m, n) <= d.ComputeUnits {
+	if !ok || !d.Traits.Has(trait.ManyRegisters) || large.tiles(m, n) <= d.ComputeUnits {
 		return smallTiling
 	}
 	busiest := func(t tiling) int { return ceilDiv(t.tiles(m, n), d.ComputeUnits) * t.m * t.n }
@@ -71,9 +70,9 @@ func (p matrixProduct) planGPU(t tiling) productPlan {
 	macros["A_ALONG_K"], macros["B_ALONG_K"], macros["ALIGNED"] = !p.a.transposed, p.b.transposed, (aRow|bRow|n)%lanes == 0
 	tiles, items := t.tiles(m, n), t.m/t.rows*t.n/t.cols
 	const sums = 1 << 14 // that keep a compute unit busy
-	depth, parts := cutDepth(k, hardware(p.rt).ComputeUnits*sums/(tiles*t.m*t.n), 128, t.k)
+	depth, parts := cutDepth(k, p.op.ComputeUnits*sums/(tiles*t.m*t.n), 128, t.k)
 	return productPlan{kernel: "multiply", text: matmulGPUCL, macros: macros, size: ocl.Dim(tiles*items, parts), parts: parts,
-		args: []any{p.a.data.arg(), p.b.data.arg(), m, n, k, depth}}
+		a: p.a.data, b: p.b.data, sizes: []int{m, n, k, depth}}
 }
 
 // cpuTiling fills the 16 vector registers of SSE and AVX, or the 32 of AVX-512.
@@ -88,7 +87,7 @@ func cpuTiling(kind spec.Kind, vectorBytes int) tiling {
 func (p matrixProduct) planCPU(t tiling) productPlan {
 	m, n, k := p.dims()
 	// Waking a core takes as long as some hundred thousand multiplications.
-	cores := int(min(float64(hardware(p.rt).ComputeUnits), 1+float64(m*n)*float64(k)/(1<<18)))
+	cores := int(min(float64(p.op.ComputeUnits), 1+float64(m*n)*float64(k)/(1<<18)))
 	depth, parts := k, 1
 	if m*n <= 1<<16 && k > max(m, n) {
 		depth, parts = cutDepth(k, cores, t.k, 1)
@@ -98,7 +97,7 @@ func (p matrixProduct) planCPU(t tiling) productPlan {
 	room := func(lines int) int { return grid.RoundUp(lines*min(depth, t.k), 32) } // whole cache lines and vectors
 	aRoom, bRoom := room(height), room(min(width, t.n))
 	return productPlan{kernel: "multiply", text: matmulCPUCL, macros: t.defines(p.kind), size: ocl.Dim(workers), parts: parts,
-		args:      []any{p.a.data.arg(), p.b.data.arg(), m, n, k, depth, !p.a.transposed, p.b.transposed, height, width, aRoom, bRoom},
+		a: p.a.data, b: p.b.data, sizes: []int{m, n, k, depth, flag(!p.a.transposed), flag(p.b.transposed), height, width, aRoom, bRoom},
 		workspace: workers * (aRoom + bRoom)}
 }
 

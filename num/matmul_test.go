@@ -13,6 +13,7 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -87,16 +88,22 @@ func checkPlanned[T Number](t *testing.T, plan func(matrixProduct) productPlan, 
 	t.Helper()
 	for _, c := range cases {
 		checkProduct(t, c, func(dst []T, a, b Shaped) error {
-			p := productOf(t, ocltest.Default(t), dst, a, b)
-			return p.run(plan(p))
+			return withProduct(ocltest.Default(t), dst, a, b, func(p matrixProduct) error { return p.run(plan(p)) })
 		})
 	}
 }
 
-func productOf(t testing.TB, rt *oclrun.Runtime, dst any, a, b Shaped) matrixProduct {
-	c := ocltest.Must(outputOf(rt, "dst", dst))(t)
-	return matrixProduct{rt: rt, kind: c.kind, c: c,
-		a: ocltest.Must(matrixOf(rt, "a", a, inputOf))(t), b: ocltest.Must(matrixOf(rt, "b", b, inputOf))(t)}
+// withProduct hands use a checked product, whose operation has not been admitted.
+func withProduct(rt *oclrun.Runtime, dst any, a, b Shaped, use func(matrixProduct) error) error {
+	return do(rt, "MatMulShaped", func(op operation) error {
+		c, errC := op.output("dst", dst)
+		left, errA := op.matrix("a", a, false)
+		right, errB := op.matrix("b", b, false)
+		if err := errors.Join(errA, errB, errC); err != nil {
+			return err
+		}
+		return use(matrixProduct{op: op, kind: c.kind, a: left, b: right, c: c})
+	})
 }
 
 // everyLayout returns each shape with a and b laid out both ways.
@@ -123,7 +130,7 @@ func gonumProduct(a, b mat.Matrix) *mat.Dense {
 }
 
 func TestMatMulCPUKernel(t *testing.T) {
-	forceGPU(t, false)
+	poseAsGPU(t, false)
 	cases := everyLayout([3]int{2, 2, 1}, [3]int{12, 32, 5}, [3]int{13, 35, 7}, [3]int{3, 2, 600})
 	if !ocltest.Simulated() { // past each of the blocks, and with k cut into parts
 		cases = append(cases, everyLayout([3]int{1100, 9, 20}, [3]int{30, 601, 270}, [3]int{20, 19, 3001})...)
@@ -138,7 +145,7 @@ func TestMatMulCPUKernel(t *testing.T) {
 }
 
 func TestMatMulGPUKernel(t *testing.T) {
-	forceGPU(t, true)
+	poseAsGPU(t, true)
 	// Each layout is a kernel of its own, which a CPU is slow to build. These few read each operand in every way.
 	checkProducts[float64](t, productCase{m: 66, n: 70, k: 18}, productCase{m: 2, n: 2, k: 2}, productCase{m: 4, n: 6, k: 394},
 		productCase{m: 67, n: 65, k: 17}, productCase{m: 3, n: 2, k: 1}, productCase{m: 5, n: 3, k: 261})
@@ -146,7 +153,7 @@ func TestMatMulGPUKernel(t *testing.T) {
 	large := func(p matrixProduct) productPlan { return p.planGPU(largeTilings[p.kind]) }
 	checkPlanned[float32](t, large, productCase{132, ocltest.Scale(260, 72), 12, true, true})
 
-	if hardware(ocltest.Default(t)).GPU {
+	if deviceOf(ocltest.Default(t)).GPU {
 		cases := everyLayout([3]int{260, 132, 100}, [3]int{129, 257, 43})
 		checkPlanned[float32](t, large, cases...)
 		checkPlanned[float64](t, large, cases...)
@@ -236,15 +243,7 @@ func TestMatMulKeepsFloat64(t *testing.T) {
 	ocltest.Check(t, MatMulShaped(rt, narrow, a, Matrix([]float32{1, 1, 1, 0}, 2, 2)))
 	ocltest.WantEqual(t, narrow, []float32{0x1p-40, 1, 1, 0})
 
-	withoutDouble(t, rt)
-	ocltest.WantError(t, MatMul(rt, &got, a, a), "no double precision")
-}
-
-// withoutDouble makes the device deny double precision until the test ends.
-func withoutDouble(t *testing.T, rt *oclrun.Runtime) {
-	d := hardware(rt)
-	d.Double = false
-	t.Cleanup(func() { d.Double = true })
+	ocltest.WantError(t, MatMul(ocltest.OpenAs(t, oclrun.Config{}, ocltest.NoDoubles), &got, a, a), "no double precision")
 }
 
 // The padding of a tile must not bring an infinity into another element as NaN.
@@ -314,7 +313,7 @@ func TestMatMulConcurrently(t *testing.T) {
 }
 
 func TestGPUTiling(t *testing.T) {
-	nvidia := &cl.Device{ComputeUnits: 132, Extensions: []string{"cl_nv_device_attribute_query"}}
+	nvidia := &cl.Device{ComputeUnits: 132, Traits: trait.ManyRegisters}
 	for _, c := range []struct {
 		device *cl.Device
 		kind   spec.Kind
@@ -325,7 +324,7 @@ func TestGPUTiling(t *testing.T) {
 		{nvidia, spec.Float32, 512, 512, false}, {nvidia, spec.Float32, 1 << 20, 16, false},
 		{nvidia, spec.Int64, 4096, 4096, false}, {&cl.Device{ComputeUnits: 24}, spec.Float32, 4096, 4096, false},
 	} {
-		if got := gpuTiling(c.device, c.kind, c.m, c.n); (got != smallTiling) != c.large {
+		if got := gpuTiling(device{c.device}, c.kind, c.m, c.n); (got != smallTiling) != c.large {
 			t.Errorf("%v %d×%d on %d units: got %+v", c.kind, c.m, c.n, c.device.ComputeUnits, got)
 		}
 	}

@@ -20,11 +20,11 @@ type Shaped struct {
 	transposed bool
 }
 
-// Matrix gives a slice or a Buffer a shape, for [MatMulShaped], [MatVec] and [Transpose]. data holds rows×cols
+// Matrix gives a slice or a Buffer a shape. It serves wherever an array or a matrix does. data holds rows×cols
 // elements, row after row, and is not copied. Mistakes are reported by the call that uses the result.
 func Matrix(data any, rows, cols int) Shaped { return Shaped{data: data, rows: rows, cols: cols} }
 
-// T returns the transpose of s. It moves no data.
+// T returns the transpose of s. It moves no data, and serves products, [Transpose], [ReduceRows] and [ReduceCols].
 func (s Shaped) T() Shaped {
 	s.transposed = !s.transposed
 	return s
@@ -45,37 +45,29 @@ func (m matrix) t() matrix {
 
 func (m matrix) String() string { return fmt.Sprintf("%s is %d×%d", m.name, m.rows, m.cols) }
 
-// matrixOf checks a Shaped or a gonum matrix, with check being inputOf or outputOf.
-func matrixOf(rt *oclrun.Runtime, name string, v any, check func(*oclrun.Runtime, string, any) (array, error)) (matrix, error) {
+// matrix checks a Shaped or a gonum matrix, and adds it to the operation.
+func (op operation) matrix(name string, v any, written bool) (matrix, error) {
 	switch v := v.(type) {
 	case mat.Transpose:
-		m, err := matrixOf(rt, name, v.Matrix, check)
+		m, err := op.matrix(name, v.Matrix, written)
 		return m.t(), err
 	case Shaped:
-		data, err := check(rt, name, v.data)
+		data, err := op.shaped(name, v, written)
 		m := matrix{name: name, data: data, rows: v.rows, cols: v.cols}
-		if over, n := bits.Mul(uint(v.rows), uint(v.cols)); err == nil && (min(v.rows, v.cols) < 0 || over != 0 || n != uint(data.n)) {
-			err = fmt.Errorf("%v, and its data has %d elements; give a shape that has as many, or slice the data", m, data.n)
-		}
 		if v.transposed {
 			m = m.t()
 		}
 		return m, err
 	}
-	data, err := check(rt, name, v)
-	if err != nil {
-		return matrix{}, err
+	data, dims, err := op.operand(name, v, written)
+	if _, isGonum := v.(mat.Matrix); err == nil && !isGonum {
+		err = fmt.Errorf("%s (%T) has no shape; pass num.Matrix(%[1]s, rows, cols)", name, v)
 	}
-	gonum, ok := v.(mat.Matrix)
-	if !ok {
-		return matrix{}, fmt.Errorf("%s (%T) has no shape; pass num.Matrix(%[1]s, rows, cols)", name, v)
-	}
-	rows, cols := gonum.Dims()
-	return matrix{name: name, data: data, rows: rows, cols: cols}, nil
+	return matrix{name: name, data: data, rows: dims.Rows, cols: dims.Cols}, err
 }
 
 // intoMatrix has write fill dst with rows×cols results. An empty gonum dst is sized, if it can have that shape.
-func intoMatrix(rt *oclrun.Runtime, dst any, rows, cols int, write func(matrix) error) error {
+func (op operation) intoMatrix(dst any, rows, cols int, write func(matrix) error) error {
 	if over, n := bits.Mul(uint(rows), uint(cols)); over != 0 || n > min(1<<45, math.MaxInt) { // make would panic
 		return fmt.Errorf("%w: the result is %d×%d", oclrun.ErrOutOfMemory, rows, cols)
 	}
@@ -83,8 +75,8 @@ func intoMatrix(rt *oclrun.Runtime, dst any, rows, cols int, write func(matrix) 
 	if _, isVector := dst.(*mat.VecDense); isVector && min(rows, cols) > 1 {
 		result = shape{}
 	}
-	return sizing(dst, result, func() error {
-		c, err := resultOf(rt, dst, rows, cols)
+	return sizing(dst, result, func(bool) error {
+		c, err := op.resultOf(dst, rows, cols)
 		if err != nil || c.data.n == 0 {
 			return err
 		}
@@ -94,15 +86,15 @@ func intoMatrix(rt *oclrun.Runtime, dst any, rows, cols int, write func(matrix) 
 
 // resultOf checks dst for rows×cols results. A slice or a Buffer takes on that shape, as does a vector if the results are
 // one row or column.
-func resultOf(rt *oclrun.Runtime, dst any, rows, cols int) (c matrix, err error) {
+func (op operation) resultOf(dst any, rows, cols int) (c matrix, err error) {
 	_, isShaped := dst.(Shaped)
 	_, isMatrix := dst.(mat.Matrix)
 	_, isVector := dst.(*mat.VecDense)
 	if isShaped || isMatrix && (!isVector || min(rows, cols) > 1) {
-		c, err = matrixOf(rt, "dst", dst, outputOf)
+		c, err = op.matrix("dst", dst, true)
 	} else {
 		c = matrix{name: "dst", rows: rows, cols: cols}
-		c.data, err = outputOf(rt, "dst", dst)
+		c.data, err = op.output("dst", dst)
 	}
 	switch n := rows * cols; {
 	case err != nil || n == 0 && c.data.n == 0:
@@ -137,11 +129,11 @@ func matrixKind(operands ...matrix) (spec.Kind, error) {
 var matrixCL string
 
 // registerBytes returns the size of the vectors that the matrix kernels compute with.
-func registerBytes(rt *oclrun.Runtime) int {
-	if takesTiles(rt) {
+func (d device) registerBytes() int {
+	if d.takesTiles() {
 		return 16
 	}
-	return min(max(hardware(rt).VectorBytes, 16), 64)
+	return min(max(d.VectorBytes, 16), 64)
 }
 
 // matrixDefines returns what matrix.cl needs.

@@ -11,13 +11,16 @@ import (
 
 // MatVec sets the array dst to the product of the matrix a and the array x. a comes from [Matrix], or is a gonum matrix.
 // An empty *mat.VecDense sizes itself, and dst may be x. The types are as for [MatMulShaped].
-func MatVec(rt *oclrun.Runtime, dst, a, x any) (err error) {
-	defer annotate("MatVec", &err)
-	left, err := matrixOf(rt, "a", a, inputOf)
+func MatVec(rt *oclrun.Runtime, dst, a, x any) error {
+	return do(rt, "MatVec", func(op operation) error { return op.matVec(dst, a, x) })
+}
+
+func (op operation) matVec(dst, a, x any) error {
+	left, err := op.matrix("a", a, false)
 	if err != nil {
 		return err
 	}
-	vector, err := inputOf(rt, "x", x)
+	vector, err := op.input("x", x)
 	switch {
 	case err != nil:
 		return err
@@ -26,7 +29,7 @@ func MatVec(rt *oclrun.Runtime, dst, a, x any) (err error) {
 	case vector.n != left.cols:
 		return fmt.Errorf("%v and x has %d elements; x needs one for each column of a", left, vector.n)
 	}
-	return multiplyInto(rt, dst, left, matrix{name: "x", data: vector, rows: vector.n, cols: 1})
+	return op.multiplyInto(dst, left, matrix{name: "x", data: vector, rows: vector.n, cols: 1})
 }
 
 //go:embed matvec.cl
@@ -37,11 +40,11 @@ const matvecStrip = 1024
 
 // planMatVec plans a·x, where x is one row or column.
 func (p matrixProduct) planMatVec(a, x matrix) productPlan {
-	m, k, alongK, units := a.rows, a.cols, !a.transposed || a.rows == 1, hardware(p.rt).ComputeUnits
-	plan := productPlan{text: matvecCL, macros: matrixDefines(p.kind, registerBytes(p.rt))}
-	plan.macros["GROUP"], plan.macros["STRIP"] = groupSize(p.rt), matvecStrip
+	m, k, alongK, units := a.rows, a.cols, !a.transposed || a.rows == 1, p.op.ComputeUnits
+	plan := productPlan{text: matvecCL, macros: matrixDefines(p.kind, p.op.registerBytes())}
+	plan.macros["GROUP"], plan.macros["STRIP"] = p.op.groupSize(), matvecStrip
 	var depth, share int
-	if takesTiles(p.rt) {
+	if p.op.takesTiles() {
 		share = matvecLanes(m, k, alongK)
 		groups := ceilDiv(m, largestGroup/share)
 		depth, plan.parts = cutDepth(k, min(8*units/groups, 4*units), 32*share, 8*share)
@@ -55,7 +58,7 @@ func (p matrixProduct) planMatVec(a, x matrix) productPlan {
 		depth, plan.parts = cutDepth(k, 4*units/strips, ceilDiv(1<<16, share), 1)
 		plan.kernel, plan.size = "matvec_cpu", ocl.Dim(strips, plan.parts)
 	}
-	plan.args = []any{a.data.arg(), x.data.arg(), m, k, depth, alongK, share}
+	plan.a, plan.b, plan.sizes = a.data, x.data, []int{m, k, depth, flag(alongK), share}
 	return plan
 }
 

@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/internal/pack"
@@ -20,7 +19,7 @@ var ErrEmpty = errors.New("too few elements")
 // An Op is a way to reduce many elements to one: one of those below, or one from [Operator].
 type Op interface {
 	// plan says how to reduce lines of length elements of kind from, to results of kind to.
-	plan(rt *oclrun.Runtime, from, to spec.Kind, length int) (method, error)
+	plan(d device, from, to spec.Kind, length int) (method, error)
 }
 
 // The reductions that the functions of the same names apply to a whole source.
@@ -57,11 +56,11 @@ var limits = map[spec.Kind][2]any{
 	spec.Uint32: {0, uint32(math.MaxUint32)}, spec.Uint64: {0, uint64(math.MaxUint64)},
 }
 
-func (b builtin) plan(rt *oclrun.Runtime, from, to spec.Kind, length int) (m method, err error) {
+func (b builtin) plan(d device, from, to spec.Kind, length int) (m method, err error) {
 	if length < fewest[b] {
 		return m, fmt.Errorf("%w: the %s needs at least %d, and there are %d", ErrEmpty, b, fewest[b], length)
 	}
-	widest := widestFloat(rt)
+	widest := d.widestFloat()
 	switch b {
 	case OpSum:
 		if m = (method{"SUM", from, expr.Common(from, to), 1, 0, ""}); from.IsInteger() {
@@ -72,9 +71,9 @@ func (b builtin) plan(rt *oclrun.Runtime, from, to spec.Kind, length int) (m met
 	case OpMax:
 		m = method{"MAX", from, from, 1, limits[from][0], ""}
 	case OpArgMin:
-		return planSearch(rt, "ARGMIN", from, length)
+		return planSearch(d, "ARGMIN", from, length)
 	case OpArgMax:
-		return planSearch(rt, "ARGMAX", from, length)
+		return planSearch(d, "ARGMAX", from, length)
 	case OpMean:
 		m = method{"MEAN", from, widest, 1, 0, ""}
 	case OpVariance:
@@ -95,13 +94,13 @@ func checkResult(computed, to spec.Kind) error {
 }
 
 // planSearch plans an argmin or an argmax, whose index is as wide as an element.
-func planSearch(rt *oclrun.Runtime, macro string, elem spec.Kind, length int) (method, error) {
+func planSearch(d device, macro string, elem spec.Kind, length int) (method, error) {
 	if length > math.MaxInt32-alignment && elem.IsFloat() {
 		elem = spec.Float64
 	} else if length > math.MaxInt32-alignment {
 		elem = expr.Common(elem, spec.Int64)
 	}
-	return method{macro, elem, expr.Mask(elem), 2, limits[expr.Mask(elem)][1], ""}, checkKind(rt, elem)
+	return method{macro, elem, expr.Mask(elem), 2, limits[expr.Mask(elem)][1], ""}, d.checkKind(elem)
 }
 
 // Operator returns a reduction of the caller's own. code is an expression in a and b, such as "a * b" or "a | b", that
@@ -114,7 +113,7 @@ type custom struct {
 	identity any
 }
 
-func (c custom) plan(_ *oclrun.Runtime, from, to spec.Kind, _ int) (method, error) {
+func (c custom) plan(_ device, from, to spec.Kind, _ int) (method, error) {
 	m := method{"CUSTOM", to, to, 1, c.identity, c.code}
 	if err := pack.Value(make([]byte, sizeOf(to)), spec.Builtin(to.String()), reflect.ValueOf(c.identity)); err != nil {
 		return m, fmt.Errorf("the identity does not fit the result: %w", err)
@@ -130,7 +129,7 @@ func (m method) customFunctions(lanes int, double bool) (text string, err error)
 	if m.macro != "CUSTOM" {
 		return "", nil
 	}
-	tree, err := parse(m.code)
+	tree, err := expr.Parse(m.code)
 	if err != nil {
 		return "", err
 	}

@@ -8,13 +8,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
 
-// An operand is an array of some sort, and a way to see its elements.
-type operand struct {
+// A testArray is an array of some sort, and a way to see its elements.
+type testArray struct {
 	array any
 	read  func() []float64
 }
@@ -22,26 +21,26 @@ type operand struct {
 var operandSorts = []string{"named slice", "Buffer's slice", "Buffer stored wider", "column", "view"}
 
 // operandOf returns a copy of x, which has a multiple of 6 elements. None begins where a vector may.
-func operandOf(t *testing.T, rt *oclrun.Runtime, sort string, x []float64) operand {
+func operandOf(t *testing.T, rt *oclrun.Runtime, sort string, x []float64) testArray {
 	switch sort {
 	case "named slice":
 		type celsius float64
 		y := append([]celsius{0}, converted[celsius](x)...)[1:]
-		return operand{y, func() []float64 { return converted[float64](y) }}
+		return testArray{y, func() []float64 { return converted[float64](y) }}
 	case "Buffer's slice":
 		b := ocltest.Must(bufferWith(t, rt, append([]float64{0}, x...)).Slice(1, 1+len(x)))(t)
-		return operand{b, func() []float64 { return ocltest.Must(b.Read())(t) }}
+		return testArray{b, func() []float64 { return ocltest.Must(b.Read())(t) }}
 	case "Buffer stored wider":
 		b := ocltest.Must(oclrun.UploadAs(rt, converted[float32](x), ocl.Float64))(t)
-		return operand{b, func() []float64 { return converted[float64](ocltest.Must(b.Read())(t)) }}
+		return testArray{b, func() []float64 { return converted[float64](ocltest.Must(b.Read())(t)) }}
 	case "column":
 		m := mat.NewDense(len(x), 2, nil)
 		m.SetCol(1, x)
-		return operand{m.ColView(1), func() []float64 { return mat.Col(nil, 1, m) }}
+		return testArray{m.ColView(1), func() []float64 { return mat.Col(nil, 1, m) }}
 	}
 	m := mat.NewDense(len(x)/6, 7, nil).Slice(0, len(x)/6, 1, 7).(*mat.Dense)
 	m.Copy(mat.NewDense(len(x)/6, 6, x))
-	return operand{m, func() []float64 { return mat.DenseCopyOf(m).RawMatrix().Data }}
+	return testArray{m, func() []float64 { return mat.DenseCopyOf(m).RawMatrix().Data }}
 }
 
 // checkOperands calls each function with a src of one sort and a dst of another, or, if the two are one, with src for dst.
@@ -93,9 +92,9 @@ func TestEverySortOfOperand(t *testing.T) {
 
 // The limit leaves room for a sort's scratch memory, and for no other copy.
 func TestSharesAnyPartOfASlice(t *testing.T) {
-	forceGPU(t, false)
+	poseAsGPU(t, false)
 	n := ocltest.Scale(1<<16, 1<<12)
-	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: int64(6 * n)}, move.Sharing)
+	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: int64(6 * n)}, ocltest.Sharing)
 	x := smallWhole[float32](n + 1)[1:]
 	want := stablySorted(wantAffine(x, 2))
 	ocltest.Check(t, Eval(rt, x, affine, Vars{"a": 2, "x": x}))

@@ -1,12 +1,10 @@
 package num
 
 import (
-	"context"
 	_ "embed"
-	"sync/atomic"
 
-	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -16,23 +14,15 @@ var groupScanCL string
 
 // A scheme says which kernels a device gets for running sums, sorts and histograms.
 type scheme struct {
-	tiled bool // work-groups share tiles in local memory; otherwise each work-item takes a long run alone
-	ptx   bool // NVIDIA's warp instructions are there
-	relay bool // a work-group may wait for one that has begun; on Apple's GPUs, for one, that can hang
-	wide  bool // places take 64 bits however few the elements are
+	tiled    bool // work-groups share tiles in local memory; otherwise each work-item takes a long run alone
+	ptx      bool // NVIDIA's warp instructions are there
+	lookback bool // a work-group may wait for one that has begun
+	wide     bool // places take 64 bits however few the elements are
 }
 
-// forcedScheme is the tests' way to run any of the kernels on any device.
-var forcedScheme atomic.Pointer[scheme]
-
-func schemeOf(rt *oclrun.Runtime) scheme {
-	if forced := forcedScheme.Load(); forced != nil {
-		return *forced
-	}
-	device := hardware(rt)
-	tiled := takesTiles(rt) && device.LocalMemory >= 32<<10
-	nvidia := tiled && device.Platform.Name == "NVIDIA CUDA"
-	return scheme{tiled: tiled, ptx: nvidia, relay: nvidia}
+func (d device) scheme() scheme {
+	tiled := d.takesTiles() && d.LocalMemory >= 32<<10
+	return scheme{tiled, tiled && d.Traits.Has(trait.PTX), tiled && d.Traits.Has(trait.ForwardProgress), d.Traits.Has(trait.WideIndices)}
 }
 
 // tileBytes is the most that a tile holds. With the rest of a kernel's local memory, it must fit in NVIDIA's 48 KiB, or in
@@ -60,34 +50,36 @@ func (s scheme) groups(n int) ocl.Range {
 	return ocl.Dim(n).Group(1)
 }
 
-// A pipeline is an algorithm of several kernels, with its scratch memory. After the first failure, its methods do nothing.
+// A pipeline is an admitted operation of several kernels. After the first failure, its methods do nothing.
 type pipeline struct {
 	scheme
-	rt     *oclrun.Runtime
-	memory scratch
-	last   *oclrun.Job
-	err    error
+	op  operation
+	err error
 }
 
-// newPipeline takes a checked runtime. The caller must finish the pipeline.
-func newPipeline(rt *oclrun.Runtime) *pipeline { return &pipeline{rt: rt, scheme: schemeOf(rt)} }
-
-// take returns scratch memory that lasts until finish.
-func (p *pipeline) take(kind spec.Kind, n int) array {
-	return p.takeLike(array{shape: shape{n: n}, kind: kind})
+// pipeline admits the operation, which works on n elements. It takes so many bytes of scratch memory, besides its tables
+// and a copy of each operand.
+func (op operation) pipeline(n, scratch int) *pipeline {
+	const tableBytes = 2 // for each element; a sort's table is the largest
+	return &pipeline{op.scheme(), op, op.admit(scratch + tableBytes*n)}
 }
 
-// takeLike is take for memory that deliver can copy to a.
-func (p *pipeline) takeLike(a array) (like array) {
+// scratch is operation.scratch.
+func (p *pipeline) scratch(kind spec.Kind, n int) array {
+	return p.scratchLike(array{shape: shape{n: n}, kind: kind})
+}
+
+// scratchLike returns scratch memory that deliver can copy to a.
+func (p *pipeline) scratchLike(a array) (like array) {
 	if p.err == nil {
-		like, p.err = p.memory.takeLike(p.rt, a)
+		like, p.err = p.op.scratchLike(a)
 	}
 	return like
 }
 
 // reaches reports whether kernels can work on a where it is, with no copy for each launch.
 func (p *pipeline) reaches(a array) bool {
-	return a.onDevice() || a.flat.IsValid() && moverOf(p.rt).Strategy == move.Sharing
+	return a.onDevice() || a.data.Host.RowBytes() == 0 && p.op.Traits.Has(trait.SharedMemory)
 }
 
 // resident returns a, or a copy on the device if the kernels cannot reach it.
@@ -95,71 +87,36 @@ func (p *pipeline) resident(a array) array {
 	if p.reaches(a) {
 		return a
 	}
-	c := p.takeLike(a)
+	c := p.scratchLike(a)
 	if p.err == nil {
-		p.err = c.buffer.Initialize(a.view())
+		p.err = p.op.Initialize(c.data, a.data.Host)
 	}
 	return c
 }
 
-// residentSource is resident for the arrays of a source.
-func (p *pipeline) residentSource(s source) source {
-	s, _ = s.mapArrays(s.shape, s.base, func(a array) (array, error) { return p.resident(a), nil })
-	return s
-}
-
-// deliver copies src, which is dst itself or from takeLike, to dst.
+// deliver copies src, which is dst itself or from scratchLike, to dst.
 func (p *pipeline) deliver(dst, src array) {
 	switch {
-	case p.wait() != nil || dst.same(src):
-	case !dst.onDevice():
-		p.err = src.buffer.Read(dst.view())
+	case p.err != nil || dst.same(src):
+	case dst.onDevice():
+		p.err = p.op.Copy(dst.data, src.data)
 	default:
-		p.err = dst.buffer.CopyFrom(src.buffer)
+		p.err = p.op.Read(dst.data.Host, src.data)
 	}
 }
 
-// kernel is build, with what groupscan.cl needs to know.
-func (p *pipeline) kernel(name string, macros defines, texts ...string) (k *oclrun.Kernel) {
+// kernel is operation.build, with what groupscan.cl needs to know.
+func (p *pipeline) kernel(name string, macros defines, texts ...string) (k *engine.Kernel) {
 	if p.err == nil {
 		macros["PTX"] = p.ptx
-		k, p.err = build(p.rt, name, unaligned(macros), texts...)
+		k, p.err = p.op.build(name, unaligned(macros), texts...)
 	}
 	return k
 }
 
-// start does not wait. The kernel must share a Buffer with the one before, since nothing else orders them.
-func (p *pipeline) start(k *oclrun.Kernel, size ocl.Range, args ...any) {
-	if p.err != nil {
-		return
+// launch runs a kernel, to which args gives its arguments.
+func (p *pipeline) launch(k *engine.Kernel, size ocl.Range, args func(call) call) {
+	if p.err == nil {
+		p.err = args(p.op.call(k)).Launch(size)
 	}
-	job, err := oclrun.Start(k, size, args...)
-	if p.err = err; err == nil {
-		p.last = job
-	}
-}
-
-// run waits for the kernels before it, and for its own.
-func (p *pipeline) run(k *oclrun.Kernel, size ocl.Range, args ...any) {
-	if p.wait() == nil {
-		p.err = oclrun.Run(k, size, args...)
-	}
-}
-
-// wait returns the pipeline's failure, once its kernels have ended.
-func (p *pipeline) wait() error {
-	if p.last != nil {
-		if err := p.last.Wait(context.Background()); p.err == nil {
-			p.err = err
-		}
-		p.last = nil
-	}
-	return p.err
-}
-
-// finish waits, frees the scratch memory, and returns the pipeline's failure.
-func (p *pipeline) finish() error {
-	err := p.wait()
-	p.memory.free(&err)
-	return err
 }

@@ -9,14 +9,15 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 )
 
-// withScheme runs test with the kernels of a scheme, whatever the device is.
-func withScheme(t *testing.T, name string, forced scheme, test func(t *testing.T)) {
+// withScheme runs test with the kernels that the traits choose, whatever the device is.
+func withScheme(t *testing.T, name string, traits trait.Set, test func(t *testing.T)) {
 	t.Run(name, func(t *testing.T) {
-		old := forcedScheme.Swap(&forced)
-		defer forcedScheme.Store(old)
+		ocltest.PoseAs(t, standin.Pose{With: traits, Without: trait.ManyThreads | trait.PTX | trait.ForwardProgress})
 		test(t)
 	})
 }

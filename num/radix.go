@@ -5,7 +5,7 @@ import (
 	_ "embed"
 	"math/bits"
 
-	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -27,7 +27,7 @@ const (
 // and then moves the runs to their places in a second array.
 type radixSort struct {
 	*pipeline
-	count, offsets, move *oclrun.Kernel
+	count, offsets, move *engine.Kernel
 	table                array
 	n, span, tile        int
 }
@@ -41,7 +41,7 @@ func orderMacros(kind spec.Kind) defines {
 func (p *pipeline) radixSort(kind, order spec.Kind, n int) *radixSort {
 	r, macros := &radixSort{pipeline: p, n: n}, orderMacros(order)
 	macros["T"], macros["SUM"] = kind, p.placeKind(n)
-	texts, units := []string{radixKeyCL, radixSerialCL}, hardware(p.rt).ComputeUnits
+	texts, units := []string{radixKeyCL, radixSerialCL}, p.op.ComputeUnits
 	if p.tiled {
 		r.tile = p.tileBytes() / sizeOf(kind)
 		macros["ITEMS"], texts = r.tile/largestGroup, []string{radixKeyCL, groupScanCL, radixTiledCL}
@@ -57,7 +57,7 @@ func (p *pipeline) radixSort(kind, order spec.Kind, n int) *radixSort {
 	if p.tiled {
 		entries += digits * 2 / sizeOf(p.placeKind(n)) * r.movers()
 	}
-	r.table = p.take(p.placeKind(n), entries)
+	r.table = p.scratch(p.placeKind(n), entries)
 	return r
 }
 
@@ -69,35 +69,33 @@ func (r *radixSort) movers() int { return ceilDiv(r.n, cmp.Or(r.tile, r.span)) }
 // sort orders data by its keys' bits from low up, and returns where the result is and the array that is then spare.
 // A digit that is the same in all keys gets no pass, so small numbers in a wide type cost little.
 func (r *radixSort) sort(data, spare array, low int) (array, array) {
-	var words [2]uint32
-	r.run(r.count, r.groups(r.runs()), r.args(data, low, r.table.arg(), words[:])...)
+	words := make([]uint32, 2)
+	r.countDigits(data, low, arrayOf(words))
 	varying := (uint64(words[1])<<32 | uint64(words[0])) >> low << low
 	for counted := true; varying != 0 && r.err == nil; counted = false {
 		shift := bits.TrailingZeros64(varying)
 		if !counted || shift != low {
-			r.start(r.count, r.groups(r.runs()), r.args(data, shift, r.table.arg(), nil)...)
+			r.countDigits(data, shift, array{})
 		}
 		if r.tiled {
-			r.start(r.offsets, r.groups(digits), r.table.arg(), r.runs())
+			r.launch(r.offsets, r.groups(digits), func(c call) call { return c.array(r.table).ints(r.runs()) })
 		}
-		to, skip := r.aligned(spare)
-		r.start(r.move, r.groups(r.movers()), r.args(data, shift, to, skip, r.table.arg())...)
+		r.launch(r.move, r.groups(r.movers()), func(c call) call { return c.widened(spare).array(r.table).widened(data).ints(r.n, r.span, shift) })
 		data, spare = spare, data
 		varying &^= (digits - 1) << shift
 	}
 	return data, spare
 }
 
-// args appends the arguments for RUN_PARAMS.
-func (r *radixSort) args(from array, shift int, first ...any) []any {
-	arg, skip := r.aligned(from)
-	return append(first, arg, skip, r.n, r.span, shift)
+// countDigits fills the table. Unless varying is the zero array, it gets the bits that are not the same in all keys.
+func (r *radixSort) countDigits(data array, shift int, varying array) {
+	r.launch(r.count, r.groups(r.runs()), func(c call) call { return c.array(r.table).array(varying).widened(data).ints(r.n, r.span, shift) })
 }
 
-// aligned returns an argument whose elements from skip on are a's. It saves each launch a copy of a Buffer's slice.
-func (r *radixSort) aligned(a array) (arg any, skip int) {
-	if !a.onDevice() || r.err != nil {
-		return a.arg(), 0
-	}
-	return a.buffer.Widen(alignment)
+// widened passes an array that ends with a's elements, and the number that come before them. It saves each launch a copy
+// of a Buffer's slice.
+func (c call) widened(a array) call {
+	skip := 0
+	a.data, skip = a.data.Widen(alignment)
+	return c.array(a).ints(skip)
 }

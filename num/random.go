@@ -17,16 +17,14 @@ var randomCL string
 // Uniform fills dst with random numbers from Philox4x32-10: floats from 0 up to but not including 1, and integers from
 // their whole range. Element i depends only on the seed, i and the type, and is the same on every device. Different
 // seeds, even consecutive ones, give independent sequences. The numbers are not for cryptography.
-func Uniform(rt *oclrun.Runtime, dst any, seed uint64) (err error) {
-	defer annotate("Uniform", &err)
-	return fillRandom(rt, dst, seed, false)
+func Uniform(rt *oclrun.Runtime, dst any, seed uint64) error {
+	return do(rt, "Uniform", func(op operation) error { return op.fillRandom(dst, seed, false) })
 }
 
 // Normal fills dst, which holds floats, with random numbers of mean 0 and variance 1. They are independent of those that
 // [Uniform] makes of the same seed. From one device to another they differ only by the rounding of log, sin and cos.
-func Normal(rt *oclrun.Runtime, dst any, seed uint64) (err error) {
-	defer annotate("Normal", &err)
-	return fillRandom(rt, dst, seed, true)
+func Normal(rt *oclrun.Runtime, dst any, seed uint64) error {
+	return do(rt, "Normal", func(op operation) error { return op.fillRandom(dst, seed, true) })
 }
 
 // A generator is the shape of random.cl for a kind of element.
@@ -35,9 +33,9 @@ type generator struct {
 	lanes, group, run int
 }
 
-func generatorFor(rt *oclrun.Runtime, kind spec.Kind) generator {
-	if isGPU(rt) {
-		return generator{kind, 1, groupSize(rt), 4}
+func (d device) generator(kind spec.Kind) generator {
+	if d.isGPU() {
+		return generator{kind, 1, d.groupSize(), 4}
 	}
 	return generator{kind, 8, 1, 64}
 }
@@ -45,8 +43,8 @@ func generatorFor(rt *oclrun.Runtime, kind spec.Kind) generator {
 // perBlock returns the elements that one counter gives.
 func (g generator) perBlock() int { return 16 / sizeOf(g.kind) }
 
-func (g generator) macros(rt *oclrun.Runtime, normal bool) defines {
-	return shaped(isGPU(rt), defines{
+func (g generator) macros(gpu, normal bool) defines {
+	return shaped(gpu, defines{
 		"T": g.kind, "V": expr.TypeName(g.kind, g.lanes), "BLOCK": expr.TypeName(g.kind, g.perBlock()),
 		"WIDE": expr.TypeName(spec.Uint64, g.lanes), "INT": expr.TypeName(spec.Int32, g.lanes),
 		"WORDS": sizeOf(g.kind) / 4, "FLOAT": g.kind.IsFloat(), "NORMAL": normal,
@@ -54,8 +52,8 @@ func (g generator) macros(rt *oclrun.Runtime, normal bool) defines {
 	})
 }
 
-func fillRandom(rt *oclrun.Runtime, v any, seed uint64, normal bool) error {
-	dst, err := outputOf(rt, "dst", v)
+func (op operation) fillRandom(v any, seed uint64, normal bool) error {
+	dst, err := op.output("dst", v)
 	switch {
 	case err != nil:
 		return err
@@ -64,17 +62,16 @@ func fillRandom(rt *oclrun.Runtime, v any, seed uint64, normal bool) error {
 	case dst.n == 0:
 		return nil
 	}
-	g := generatorFor(rt, dst.kind)
-	k, err := build(rt, "random", g.macros(rt, normal), randomCL)
+	g, most := op.generator(dst.kind), op.mapPiece(nil, dst)
+	k, err := op.build("random", g.macros(op.isGPU(), normal), randomCL)
+	if err == nil {
+		err = op.Admit(op.Copies(inFlight * most))
+	}
 	if err != nil {
 		return err
 	}
-	return inPieces(rt, dst.n, dst.grain(), mapPiece(rt, []array{dst}), func(lo, hi int) error {
-		part, err := dst.slice(lo, hi)
-		if err != nil {
-			return err
-		}
+	return op.inPieces(dst.n, dst.grain(), most, func(lo, hi int) error {
 		blocks := ceilDiv(hi, g.perBlock()) - lo/g.perBlock()
-		return oclrun.Run(k, ocl.Dim(ceilDiv(blocks, g.lanes*g.run*g.group)*g.group), part.writeOnly(), part.n, lo, seed)
+		return op.call(k).output(dst.slice(lo, hi)).ints(hi-lo, lo).values(seed).Launch(ocl.Dim(ceilDiv(blocks, g.lanes*g.run*g.group) * g.group))
 	})
 }

@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -44,7 +43,7 @@ func TestPhiloxKnownAnswers(t *testing.T) {
 		for (int j = 0; j < 4; j++) x[j] = c[j];
 	}`
 	rt := ocltest.Default(t)
-	k := ocltest.Must(build(rt, "answer", generator{spec.Uint32, 1, 1, 1}.macros(rt, false), randomCL, answerCL))(t)
+	k := ocltest.Must(rt.Kernel(join(generator{spec.Uint32, 1, 1, 1}.macros(false, false), randomCL, answerCL), "answer"))(t)
 	const ones = math.MaxUint32
 	for _, c := range []struct { // the test vectors that are published with Random123
 		counter [4]uint32
@@ -84,8 +83,8 @@ func TestUniformIsTheSameEverywhere(t *testing.T) {
 }
 
 func TestUniformInPieces(t *testing.T) {
-	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: 32 << 10}, move.Staging)
-	forceGPU(t, true)
+	poseAsGPU(t, true)
+	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 32 << 10}, ocltest.Staging)
 	view := mat.NewDense(5, 1000, nil).Slice(0, 5, 0, 999) // so that a piece begins within a block
 	ocltest.Check(t, Uniform(rt, view, testSeed))
 	ocltest.WantEqual(t, mat.DenseCopyOf(view).RawMatrix().Data, tabulate(5*999, uniform64))

@@ -2,7 +2,6 @@ package num
 
 import (
 	"fmt"
-	"reflect"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/expr"
@@ -60,96 +59,80 @@ func Reduce[T Number](rt *oclrun.Runtime, src any, op Op) (T, error) {
 	return reduceAll[T]("Reduce", rt, src, op)
 }
 
-// Dot returns the [Sum] of the products of two sources of one length, which are computed as one expression. Floats are
+// Dot returns the [Sum] of the products of two sources of one length, each of which means what it does alone. Floats are
 // multiplied in the widest of their types and T. For an integer T, integers are multiplied in 64 bits, and a product that
 // needs more wraps around.
-func Dot[T Number](rt *oclrun.Runtime, x, y any) (_ T, err error) {
-	defer annotate("Dot", &err)
-	vars := Vars{}
-	a, codeA, err := factor(rt, "x", x, vars)
-	if err != nil {
-		return 0, err
-	}
-	b, codeB, err := factor(rt, "y", y, vars)
-	if err != nil {
-		return 0, err
-	}
-	if err := mustFit("x", a.shape, "y", b.shape); err != nil {
-		return 0, err
-	}
-	kind := expr.Common(expr.Common(a.kind, b.kind), spec.Int64)
-	if to := resultKind[T](rt); to.IsFloat() {
-		kind = expr.Common(kind, to)
-	} else if a.kind == spec.Uint32 && b.kind == spec.Uint32 {
-		kind = spec.Uint64
-	}
-	code := fmt.Sprintf("(%v)(%s) * (%[1]v)(%[3]s)", kind, codeA, codeB)
-	products, err := sourceOf(rt, "", Expression{code, vars}, target{shape: &a.shape})
-	if err != nil {
-		return 0, err
-	}
-	return reduceSource[T](rt, products, OpSum)
+func Dot[T Number](rt *oclrun.Runtime, x, y any) (dot T, err error) {
+	err = do(rt, "Dot", func(op operation) error {
+		a, err := op.source("x", x, target{})
+		if err != nil {
+			return err
+		}
+		b, err := op.source("y", y, target{})
+		if err != nil {
+			return err
+		}
+		if err := mustFit("x", a.shape, "y", b.shape); err != nil {
+			return err
+		}
+		kind := expr.Common(expr.Common(a.kind, b.kind), spec.Int64)
+		if to := resultKind[T](op.device); to.IsFloat() {
+			kind = expr.Common(kind, to)
+		} else if a.kind == spec.Uint32 && b.kind == spec.Uint32 {
+			kind = spec.Uint64
+		}
+		a, b = a.as(kind), b.as(kind)
+		a.times = &b
+		dot, err = reduceSource[T](op, a, OpSum)
+		return err
+	})
+	return dot, err
 }
 
-// factor checks a source, and returns it as code whose variables it has added to vars, with name before their own.
-func factor(rt *oclrun.Runtime, name string, v any, vars Vars) (source, string, error) {
-	s, err := sourceOf(rt, name, v, target{})
-	if err != nil {
-		return s, "", err
-	}
-	values := Vars{}
-	for _, v := range s.vars {
-		if values[v.name] = v.number; v.isArray() {
-			values[v.name] = v.array
+func reduceAll[T Number](function string, rt *oclrun.Runtime, v any, how Op) (result T, err error) {
+	err = do(rt, function, func(op operation) error {
+		src, err := op.source("src", v, target{})
+		if err == nil {
+			result, err = reduceSource[T](op, src, how)
 		}
-	}
-	return s, expr.Rename(s.code, func(old string) string {
-		value, isVariable := values[old]
-		if !isVariable {
-			return old
-		}
-		vars[name+"_"+old] = value
-		return name + "_" + old
-	}), nil
-}
-
-func reduceAll[T Number](function string, rt *oclrun.Runtime, v any, op Op) (_ T, err error) {
-	defer annotate(function, &err)
-	src, err := sourceOf(rt, "src", v, target{})
-	if err != nil {
-		return 0, err
-	}
-	return reduceSource[T](rt, src, op)
+		return err
+	})
+	return result, err
 }
 
 // resultKind returns the kind in which the device delivers a T.
-func resultKind[T Number](rt *oclrun.Runtime) spec.Kind {
+func resultKind[T Number](d device) spec.Kind {
 	if kindFor[T]() == spec.Float64 {
-		return widestFloat(rt)
+		return d.widestFloat()
 	}
 	return kindFor[T]()
 }
 
-func reduceSource[T Number](rt *oclrun.Runtime, src source, op Op) (T, error) {
-	all, kind := layout{lines: 1, length: src.n}, resultKind[T](rt)
-	if op == OpSum && src.kind.IsFloat() && expr.Common(src.kind, kind) == kind && src.n <= reducePiece(rt, src) {
-		return sumAtOnce[T](rt, pass{layout: all, src: src}, kind)
+func reduceSource[T Number](op operation, src source, how Op) (T, error) {
+	all, kind := pass{layout: layout{lines: 1, length: src.n}, src: src}, resultKind[T](op.device)
+	r, err := op.reducer(how, all, kind)
+	if err == nil {
+		err = op.Admit(r.memory(all))
+	}
+	if err != nil {
+		return 0, err
+	}
+	if how == OpSum && src.kind.IsFloat() && expr.Common(src.kind, kind) == kind && src.n <= r.most {
+		return sumAtOnce[T](r, all)
 	}
 	result := []T{0}
-	if err := reduceLines(rt, array{shape: shape{n: 1}, kind: kind, flat: reflect.ValueOf(result)}, src, all, op); err != nil {
+	dst := arrayOf(result)
+	dst.kind = kind
+	if err := r.reduce(all, dst); err != nil {
 		return 0, err
 	}
 	return result[0], nil
 }
 
 // sumAtOnce adds floats with one launch: the host adds the parts in less time than a second launch takes.
-func sumAtOnce[T Number](rt *oclrun.Runtime, p pass, kind spec.Kind) (T, error) {
-	r, err := newReducer(rt, OpSum, p.src, p.layout, kind)
-	if err != nil {
-		return 0, err
-	}
+func sumAtOnce[T Number](r reducer, p pass) (T, error) {
 	parts := make([]T, r.divide(p.layout).parts)
-	if err := r.launch(p, sliceArray(reflect.ValueOf(parts)).writeOnly(), 0, 0); err != nil {
+	if err := r.launch(p, arrayOf(parts), 0, 0); err != nil {
 		return 0, err
 	}
 	for n := len(parts); n > 1; n -= n / 2 {
@@ -160,78 +143,85 @@ func sumAtOnce[T Number](rt *oclrun.Runtime, p pass, kind spec.Kind) (T, error) 
 	return parts[0], nil
 }
 
-// ReduceRows sets each element of dst to what op makes of a row of src. A source that is not a gonum matrix, nor an
-// Expression of one, counts as a row-major matrix with a row for each element of dst. An empty *mat.VecDense takes the
-// length that a matrix calls for.
-func ReduceRows(rt *oclrun.Runtime, dst, src any, op Op) (err error) {
-	defer annotate("ReduceRows", &err)
-	return reduceAlong(rt, dst, src, op, false)
+// ReduceRows sets each element of dst to what op makes of a row of src. A source that is not a matrix, nor an Expression
+// of one, counts as a row-major matrix with a row for each element of dst. An empty *mat.VecDense takes the length that a
+// matrix calls for.
+func ReduceRows(rt *oclrun.Runtime, dst, src any, op Op) error {
+	return do(rt, "ReduceRows", func(o operation) error { return o.reduceAlong(dst, src, op, false) })
 }
 
 // ReduceCols is [ReduceRows] for the columns.
-func ReduceCols(rt *oclrun.Runtime, dst, src any, op Op) (err error) {
-	defer annotate("ReduceCols", &err)
-	return reduceAlong(rt, dst, src, op, true)
+func ReduceCols(rt *oclrun.Runtime, dst, src any, op Op) error {
+	return do(rt, "ReduceCols", func(o operation) error { return o.reduceAlong(dst, src, op, true) })
 }
 
-func reduceAlong(rt *oclrun.Runtime, dst, v any, op Op, columns bool) error {
-	to, err := outputOf(rt, "dst", dst)
+func (op operation) reduceAlong(dst, v any, how Op, columns bool) error {
+	to, err := op.output("dst", dst)
 	if err != nil {
 		return err
 	}
-	src, err := sourceOf(rt, "src", v, target{kind: to.kind})
-	if err != nil {
-		return err
-	}
-	lines, noun := src.rows, "rows"
+	noun := "rows"
 	if columns {
-		lines, noun = src.cols, "columns"
+		noun = "columns"
 	}
-	return into(rt, dst, shape{n: lines}, func(to array) error {
+	if m, isShaped := v.(Shaped); isShaped && m.transposed {
+		v, columns = m.T(), !columns
+	}
+	src, err := op.source("src", v, target{kind: to.kind})
+	if err != nil {
+		return err
+	}
+	lines := src.rows
+	if columns {
+		lines = src.cols
+	}
+	return op.into(dst, to, shape{n: lines}, func(to array) error {
 		switch {
 		case to.rows > 1 && to.cols > 1:
 			return fmt.Errorf("dst has %v; pass a vector", to.shape)
-		case lines != 0 && lines != to.n:
+		case src.rows+src.cols != 0 && lines != to.n:
 			return fmt.Errorf("src has %v, and dst has %d; give it one for each of the %d %s", src.shape, to.n, lines, noun)
-		case to.n == 0 && src.n == 0: // no line is too short, but op must suit the types
-			_, err := newReducer(rt, op, src, layout{length: fewest[OpVariance]}, to.kind)
+		case to.n == 0 && src.n == 0: // no line is too short, but the Op must suit the types
+			_, err := op.reducer(how, pass{layout: layout{length: fewest[OpVariance]}, src: src}, to.kind)
 			return err
 		case to.n == 0 || src.n%to.n != 0:
 			return fmt.Errorf("the %v of src do not make %d %s, one for each element of dst", src.shape, to.n, noun)
-		case columns && to.n > 1:
-			return reduceLines(rt, to, src, layout{to.n, src.n / to.n, true}, op)
 		}
-		return reduceRows(rt, to, src, op)
+		return op.reduceLines(to, pass{layout: layout{to.n, src.n / to.n, columns && to.n > 1}, src: src}, how)
 	})
 }
 
-// reduceRows works on a band of rows at a time, so that the source and the states take little memory.
-func reduceRows(rt *oclrun.Runtime, dst array, src source, op Op) (err error) {
+// reduceLines stores in dst what an Op makes of each line. It works on a band of rows at a time, so that the source and the
+// states take little memory.
+func (op operation) reduceLines(dst array, all pass, how Op) error {
 	const bytesOfRow = 64 // twice a row's state and mean
-	length := src.n / dst.n
-	band := max(min(reducePiece(rt, src)/max(length, 1), min(reducePieceBytes, moverOf(rt).Limit/2)/bytesOfRow), 1)
-	if band > alignment {
+	band := max(min(op.reducePiece(&all.src)/max(all.length, 1), min(reducePieceBytes, op.MemoryLimit()/2)/bytesOfRow), 1)
+	if all.columns {
+		band = all.lines
+	} else if band > alignment {
 		band -= band % alignment
 	}
-	if band < dst.n {
-		var copies scratch
-		defer copies.free(&err)
-		if src, err = src.apartFrom(rt, dst.overlaps, &copies); err != nil {
-			return err
+	bandOf := func(lo, hi int) pass {
+		return pass{layout: layout{hi - lo, all.length, all.columns}, src: all.src.slice(lo*all.length, hi*all.length)}
+	}
+	atRisk := func(a array) bool { return band < dst.n && a.overlaps(dst) }
+	first := bandOf(0, min(band, dst.n))
+	r, err := op.reducer(how, first, dst.kind)
+	if err == nil {
+		err = op.Admit(r.memory(first) + all.src.bytesApart(atRisk))
+	}
+	if err == nil && band < dst.n {
+		all.src, err = op.apart(all.src, atRisk)
+	}
+	for lo := 0; lo < dst.n && err == nil; lo += band {
+		hi := min(lo+band, dst.n)
+		p := bandOf(lo, hi)
+		if p.lines != first.lines {
+			r, err = op.reducer(how, p, dst.kind)
+		}
+		if err == nil {
+			err = r.reduce(p, dst.slice(lo, hi))
 		}
 	}
-	for lo, hi := range pieces(dst.n, 1, band) {
-		to, err := dst.slice(lo, hi)
-		if err != nil {
-			return err
-		}
-		from, err := src.slice(lo*length, hi*length)
-		if err != nil {
-			return err
-		}
-		if err := reduceLines(rt, to, from, layout{lines: to.n, length: length}, op); err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }

@@ -12,7 +12,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -71,7 +70,7 @@ func TestReduceAtAnyShape(t *testing.T) {
 }
 
 func TestReduceBeyondTheMemoryLimit(t *testing.T) {
-	rt := ocltest.OpenWith(t, oclrun.Config{MemoryLimit: 96 << 10}, move.Staging)
+	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 96 << 10}, ocltest.Staging)
 	n := ocltest.Scale(60_000, 6000)
 	for _, cols := range []int{30, 1500} {
 		checkAlong(t, rt, noiseView(n/cols, cols), OpArgMin)
@@ -191,14 +190,10 @@ func TestOperator(t *testing.T) {
 }
 
 func TestOperatorWithNaNForIdentityIsRemembered(t *testing.T) {
-	rt := ocltest.Default(t)
-	src := ocltest.Must(sourceOf(rt, "src", []float32{1}, target{}))(t)
-	joined.Purge()
+	rt := ocltest.Open(t, oclrun.Config{})
 	for range 2 {
-		ocltest.Must(newReducer(rt, Operator("fmax(a, b)", math.NaN()), src, layout{lines: 1, length: 1}, src.kind))(t)
-	}
-	if joined.Len() != 1 {
-		t.Errorf("%d sources are kept for one operator", joined.Len())
+		got := ocltest.Must(Reduce[float32](rt, []float32{1}, Operator("fmax(a, b)", math.NaN())))(t)
+		ocltest.WantEqual(t, []int64{int64(got), rt.Stats().Builds}, []int64{1, 1})
 	}
 }
 

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/internal/match"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -40,14 +41,16 @@ type layout struct {
 // A reducer is the kernels for one method, source and type of result.
 type reducer struct {
 	variant
-	rt     *oclrun.Runtime
-	source string
+	op       operation
+	how      Op
+	identity any
+	most     int // elements of the source that one launch takes
 }
 
 // A variant is all that the source of a reducer depends on.
 type variant struct {
 	method
-	text           string // of the source that is reduced
+	src, times     formula // of the source that is reduced
 	out, widest    spec.Kind
 	lanes, group   int
 	longest        int  // cpuRun or gpuRun
@@ -56,30 +59,39 @@ type variant struct {
 	gpu, simulated bool
 }
 
-func newReducer(rt *oclrun.Runtime, op Op, src source, l layout, out spec.Kind) (r reducer, err error) {
-	if op == nil {
+func (op operation) reducer(how Op, p pass, out spec.Kind) (r reducer, err error) {
+	if how == nil {
 		return r, errors.New("the Op is nil; pass one such as OpSum, or one from Operator")
 	}
-	v := variant{out: out, widest: widestFloat(rt), gpu: isGPU(rt), simulated: hardware(rt).Platform.Simulated()}
-	if v.method, err = op.plan(rt, src.kind, out, l.length); err != nil {
+	v := variant{out: out, widest: op.widestFloat(), gpu: op.isGPU(), simulated: op.Traits.Has(trait.Simulated)}
+	if v.method, err = how.plan(op.device, p.src.kind, out, p.length); err != nil {
 		return r, err
 	}
-	switch src = src.as(v.elem); {
+	src := p.src.as(v.elem)
+	switch {
 	case !v.gpu:
-		v.lanes, v.group, v.longest, v.across = cpuVector/max(src.widest(), sizeOf(v.state)), 1, cpuRun, l.columns
-	case l.lines == 1:
-		v.lanes, v.group, v.longest, v.whole = gpuVector/src.widest(), groupSize(rt), gpuRun, true
+		v.lanes, v.group, v.longest, v.across = cpuVector/max(src.widest(), sizeOf(v.state)), 1, cpuRun, p.columns
+	case p.lines == 1:
+		v.lanes, v.group, v.longest, v.whole = gpuVector/src.widest(), op.groupSize(), gpuRun, true
 	default: // later lines are not aligned for vectors
-		v.lanes, v.group, v.longest = 1, groupSize(rt), gpuRun
+		v.lanes, v.group, v.longest = 1, op.groupSize(), gpuRun
 	}
-	v.text = src.vectorText(v.lanes)
-	key := v
-	key.identity = nil // it is an argument, and as a NaN would make a key that no cache finds or forgets
-	text, err := joinOnce(key, v.join)
-	return reducer{v, rt, text}, err
+	if v.src = src.formula; src.times != nil {
+		v.times = src.times.formula
+	}
+	r = reducer{v, op, how, v.identity, max(op.reducePiece(&src), p.lines)}
+	r.method.identity = nil // it is an argument, and as a NaN would make a key that no cache finds or forgets
+	if v.code != "" {       // a mistake in it is reported even if there is nothing to reduce
+		_, err = engine.Memo(op.Operation, r.variant, variant.source)
+	}
+	return r, err
 }
 
-func (v variant) join() (string, error) {
+func (v variant) source() (string, error) {
+	text, err := vectorText(v.src, v.times, v.lanes)
+	if err != nil {
+		return "", err
+	}
 	operator, err := v.customFunctions(v.lanes, v.widest == spec.Float64)
 	wide := expr.Common(spec.Int64, v.elem)
 	return join(shaped(v.gpu, defines{
@@ -88,7 +100,7 @@ func (v variant) join() (string, error) {
 		"OUT": v.out, "OUT_IS_FLOAT": v.out.IsFloat(), "SRC_IS_FLOAT": v.elem.IsFloat(), "REAL": v.widest,
 		"GROUP": v.group, "ACROSS": v.across, "WHOLE": v.whole, "LEAF": leaf, "DEPTH": bits.Len(uint(v.longest / leaf)),
 		"SIMULATED": v.simulated,
-	}), v.text, operator, operatorsCL, reduceCL), err
+	}), text, operator, operatorsCL, reduceCL), err
 }
 
 // A division shares a layout out among work-groups.
@@ -118,7 +130,7 @@ func (r reducer) divide(l layout) (d division) {
 	case r.across: // short parts, so that the next columns find their rows in the cache
 		d.blocks, d.span = ceilDiv(l.lines, r.lanes), max(r.longest/ceilDiv(l.lines, r.lanes), 256)
 	case r.group > 1:
-		parts, stride := ceilDiv(groupsPerUnit*hardware(r.rt).ComputeUnits, d.blocks), d.team*r.lanes*leaf
+		parts, stride := ceilDiv(groupsPerUnit*r.op.ComputeUnits, d.blocks), d.team*r.lanes*leaf
 		d.span = stride * min(max(ceilDiv(l.length, parts*stride), 1), r.longest/leaf)
 	}
 	d.parts = max(ceilDiv(l.length, d.span), 1)
@@ -129,108 +141,111 @@ func (r reducer) divide(l layout) (d division) {
 type pass struct {
 	layout
 	src   source
-	means any // for a variance
+	means array // for a variance
 }
 
-// reducePiece returns the most elements of src that one call takes. Unlike mapPiece it does not depend on the memory that
+// reducePiece returns the most elements of src that one launch takes. Unlike mapPiece it does not depend on the memory that
 // is free, since the result depends on the pieces.
-func reducePiece(rt *oclrun.Runtime, src source) int {
-	return pieceWithin(min(reducePieceBytes, hardware(rt).MaxAlloc, moverOf(rt).Limit/8), src.arrays())
+func (op operation) reducePiece(src *source) int {
+	each, _ := src.hostBytes()
+	return pieceWithin(min(reducePieceBytes, op.MaxAlloc, op.MemoryLimit()/8), each)
 }
 
 // launch leaves the states of the pass's parts after the done that states has. first is the index of its first element.
-func (r reducer) launch(p pass, states any, first, done int) error {
-	k, err := r.rt.Kernel(r.source, "reduce")
+func (r reducer) launch(p pass, states array, first, done int) error {
+	k, err := engine.Builtin(r.op.Operation, r.variant, variant.source, "reduce")
 	if err != nil {
 		return err
 	}
-	d := r.divide(p.layout)
-	args := []any{states, p.means, r.identity, p.lines, p.length, p.columns, d.team, d.span, first, done}
-	return oclrun.Run(k, ocl.Dim(d.blocks*r.group, d.parts), append(args, p.src.args()...)...)
+	c, d := r.op.call(k), r.divide(p.layout)
+	if states.onDevice() {
+		c.array(states)
+	} else {
+		c.output(states)
+	}
+	c.array(p.means).values(r.identity).ints(p.lines, p.length, flag(p.columns), d.team, d.span, first, done)
+	return c.source(&p.src).Launch(ocl.Dim(d.blocks*r.group, d.parts))
 }
 
-// merge makes one part of so many. If out is not nil, it gets the results.
-func (r reducer) merge(l layout, states array, parts int, out any) error {
-	k, err := r.rt.Kernel(r.source, "merge")
+// merge combines each line's partial results into one. Unless out is the zero array, it gets the lines' final results.
+func (r reducer) merge(l layout, states array, parts int, out array) error {
+	k, err := engine.Builtin(r.op.Operation, r.variant, variant.source, "merge")
 	if err != nil {
 		return err
 	}
 	team, unfit := r.teamFor(parts, l.lines, true), []int32{0}
-	size := ocl.Dim(ceilDiv(l.lines, r.group/team) * r.group)
-	if err := oclrun.Run(k, size, out, unfit, states.arg(), r.identity, l.lines, parts, team, l.length); err != nil || unfit[0] == 0 {
+	c := r.op.call(k).output(out).array(arrayOf(unfit)).array(states).values(r.identity).ints(l.lines, parts, team, l.length)
+	if err := c.Launch(ocl.Dim(ceilDiv(l.lines, r.group/team) * r.group)); err != nil || unfit[0] == 0 {
 		return err
 	}
 	return fmt.Errorf("the result does not fit in %v; ask for a type that holds it", match.TypeOf(r.out))
 }
 
-// cut returns the ranges of the source that are launched one after another, the most parts that one of them has, and how
-// many they have together.
-func (r reducer) cut(p pass, most int) (ranges [][2]int, largest, total int) {
-	grain := p.src.grain()
+// cut returns the ranges of the source that are launched one after another, and the parts of each line whose states are kept
+// at once. Those of all the ranges are merged as one tree, unless they would take much memory.
+func (r reducer) cut(p pass) (ranges [][2]int, room int) {
+	if p.src.n <= r.most { // with no elements, each line's result is the identity
+		return [][2]int{{0, p.src.n}}, r.divide(p.layout).parts
+	}
+	grain, largest, total := p.src.grain(), 0, 0
 	if p.columns {
 		grain = p.lines
 	}
-	for lo, hi := range pieces(p.src.n, grain, most) {
+	for lo, hi := range pieces(p.src.n, grain, r.most) {
 		parts := r.divide(layout{p.lines, (hi - lo) / p.lines, p.columns}).parts
 		ranges, largest, total = append(ranges, [2]int{lo, hi}), max(largest, parts), total+parts
 	}
-	if ranges == nil { // each line's result is the identity
-		return [][2]int{{0, 0}}, 1, 1
-	}
-	return ranges, largest, total
+	return ranges, min(total, 1+max(largest, r.most/(4*p.lines*r.fields)))
 }
 
-// run stores the result of each line in dst. Rows must be one, or fit in one piece.
-func (r reducer) run(p pass, dst array) (err error) {
-	most := max(reducePiece(r.rt, p.src), p.lines)
-	ranges, largest, total := r.cut(p, most)
-	// The parts of all the pieces are merged as one tree, unless they would take much memory.
-	room := min(total, 1+max(largest, most/(4*p.lines*r.fields)))
-	var memory scratch
-	defer memory.free(&err)
-	states, err := memory.take(r.rt, r.state, room*p.lines*r.fields)
+// memory returns the device memory that reduce takes. It has room for a variance's means, and for their states too.
+func (r reducer) memory(p pass) int {
+	_, room := r.cut(p)
+	return r.op.Copies(r.most) + (2*room*r.fields+1)*p.lines*sizeOf(r.state)
+}
+
+// reduce stores the result of each line in dst. Rows must be one, or fit in one piece.
+func (r reducer) reduce(p pass, dst array) (err error) {
+	mark := r.op.Mark()
+	if r.how == OpVariance {
+		if p.means, err = r.means(p); err != nil {
+			return err
+		}
+	}
+	ranges, room := r.cut(p)
+	states, err := r.op.scratch(r.state, room*p.lines*r.fields)
 	if err != nil {
 		return err
 	}
 	done := 0
 	for _, at := range ranges {
-		piece := pass{layout: layout{p.lines, (at[1] - at[0]) / p.lines, p.columns}, means: p.means}
+		piece := pass{layout{p.lines, (at[1] - at[0]) / p.lines, p.columns}, p.src.slice(at[0], at[1]), p.means}
 		parts := r.divide(piece.layout).parts
 		if done+parts > room {
-			if err := r.merge(p.layout, states, done, nil); err != nil {
+			if err := r.merge(p.layout, states, done, array{}); err != nil {
 				return err
 			}
 			done = 1
 		}
-		if piece.src, err = p.src.slice(at[0], at[1]); err != nil {
-			return err
-		}
-		if err := r.launch(piece, states.arg(), at[0]/p.lines, done); err != nil {
+		if err := r.launch(piece, states, at[0]/p.lines, done); err != nil {
 			return err
 		}
 		done += parts
 	}
-	return r.merge(p.layout, states, done, dst.writeOnly())
-}
-
-// reduceLines stores in dst what op makes of each line of src. Rows must be one, or fit in one piece.
-func reduceLines(rt *oclrun.Runtime, dst array, src source, l layout, op Op) (err error) {
-	r, err := newReducer(rt, op, src, l, dst.kind)
-	if err != nil {
+	if err := r.merge(p.layout, states, done, dst); err != nil {
 		return err
 	}
-	var memory scratch
-	defer memory.free(&err)
-	p := pass{layout: l, src: src}
-	if op == OpVariance {
-		means, err := memory.take(rt, r.state, l.lines)
-		if err != nil {
-			return err
-		}
-		if err := reduceLines(rt, means, src, l, OpMean); err != nil {
-			return err
-		}
-		p.means = means.arg()
+	return r.op.Free(mark)
+}
+
+// means returns the mean of each line, in scratch memory.
+func (r reducer) means(p pass) (array, error) {
+	means, err := r.op.scratch(r.state, p.lines)
+	if err == nil {
+		r, err = r.op.reducer(OpMean, p, r.state)
 	}
-	return r.run(p, dst)
+	if err != nil {
+		return means, err
+	}
+	return means, r.reduce(p, means)
 }

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"fmt"
 	"math/bits"
-	"slices"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/match"
@@ -16,43 +15,44 @@ var argSortCL string
 
 // Sort puts the elements of the array x in ascending order, as slices.Sort does: NaNs come first, and the two zeros are
 // equal. Equal elements keep their order and their bits. It takes scratch memory for one more copy of x.
-func Sort(rt *oclrun.Runtime, x any) (err error) {
-	defer annotate("Sort", &err)
-	a, err := outputOf(rt, "x", x)
-	if err != nil || a.n < 2 {
-		return err
-	}
-	p := newPipeline(rt)
-	spare, r := p.takeLike(a), p.radixSort(a.kind, a.kind, a.n)
-	sorted, _ := r.sort(p.resident(a), spare, 0)
-	p.deliver(a, sorted)
-	return p.finish()
+func Sort(rt *oclrun.Runtime, x any) error {
+	return do(rt, "Sort", func(op operation) error {
+		a, err := op.output("x", x)
+		if err != nil || a.n < 2 {
+			return err
+		}
+		p := op.pipeline(a.n, a.bytes())
+		spare, r := p.scratchLike(a), p.radixSort(a.kind, a.kind, a.n)
+		sorted, _ := r.sort(p.resident(a), spare, 0)
+		p.deliver(a, sorted)
+		return p.err
+	})
 }
 
 // ArgSort sets dst, an array of integers, to the indices of the source's elements in the order that [Sort] would give
 // them: src[dst[0]] is the least, and the indices of equal elements ascend. It takes scratch memory for one more copy of
 // dst. For a long source, indices of 64 bits are faster than those of 32.
-func ArgSort(rt *oclrun.Runtime, dst, src any) (err error) {
-	defer annotate("ArgSort", &err)
-	out, err := outputOf(rt, "dst", dst)
-	if err != nil {
-		return err
-	}
-	keys, err := sourceOf(rt, "src", src, target{shape: &out.shape})
-	if err == nil {
-		err = checkIndices(out, keys.n)
-	}
-	if err != nil || out.n == 0 {
-		return err
-	}
-	p := newPipeline(rt)
-	words := out
-	if !p.reaches(out) || slices.ContainsFunc(keys.arrays(), out.overlaps) {
-		words = p.takeLike(out)
-	}
-	p.argSort(words, p.residentSource(keys))
-	p.deliver(out, words)
-	return p.finish()
+func ArgSort(rt *oclrun.Runtime, dst, src any) error {
+	return do(rt, "ArgSort", func(op operation) error {
+		out, err := op.output("dst", dst)
+		if err != nil {
+			return err
+		}
+		keys, err := op.source("src", src, target{shape: out.shape, shaped: true})
+		if err == nil {
+			err = checkIndices(out, keys.n)
+		}
+		if err != nil || out.n == 0 {
+			return err
+		}
+		p, words := op.pipeline(out.n, out.bytes()), out
+		if !p.reaches(out) || keys.reads(out.overlaps) {
+			words = p.scratchLike(out)
+		}
+		p.argSort(words, keys.mapArrays(p.resident))
+		p.deliver(out, words)
+		return p.err
+	})
 }
 
 // checkIndices returns an error unless dst can take the indices of n elements.
@@ -73,20 +73,20 @@ func checkIndices(dst array, n int) error {
 func (p *pipeline) argSort(dst array, keys source) {
 	macros := orderMacros(keys.kind)
 	macros["T"], macros["WORD"] = dst.kind, unsignedOf(dst.kind)
-	texts := []string{keys.text(), radixKeyCL, argSortCL}
+	texts := []string{p.op.text(&keys, "SRC"), radixKeyCL, argSortCL}
 	pack, unpack := p.kernel("argsort_pack", macros, texts...), p.kernel("argsort_unpack", macros, texts...)
-	words, spare := dst, p.takeLike(dst)
+	words, spare := dst, p.scratchLike(dst)
 	r := p.radixSort(dst.kind, unsignedOf(dst.kind), dst.n)
 
 	indexBits := max(bits.Len(uint(dst.n-1)), 1)
 	width := keyPart(dst.kind, indexBits)
-	var from any // the first part takes the indices in order
+	var from array // the first part takes the indices in order
 	for low := 0; low < 8*sizeOf(keys.kind); low += width {
-		p.run(pack, eachOf(p.rt, dst.n), append([]any{words.arg(), from, dst.n, indexBits, low, width}, keys.args()...)...)
+		p.launch(pack, p.op.eachOf(dst.n), func(c call) call { return c.array(words).array(from).ints(dst.n, indexBits, low, width).source(&keys) })
 		words, spare = r.sort(words, spare, indexBits)
-		from = words.arg()
+		from = words
 	}
-	p.run(unpack, eachOf(p.rt, dst.n), dst.arg(), from, dst.n, indexBits)
+	p.launch(unpack, p.op.eachOf(dst.n), func(c call) call { return c.array(dst).array(from).ints(dst.n, indexBits) })
 }
 
 // keyPart returns how many bits of a key to put in a word beside an index: whole digits, if there is room for one.

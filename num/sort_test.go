@@ -11,6 +11,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -57,8 +58,8 @@ func TestSort(t *testing.T) {
 }
 
 func TestSortOnOtherDevices(t *testing.T) {
-	withScheme(t, "serial", scheme{}, testSort[float32])
-	withScheme(t, "tiled", scheme{tiled: true}, func(t *testing.T) {
+	withScheme(t, "serial", 0, testSort[float32])
+	withScheme(t, "tiled", trait.ManyThreads, func(t *testing.T) {
 		if ocltest.Simulated() { // which has time for one pass
 			checkSort(t, tabulate(33, func(i int) float32 { return 1<<23 + float32(i*7%23) }))
 			return
@@ -67,7 +68,7 @@ func TestSortOnOtherDevices(t *testing.T) {
 			checkSort(t, wildNumbers[float32](n))
 		}
 	})
-	withScheme(t, "wide", scheme{tiled: true, wide: true}, testSortInLongRuns)
+	withScheme(t, "wide", trait.ManyThreads|trait.WideIndices, testSortInLongRuns)
 	t.Run("own", testSortInLongRuns)
 }
 
@@ -77,13 +78,16 @@ func testSortInLongRuns(t *testing.T) {
 	for i := range ocltest.Scale(0, len(x)) {
 		x[i] &= 0xff // a simulator has time for one pass
 	}
-	p, want := newPipeline(rt), stablySorted(x)
-	a := ocltest.Must(outputOf(rt, "x", x))(t)
-	r := p.radixSort(a.kind, a.kind, a.n)
-	r.span = max(r.span, 3*r.tile)
-	sorted, _ := r.sort(p.resident(a), p.takeLike(a), 0)
-	p.deliver(a, sorted)
-	ocltest.Check(t, p.finish())
+	want := stablySorted(x)
+	ocltest.Check(t, do(rt, "Sort", func(op operation) error {
+		a := ocltest.Must(op.output("x", x))(t)
+		p := op.pipeline(a.n, a.bytes())
+		r := p.radixSort(a.kind, a.kind, a.n)
+		r.span = max(r.span, 3*r.tile)
+		sorted, _ := r.sort(p.resident(a), p.scratchLike(a), 0)
+		p.deliver(a, sorted)
+		return p.err
+	}))
 	ocltest.WantEqual(t, x, want)
 }
 

@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"iter"
 	"math"
-	"reflect"
 	"sync"
 
-	"gonum.org/v1/gonum/mat"
-
-	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/trait"
 )
 
 const (
@@ -37,39 +33,49 @@ func pieces(n, grain, most int) iter.Seq2[int, int] {
 	}
 }
 
-// hostBytes returns the device memory that a call takes for each element of the arrays.
-func hostBytes(arrays []array) (bytes int) {
-	for _, a := range arrays {
-		if !a.onDevice() {
-			bytes += sizeOf(a.kind)
-		}
+// hostBytes returns the device memory that a launch takes for each element of an array.
+func (a array) hostBytes() int {
+	if a.onDevice() || a.data.Elem == nil {
+		return 0
 	}
-	return bytes
+	return sizeOf(a.kind)
 }
 
-// pieceWithin returns how many elements of the arrays a call can take with so many bytes of the device's memory.
-func pieceWithin(bytes int, arrays []array) int {
-	each := hostBytes(arrays)
+// hostBytes is array.hostBytes for all the arrays of a source, and returns their number too.
+func (s *source) hostBytes() (bytes, arrays int) {
+	for a := range s.arrays() {
+		bytes, arrays = bytes+a.hostBytes(), arrays+1
+	}
+	return bytes, arrays
+}
+
+// anyLength is the size of a piece if the arrays are all on the device.
+const anyLength = math.MaxInt / 2 / inFlight
+
+// pieceWithin returns how many elements, each of so many bytes, a launch can take with an amount of the device's memory.
+func pieceWithin(bytes, each int) int {
 	if each == 0 {
-		return math.MaxInt / 2
+		return anyLength
 	}
 	return max(bytes/each/alignment, 1) * alignment
 }
 
-// mapPiece returns the most elements in a piece for inPieces.
-func mapPiece(rt *oclrun.Runtime, arrays []array) int {
-	device := moverOf(rt)
-	stats, _ := device.Stats()
-	return pieceWithin(min(mapPieceBytes*len(arrays), hardware(rt).MaxAlloc, (device.Limit-stats.Live)/(2*inFlight)), arrays)
+// mapPiece returns the most elements in a piece for inPieces. src may be nil, and dst the zero array.
+func (op operation) mapPiece(src *source, dst array) int {
+	each, arrays := src.hostBytes()
+	if each += dst.hostBytes(); each == 0 {
+		return anyLength
+	}
+	return pieceWithin(min(mapPieceBytes*(arrays+1), op.MaxAlloc, op.FreeMemory()/(2*inFlight)), each)
 }
 
 // inPieces calls work for each of the pieces, in any order, and stops at a failure.
-func inPieces(rt *oclrun.Runtime, n, grain, most int, work func(lo, hi int) error) (err error) {
+func (op operation) inPieces(n, grain, most int, work func(lo, hi int) error) (err error) {
 	if n <= most {
 		return work(0, n)
 	}
 	workers := 1
-	if moverOf(rt).Strategy == move.Staging {
+	if op.Traits.Has(trait.Discrete) {
 		workers = inFlight
 	}
 	// Each piece takes an outcome from the channel, and leaves its own.
@@ -91,23 +97,30 @@ func inPieces(rt *oclrun.Runtime, n, grain, most int, work func(lo, hi int) erro
 	return err
 }
 
-// apartFrom returns s with copies of the arrays that are at risk of being written before they have been read. Within one
-// call the runtime sees to that, but not from one piece to the next.
-func (s source) apartFrom(rt *oclrun.Runtime, atRisk func(array) bool, copies *scratch) (source, error) {
-	return s.mapArrays(s.shape, s.base, func(a array) (array, error) {
-		switch {
-		case !atRisk(a):
-			return a, nil
-		case a.flat.IsValid():
-			a.flat = reflect.AppendSlice(reflect.Zero(a.flat.Type()), a.flat)
-			return a, nil
+// apart returns s with copies of the arrays that are at risk of being written before they have been read. Within one
+// launch the engine sees to that, but not from one piece to the next.
+func (op operation) apart(s source, atRisk func(array) bool) (_ source, err error) {
+	s = s.mapArrays(func(a array) array {
+		switch original := a; {
+		case err != nil || !atRisk(a):
 		case !a.onDevice():
-			return generalArray(mat.DenseCopyOf(a.arg().(*mat.Dense)).RawMatrix()), nil
+			a.data.Host = a.data.Host.Clone()
+		default:
+			if a, err = op.scratchLike(a); err == nil {
+				err = op.Copy(a.data, original.data)
+			}
 		}
-		b, err := copies.takeLike(rt, a)
-		if err != nil {
-			return a, err
-		}
-		return b, b.buffer.CopyFrom(a.buffer)
+		return a
 	})
+	return s, err
+}
+
+// bytesApart returns the scratch memory that apart takes.
+func (s *source) bytesApart(atRisk func(array) bool) (bytes int) {
+	for a := range s.arrays() {
+		if a.onDevice() && atRisk(a) {
+			bytes += a.bytes()
+		}
+	}
+	return bytes
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/argument"
-	"github.com/oclrun/oclrun/internal/bridge"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -89,7 +89,7 @@ func goCall(k *oclrun.Kernel, s *source) string {
 		for token.IsKeyword(name) || types.Universe.Lookup(name) != nil || slices.Contains(taken, name) {
 			name += "Arg"
 		}
-		code += goDeclaration(name, p, bridge.ImageUse(k, i)) + "\n"
+		code += goDeclaration(name, p, (*engine.Kernel)(k).Info().Params[i].ImageUse) + "\n"
 		taken, args = append(taken, name), append(args, name)
 	}
 	return code + "return oclrun.Run(" + strings.Join(args, ", ") + ")"

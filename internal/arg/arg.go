@@ -2,7 +2,10 @@
 // returns about one argument.
 package arg
 
-import "fmt"
+import (
+	"fmt"
+	"reflect"
+)
 
 // A Direction says which way an argument's data moves.
 type Direction uint8
@@ -48,15 +51,16 @@ func NewLocal(n int, elem uint8, perItem bool) Local { return Local{n, elem, per
 // Parts returns what NewLocal was given.
 func (l Local) Parts() (n int, elem uint8, perItem bool) { return l.n, l.elem, l.perItem }
 
-// An Error is about the argument at Index. The root package adds the kernel and the parameter.
+// An Error is about the argument at Index. The engine adds the kernel and the parameter.
 type Error struct {
 	Index int
+	Got   reflect.Type // of the argument, if the call has none at Index yet
 	Err   error
 }
 
 // Errorf returns an *Error.
 func Errorf(index int, format string, args ...any) error {
-	return &Error{index, fmt.Errorf(format, args...)}
+	return &Error{Index: index, Err: fmt.Errorf(format, args...)}
 }
 
 // Blame returns err as an *Error, or nil if it is nil.
@@ -64,7 +68,7 @@ func Blame(index int, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Error{index, err}
+	return &Error{Index: index, Err: err}
 }
 
 func (e *Error) Error() string { return e.Err.Error() }

@@ -9,6 +9,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/csrc"
 	"github.com/oclrun/oclrun/internal/probe"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -26,6 +27,7 @@ type Kernel struct {
 	OwnLocal      bool   // it declares local memory of its own
 	SeesGroups    bool   // it may depend on how its range is divided
 	Prints        bool   // it may call printf
+	Loops         bool   // a work-item's time may depend on the arguments
 	Align         int    // of the widest type that it might cast a pointer to
 }
 
@@ -55,14 +57,14 @@ func (s *signatures) read(program cl.Program) ([]Kernel, error) {
 	}
 	seesGroups, align := s.unit.Mentions(groupWord.MatchString), s.widestAlignment()
 	prints := s.unit.Mentions(func(word string) bool { return word == "printf" })
+	loops := s.unit.Mentions(loopWord.MatchString)
 	kernels := make([]Kernel, len(infos))
 	for i, info := range infos {
 		k := Kernel{
 			Name: s.asWritten(info.Name), Symbol: info.Name,
 			MaxGroupSize: info.MaxGroupSize, RequiredGroup: info.RequiredGroup,
-			LocalBase: info.LocalMemory, SeesGroups: seesGroups, Prints: prints, Align: align,
-			// NVIDIA reports one byte for a kernel that has none, and does take it.
-			OwnLocal: info.LocalMemory > 1 || info.LocalMemory == 1 && !s.context.Device.GPU,
+			LocalBase: info.LocalMemory, SeesGroups: seesGroups, Prints: prints, Loops: loops, Align: align,
+			OwnLocal: info.LocalMemory > 1 || info.LocalMemory == 1 && !s.context.Device.Traits.Has(trait.ExtraLocalByte),
 		}
 		for j, arg := range info.Args {
 			if k.Placeholder = arg.Name == csrc.Placeholder; k.Placeholder {
@@ -83,6 +85,9 @@ func (s *signatures) read(program cl.Program) ([]Kernel, error) {
 // groupWord matches what lets a kernel see more of the range than its global id, and what could hide that.
 var groupWord = regexp.MustCompile(`^(##|_*asm_*|_*local|get_(global_(size|offset|linear)|local|group|num|enqueued|max).*|` +
 	`.*(barrier|_group_|__builtin).*)$`)
+
+// loopWord matches what lets a work-item run for any length of time, and what could hide that.
+var loopWord = regexp.MustCompile(`^(for|while|goto|##|_*asm_*|printf|async_.*|enqueue_.*)$`)
 
 // NoPointerCasts is a macro that the project's own sources define to promise that they need no alignment beyond that
 // of their parameters' types. A CPU can then work on any part of a slice in place.

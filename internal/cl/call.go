@@ -1,13 +1,10 @@
 // Package cl binds the part of OpenCL 1.2 that oclrun uses. It loads the library at run time, so it needs neither cgo
-// nor headers. Every handle is counted, and every call can be made to fail, for the tests.
+// nor headers. Every handle is counted, and a device's calls can be sent through a Layer, for the tests.
 package cl
 
 import (
 	"sync"
-	"sync/atomic"
 	"unsafe"
-
-	"github.com/ebitengine/purego"
 )
 
 // A function is an entry point of the OpenCL library.
@@ -25,27 +22,27 @@ func declare(name string) *function {
 	return fn
 }
 
-// serial is set when Oclgrind is installed. It is not thread-safe at all, so every call then takes serialMu.
-var (
-	serial   atomic.Bool
-	serialMu sync.Mutex
-)
-
 // A frame is the heap memory of one call. The driver is given integer addresses, which Go would not update if a stack
 // moved, so whatever a call points to is either a field of its frame or forced onto the heap by ref. Frames are
 // pooled: a call allocates nothing.
 type frame struct {
-	args   [12]uintptr
-	refs   [6]unsafe.Pointer
-	nrefs  int
-	status Status
-	handle uintptr
-	sizes  [3][3]uintptr
+	device  *Device // nil before there is one
+	current Call
+	args    [12]uintptr
+	refs    [6]unsafe.Pointer
+	nrefs   int
+	status  Status
+	handle  uintptr
+	sizes   [3][3]uintptr
 }
 
 var frames = sync.Pool{New: func() any { return new(frame) }}
 
-func begin() *frame { return frames.Get().(*frame) }
+func begin(d *Device) *frame {
+	f := frames.Get().(*frame)
+	f.device = d
+	return f
+}
 
 func (f *frame) end() {
 	clear(f.refs[:f.nrefs])
@@ -70,59 +67,51 @@ func (f *frame) triple(slot int, v [3]int) uintptr {
 	return ref(f, &f.sizes[slot])
 }
 
-func (f *frame) invoke(addr uintptr, args ...uintptr) uintptr {
-	n := copy(f.args[:], args)
-	if serial.Load() {
-		serialMu.Lock()
-		defer serialMu.Unlock()
+// invoke makes a call whose n arguments are in f.args.
+func (f *frame) invoke(fn *function, n int, status *Status) error {
+	f.current = Call{Name: fn.name, Args: f.args[:n], addr: fn.addr, status: status}
+	layer := Direct
+	if f.device != nil {
+		layer = f.device.Layer
 	}
-	result, _, _ := purego.SyscallN(addr, f.args[:n]...)
-	return result
+	if status := layer(&f.current); status != Success {
+		return &Error{Call: fn.name, Status: status}
+	}
+	return nil
 }
 
 // call invokes a function that returns a status.
 func (f *frame) call(fn *function, args ...uintptr) error {
-	status := intercepted(fn)
-	if status == Success {
-		status = Status(f.invoke(fn.addr, args...))
-	}
-	return fn.failure(status)
+	return f.invoke(fn, copy(f.args[:], args), nil)
 }
 
 // create invokes a function that returns a value and writes its status through a last argument, which create adds.
 func (f *frame) create(fn *function, args ...uintptr) (uintptr, error) {
-	if status := intercepted(fn); status != Success {
-		return 0, fn.failure(status)
-	}
 	n := copy(f.args[:], args)
 	f.status = Success
 	f.args[n] = ref(f, &f.status)
-	result := f.invoke(fn.addr, f.args[:n+1]...)
-	return result, fn.failure(f.status)
-}
-
-func (fn *function) failure(status Status) error {
-	if status == Success {
-		return nil
-	}
-	return &Error{Call: fn.name, Status: status}
+	err := f.invoke(fn, n+1, &f.status)
+	return f.current.Result, err
 }
 
 // A querier is one of the clGet…Info functions, applied to the object that it describes. Its first failure is kept
 // in err, and later questions get zero values, so a run of questions needs one check.
 type querier struct {
+	device *Device
 	fn     *function
 	object []uintptr
 	err    error
 }
 
-func query(fn *function, object ...uintptr) *querier { return &querier{fn: fn, object: object} }
+func query(d *Device, fn *function, object ...uintptr) *querier {
+	return &querier{device: d, fn: fn, object: object}
+}
 
 func (q *querier) get(name uintptr, dst []byte) (size uintptr) {
 	if q.err != nil {
 		return 0
 	}
-	f := begin()
+	f := begin(q.device)
 	defer f.end()
 	q.err = f.call(q.fn, append(q.object[:len(q.object):len(q.object)], name, uintptr(len(dst)), f.bytes(dst), ref(f, &size))...)
 	return size

@@ -25,7 +25,7 @@ func TestAnswersSurviveAMovingStack(t *testing.T) {
 	answer := make(chan int)
 	for depth := range 1000 {
 		go func() {
-			answer <- atDepth(depth, func() int { return query(getDeviceInfo, d.Handle).uint(computeUnits) })
+			answer <- atDepth(depth, func() int { return query(d, getDeviceInfo, d.Handle).uint(computeUnits) })
 		}()
 		if got := <-answer; got != d.ComputeUnits {
 			t.Fatalf("at depth %d, got %d, want %d", depth, got, d.ComputeUnits)

@@ -2,7 +2,6 @@ package cl
 
 var (
 	createContext            = declare("clCreateContext")
-	createCommandQueue       = declare("clCreateCommandQueue")
 	createBuffer             = declare("clCreateBuffer")
 	createSubBuffer          = declare("clCreateSubBuffer")
 	createImage              = declare("clCreateImage")
@@ -19,30 +18,27 @@ type Context struct {
 // NewContext creates a context on d.
 func NewContext(d *Device) (Context, error) {
 	defer setup()()
-	f := begin()
+	f := begin(d)
 	defer f.end()
 	const contextPlatform = 0x1084
 	properties := [...]uintptr{contextPlatform, d.Platform.Handle, 0}
-	handle, err := newObject[uintptr](f, contexts, createContext, ref(f, &properties), 1, ref(f, &d.Handle), 0, 0)
-	return Context{handle, d}, err
+	o, err := contexts.create(f, createContext, ref(f, &properties), 1, ref(f, &d.Handle), 0, 0)
+	return Context{o.handle, d}, err
 }
 
 // Release gives the handle up. The driver keeps the context for as long as any of its objects lives.
-func (c Context) Release() { contexts.drop(c.Handle) }
-
-// NewQueue creates an in-order queue. A timed one records when each command ran.
-func (c Context) NewQueue(timed bool) (Queue, error) {
-	f := begin()
-	defer f.end()
-	const profiling = 1 << 1
-	return newObject[Queue](f, queues, createCommandQueue, c.Handle, c.Device.Handle, bit(timed)*profiling)
-}
+func (c Context) Release() { contexts.drop(object{c.Handle, c.Device}) }
 
 // A Mem is a cl_mem: a buffer, a part of one, or an image.
-type Mem uintptr
+type Mem struct{ object }
+
+func newMem(f *frame, fn *function, args ...uintptr) (Mem, error) {
+	o, err := mems.create(f, fn, args...)
+	return Mem{o}, err
+}
 
 // Release gives the handle up. It does not wait for the commands that use the memory.
-func (m Mem) Release() { mems.drop(uintptr(m)) }
+func (m Mem) Release() { mems.drop(m.object) }
 
 // MemFlags are cl_mem_flags.
 type MemFlags uintptr
@@ -58,24 +54,24 @@ const (
 
 // NewBuffer allocates size bytes, which must not be zero.
 func (c Context) NewBuffer(flags MemFlags, size int) (Mem, error) {
-	f := begin()
+	f := begin(c.Device)
 	defer f.end()
-	return newObject[Mem](f, mems, createBuffer, c.Handle, uintptr(flags), uintptr(size), 0)
+	return newMem(f, createBuffer, c.Handle, uintptr(flags), uintptr(size), 0)
 }
 
 // Share makes a buffer of the host's own memory, which must stay pinned until the commands that use it have ended.
 func (c Context) Share(flags MemFlags, host []byte) (Mem, error) {
-	f := begin()
+	f := begin(c.Device)
 	defer f.end()
-	return newObject[Mem](f, mems, createBuffer, c.Handle, uintptr(flags|useHostPtr), uintptr(len(host)), f.bytes(host))
+	return newMem(f, createBuffer, c.Handle, uintptr(flags|useHostPtr), uintptr(len(host)), f.bytes(host))
 }
 
 // Sub makes a buffer of a part of m. The offset must be a multiple of the device's BaseAlign.
 func (m Mem) Sub(offset, size int) (Mem, error) {
-	f := begin()
+	f := begin(m.device)
 	defer f.end()
 	const region = 0x1220
-	return newObject[Mem](f, mems, createSubBuffer, uintptr(m), 0, region, f.triple(0, [3]int{offset, size}))
+	return newMem(f, createSubBuffer, m.handle, 0, region, f.triple(0, [3]int{offset, size}))
 }
 
 // An ImageFormat is a cl_image_format.
@@ -117,23 +113,23 @@ func (c Context) NewImage(flags MemFlags, kind ImageType, format ImageFormat, si
 		width, height, depth, layers int
 		_, _                         int    // pitches
 		_, _                         uint32 // mipmap levels, samples
-		buffer                       Mem
-	}{kind: kind, width: size[0], height: size[1], depth: size[2], buffer: backing}
+		buffer                       uintptr
+	}{kind: kind, width: size[0], height: size[1], depth: size[2], buffer: backing.handle}
 	switch kind {
 	case Image1DArray:
 		desc.layers, desc.height = size[1], 1
 	case Image2DArray:
 		desc.layers, desc.depth = size[2], 1
 	}
-	f := begin()
+	f := begin(c.Device)
 	defer f.end()
-	return newObject[Mem](f, mems, createImage, c.Handle, uintptr(flags), ref(f, &format), ref(f, &desc), 0)
+	return newMem(f, createImage, c.Handle, uintptr(flags), ref(f, &format), ref(f, &desc), 0)
 }
 
 // ImageFormats lists the formats that the device offers for such images.
 func (c Context) ImageFormats(flags MemFlags, kind ImageType) ([]ImageFormat, error) {
 	// A cl_image_format is as wide as a handle, and is listed by the same convention.
-	words, err := handleList(getSupportedImageFormats, c.Handle, uintptr(flags), uintptr(kind))
+	words, err := handleList(c.Device, getSupportedImageFormats, c.Handle, uintptr(flags), uintptr(kind))
 	formats := make([]ImageFormat, len(words))
 	for i, w := range words {
 		formats[i] = ImageFormat{Order: uint32(w), Type: uint32(w >> 32)}
@@ -142,7 +138,7 @@ func (c Context) ImageFormats(flags MemFlags, kind ImageType) ([]ImageFormat, er
 }
 
 // A Sampler is a cl_sampler.
-type Sampler uintptr
+type Sampler struct{ object }
 
 // Addressing is a cl_addressing_mode.
 type Addressing uintptr
@@ -157,14 +153,15 @@ const (
 
 // NewSampler creates a sampler.
 func (c Context) NewSampler(normalized bool, mode Addressing, linear bool) (Sampler, error) {
-	f := begin()
+	f := begin(c.Device)
 	defer f.end()
 	const nearest = 0x1140 // and linear is the next
-	return newObject[Sampler](f, samplers, createSampler, c.Handle, bit(normalized), uintptr(mode), nearest+bit(linear))
+	o, err := samplers.create(f, createSampler, c.Handle, bit(normalized), uintptr(mode), nearest+bit(linear))
+	return Sampler{o}, err
 }
 
 // Release gives the handle up.
-func (s Sampler) Release() { samplers.drop(uintptr(s)) }
+func (s Sampler) Release() { samplers.drop(s.object) }
 
 func bit(b bool) uintptr {
 	if b {

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+
+	"github.com/oclrun/oclrun/internal/trait"
 )
 
 var (
@@ -23,16 +26,12 @@ type Platform struct {
 	Devices                        []*Device
 }
 
-// Simulated reports whether the platform is Oclgrind, which interprets kernels in order to check them.
-func (p *Platform) Simulated() bool { return p.Name == Simulator }
-
-// Simulator is the name of Oclgrind's platform.
-const Simulator = "Oclgrind"
-
 // A Device holds what clGetDeviceInfo says. Sizes are in bytes.
 type Device struct {
 	Handle   uintptr
 	Platform *Platform
+	Traits   trait.Set
+	Layer    Layer // makes the calls for the device and its objects
 
 	Name, Vendor, Version, DriverVersion, LanguageVersion, Profile string
 	Extensions                                                     []string
@@ -55,10 +54,18 @@ type Device struct {
 	MaxImageArray, MaxImageBufferSize int
 }
 
+// KnownTraits looks the device up in the table of traits.
+func (d *Device) KnownTraits() trait.Set {
+	return trait.Of(trait.Device{
+		Platform: d.Platform.Name, Vendor: d.Vendor, DriverVersion: d.DriverVersion,
+		CPU: d.CPU, GPU: d.GPU, UnifiedMemory: d.UnifiedMemory,
+	})
+}
+
 // setupMu keeps discovery and context creation serial: concurrent first calls of clGetDeviceIDs find no device on PoCL.
 var (
 	setupMu    sync.Mutex
-	discovered []*Platform
+	discovered atomic.Pointer[[]*Platform]
 )
 
 // setup brackets the calls in which a driver starts its threads and its compiler.
@@ -74,14 +81,17 @@ func setup() (done func()) {
 
 // Platforms loads the library and describes every platform and device, once. Callers must not change the result.
 func Platforms() ([]*Platform, error) {
+	if known := discovered.Load(); known != nil {
+		return *known, nil
+	}
 	if err := load(); err != nil {
 		return nil, err
 	}
 	defer setup()()
-	if discovered != nil {
-		return discovered, nil
+	if known := discovered.Load(); known != nil {
+		return *known, nil
 	}
-	handles, err := handleList(getPlatformIDs)
+	handles, err := handleList(nil, getPlatformIDs)
 	if err != nil && !errors.Is(err, PlatformNotFound) {
 		return nil, err
 	}
@@ -99,13 +109,16 @@ func Platforms() ([]*Platform, error) {
 	if !slices.ContainsFunc(platforms, func(p *Platform) bool { return len(p.Devices) > 0 }) {
 		return nil, errors.Join(failures...)
 	}
-	discovered = platforms
-	return discovered, nil
+	SetPlatforms(platforms)
+	return platforms, nil
 }
 
+// SetPlatforms sets what Platforms returns. It is how the tests install their stand-in driver.
+func SetPlatforms(platforms []*Platform) { discovered.Store(&platforms) }
+
 // handleList calls a function that counts handles when given no room, and lists them when given some.
-func handleList(fn *function, args ...uintptr) ([]uintptr, error) {
-	f := begin()
+func handleList(d *Device, fn *function, args ...uintptr) ([]uintptr, error) {
+	f := begin(d)
 	defer f.end()
 	var n uint32
 	if err := f.call(fn, append(args, 0, 0, ref(f, &n))...); err != nil || n == 0 {
@@ -119,7 +132,7 @@ func handleList(fn *function, args ...uintptr) ([]uintptr, error) {
 }
 
 func describePlatform(handle uintptr) (*Platform, error) {
-	q := query(getPlatformInfo, handle)
+	q := query(nil, getPlatformInfo, handle)
 	p := &Platform{
 		Handle:     handle,
 		Profile:    q.text(0x0900),
@@ -128,11 +141,8 @@ func describePlatform(handle uintptr) (*Platform, error) {
 		Vendor:     q.text(0x0903),
 		Extensions: strings.Fields(q.text(0x0904)),
 	}
-	if p.Simulated() {
-		serial.Store(true)
-	}
 	const allTypes = 0xFFFFFFFF
-	handles, err := handleList(getDeviceIDs, handle, allTypes)
+	handles, err := handleList(nil, getDeviceIDs, handle, allTypes)
 	if errors.Is(err, DeviceNotFound) {
 		err = nil
 	}
@@ -152,7 +162,7 @@ func describePlatform(handle uintptr) (*Platform, error) {
 // describeDevice asks by number; the numbers are the CL_DEVICE_* constants that the fields are named after.
 func describeDevice(p *Platform, handle uintptr) (*Device, error) {
 	const cpu, gpu = 1 << 1, 1 << 2
-	q := query(getDeviceInfo, handle)
+	q := query(nil, getDeviceInfo, handle)
 	kind := q.size(0x1000)
 	d := &Device{
 		Handle:             handle,
@@ -190,5 +200,8 @@ func describeDevice(p *Platform, handle uintptr) (*Device, error) {
 	}
 	copy(d.MaxGroupSizes[:], list[int](q, 0x1005))
 	d.Double = slices.Contains(d.Extensions, "cl_khr_fp64")
+	if d.Traits, d.Layer = d.KnownTraits(), Direct; d.Traits.Has(trait.NotThreadSafe) {
+		d.Layer = serially
+	}
 	return d, q.err
 }

@@ -35,7 +35,7 @@ func callLibc(name string, args func(*frame) []uintptr) bool {
 	if err != nil {
 		return false
 	}
-	f := begin()
+	f := begin(nil)
 	defer f.end()
 	result, _, _ := purego.SyscallN(addr, args(f)...)
 	return int32(result) == 0

@@ -18,38 +18,39 @@ var (
 )
 
 // A Program is a built cl_program.
-type Program uintptr
+type Program struct{ object }
 
 // Build compiles source, keeping the description of its kernels' parameters. It returns the compiler's log whether
 // or not the build succeeds.
 func (c Context) Build(source, options string) (_ Program, log string, err error) {
 	defer keepSignals()()
-	f := begin()
+	f := begin(c.Device)
 	defer f.end()
 	text := f.text(source)
-	p, err := newObject[Program](f, programs, createProgramWithSource, c.Handle, 1, ref(f, &text), 0)
+	o, err := programs.create(f, createProgramWithSource, c.Handle, 1, ref(f, &text), 0)
 	if err != nil {
-		return 0, "", err
+		return Program{}, "", err
 	}
+	p := Program{o}
 	options = strings.TrimSpace("-cl-kernel-arg-info " + options)
-	err = f.call(buildProgram, uintptr(p), 1, ref(f, &c.Device.Handle), f.text(options), 0, 0)
+	err = f.call(buildProgram, p.handle, 1, ref(f, &c.Device.Handle), f.text(options), 0, 0)
 	const buildLog = 0x1183
-	q := query(getProgramBuildInfo, uintptr(p), c.Device.Handle)
+	q := query(c.Device, getProgramBuildInfo, p.handle, c.Device.Handle)
 	log = q.text(buildLog)
 	if err = errors.Join(err, q.err); err != nil {
 		p.Release()
-		return 0, log, err
+		return Program{}, log, err
 	}
 	return p, log, nil
 }
 
 // Release gives the handle up. The driver keeps the program for as long as any of its kernels lives.
-func (p Program) Release() { programs.drop(uintptr(p)) }
+func (p Program) Release() { programs.drop(p.object) }
 
 // KernelNames lists the program's kernels.
 func (p Program) KernelNames() ([]string, error) {
 	const numKernels, kernelNames = 0x1167, 0x1168
-	q := query(getProgramInfo, uintptr(p))
+	q := query(p.device, getProgramInfo, p.handle)
 	if q.size(numKernels) == 0 {
 		return nil, q.err
 	}
@@ -58,38 +59,39 @@ func (p Program) KernelNames() ([]string, error) {
 }
 
 // A Kernel is a cl_kernel. It holds its arguments, so one goroutine at a time may set them and launch it.
-type Kernel uintptr
+type Kernel struct{ object }
 
 // NewKernel creates another instance of the named kernel.
 func (p Program) NewKernel(name string) (Kernel, error) {
-	f := begin()
+	f := begin(p.device)
 	defer f.end()
-	return newObject[Kernel](f, kernels, createKernel, uintptr(p), f.text(name))
+	o, err := kernels.create(f, createKernel, p.handle, f.text(name))
+	return Kernel{o}, err
 }
 
 // Release gives the handle up.
-func (k Kernel) Release() { kernels.drop(uintptr(k)) }
+func (k Kernel) Release() { kernels.drop(k.object) }
 
 // SetBytes sets a by-value argument. The driver copies it.
 func (k Kernel) SetBytes(index int, value []byte) error {
-	f := begin()
+	f := begin(k.device)
 	defer f.end()
-	return f.call(setKernelArg, uintptr(k), uintptr(index), uintptr(len(value)), f.bytes(value))
+	return f.call(setKernelArg, k.handle, uintptr(index), uintptr(len(value)), f.bytes(value))
 }
 
 // SetHandle sets an argument to a Mem, which may be zero for NULL, or a Sampler.
 func (k Kernel) SetHandle(index int, handle uintptr) error {
-	f := begin()
+	f := begin(k.device)
 	defer f.end()
 	f.handle = handle
-	return f.call(setKernelArg, uintptr(k), uintptr(index), 8, ref(f, &f.handle))
+	return f.call(setKernelArg, k.handle, uintptr(index), 8, ref(f, &f.handle))
 }
 
 // SetLocal reserves size bytes of local memory for an argument.
 func (k Kernel) SetLocal(index, size int) error {
-	f := begin()
+	f := begin(k.device)
 	defer f.end()
-	return f.call(setKernelArg, uintptr(k), uintptr(index), uintptr(size), 0)
+	return f.call(setKernelArg, k.handle, uintptr(index), uintptr(size), 0)
 }
 
 // Address and access qualifiers, as ArgInfo reports them.
@@ -141,7 +143,7 @@ func (p Program) describe(d *Device, name string) (KernelInfo, error) {
 	}
 	defer k.Release()
 	const numArgs = 0x1191
-	kernel, group := query(getKernelInfo, uintptr(k)), query(getKernelWorkGroupInfo, uintptr(k), d.Handle)
+	kernel, group := query(d, getKernelInfo, k.handle), query(d, getKernelWorkGroupInfo, k.handle, d.Handle)
 	info := KernelInfo{
 		Name:          name,
 		Args:          make([]ArgInfo, kernel.uint(numArgs)),
@@ -152,7 +154,7 @@ func (p Program) describe(d *Device, name string) (KernelInfo, error) {
 	err = errors.Join(kernel.err, group.err)
 	for i := range info.Args {
 		const constQualifier = 1
-		q := query(getKernelArgInfo, uintptr(k), uintptr(i))
+		q := query(d, getKernelArgInfo, k.handle, uintptr(i))
 		info.Args[i] = ArgInfo{
 			Address:  q.uint(0x1196),
 			Access:   q.uint(0x1197),

@@ -1,161 +1,177 @@
 package cl
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"time"
-	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/trait"
 )
 
 var (
-	enqueueReadBuffer     = declare("clEnqueueReadBuffer")
-	enqueueWriteBuffer    = declare("clEnqueueWriteBuffer")
-	enqueueCopyBuffer     = declare("clEnqueueCopyBuffer")
-	enqueueFillBuffer     = declare("clEnqueueFillBuffer")
-	enqueueMapBuffer      = declare("clEnqueueMapBuffer")
-	enqueueUnmapMemObject = declare("clEnqueueUnmapMemObject")
-	enqueueReadImage      = declare("clEnqueueReadImage")
-	enqueueWriteImage     = declare("clEnqueueWriteImage")
-	enqueueNDRangeKernel  = declare("clEnqueueNDRangeKernel")
+	createCommandQueue    = declare("clCreateCommandQueue")
 	flush                 = declare("clFlush")
 	finish                = declare("clFinish")
 	waitForEvents         = declare("clWaitForEvents")
+	getEventInfo          = declare("clGetEventInfo")
 	getEventProfilingInfo = declare("clGetEventProfilingInfo")
 )
 
-// A Queue is an in-order cl_command_queue. Only Map, Finish and Event.Wait block: host memory given to any other
-// method must stay pinned until the command has ended. A method that takes an *Event stores the command's event
-// there, unless it is nil.
-type Queue uintptr
+// A Queue is an in-order cl_command_queue, for one goroutine at a time. Only Map, Wait and Finish block: host memory
+// that is given to any other method must stay pinned until the command has ended.
+type Queue struct {
+	object
+	context Context
+	timed   bool
 
-// Release gives the handle up.
-func (q Queue) Release() { queues.drop(uintptr(q)) }
+	// The queue holds its commands' events until Finish.
+	events   []uintptr
+	commands []*function // one for each event
+	finished Event       // the number of events before those
+	checked  int         // how many of those are known to have succeeded
+	kernel   time.Duration
+}
 
-// enqueue invokes a function whose last three arguments are a wait list, which stays empty, and an event to return.
-func (f *frame) enqueue(fn *function, event *Event, args ...uintptr) error {
-	var all [len(f.args)]uintptr
-	n := copy(all[:], args) + 3
-	if event == nil {
-		return f.call(fn, all[:n]...)
+// An Event names a command of a queue, so that Wait can wait for it. The zero Event has always happened.
+type Event int
+
+// NewQueue creates a queue. A timed one adds up how long its kernels run, and is slower.
+func (c Context) NewQueue(timed bool) (*Queue, error) {
+	q := &Queue{context: c, timed: timed}
+	if err := q.open(); err != nil {
+		return nil, err
 	}
-	all[n-1] = ref(f, &f.handle)
-	if err := f.call(fn, all[:n]...); err != nil {
+	return q, nil
+}
+
+// open gives q a new cl_command_queue, in place of any that it has.
+func (q *Queue) open() error {
+	f := begin(q.context.Device)
+	defer f.end()
+	const profiling = 1 << 1
+	o, err := queues.create(f, createCommandQueue, q.context.Handle, q.context.Device.Handle, bit(q.timed)*profiling)
+	if err == nil {
+		queues.drop(q.object)
+		q.object = o
+	}
+	return err
+}
+
+// Release gives the handle up. q may be nil.
+func (q *Queue) Release() {
+	if q != nil {
+		q.dropEvents()
+		queues.drop(q.object)
+	}
+}
+
+func (q *Queue) dropEvents() {
+	for _, event := range q.events {
+		events.drop(object{event, q.device})
+	}
+	q.finished += Event(len(q.events))
+	q.events, q.commands, q.checked = q.events[:0], q.commands[:0], 0
+}
+
+// enqueue invokes a function whose first argument is the queue, and whose last three are a wait list, which stays
+// empty, and an event to return. If event is not nil, it is set to name the command.
+func (q *Queue) enqueue(f *frame, fn *function, event *Event, args ...uintptr) error {
+	n := 1 + copy(f.args[1:], args) + 3
+	f.args[0], f.args[n-3], f.args[n-2], f.args[n-1] = q.handle, 0, 0, 0
+	if event == nil && !q.timed && q.device.Traits.Has(trait.ReliableFinish) {
+		return f.invoke(fn, n, nil)
+	}
+	f.args[n-1] = ref(f, &f.handle)
+	if err := f.invoke(fn, n, nil); err != nil {
 		return err
 	}
-	*event = Event(f.handle)
 	events.live.Add(1)
+	q.events, q.commands = append(q.events, f.handle), append(q.commands, fn)
+	if event != nil {
+		*event = q.finished + Event(len(q.events))
+	}
 	return nil
 }
 
-func (q Queue) transfer(fn *function, m Mem, offset int, host []byte, event *Event) error {
-	f := begin()
-	defer f.end()
-	return f.enqueue(fn, event, uintptr(q), uintptr(m), 0, uintptr(offset), uintptr(len(host)), f.bytes(host))
-}
-
-// Write sends src to m at offset.
-func (q Queue) Write(m Mem, offset int, src []byte, event *Event) error {
-	return q.transfer(enqueueWriteBuffer, m, offset, src, event)
-}
-
-// Read fills dst from m at offset.
-func (q Queue) Read(m Mem, offset int, dst []byte, event *Event) error {
-	return q.transfer(enqueueReadBuffer, m, offset, dst, event)
-}
-
-// Copy copies size bytes on the device. The two ranges must not overlap.
-func (q Queue) Copy(dst Mem, dstOffset int, src Mem, srcOffset, size int) error {
-	f := begin()
-	defer f.end()
-	return f.enqueue(enqueueCopyBuffer, nil, uintptr(q), uintptr(src), uintptr(dst),
-		uintptr(srcOffset), uintptr(dstOffset), uintptr(size))
-}
-
-// Fill repeats pattern, whose length is a power of two up to 128 that divides offset and size. The driver copies it.
-func (q Queue) Fill(m Mem, offset, size int, pattern []byte) error {
-	f := begin()
-	defer f.end()
-	return f.enqueue(enqueueFillBuffer, nil, uintptr(q), uintptr(m), f.bytes(pattern), uintptr(len(pattern)),
-		uintptr(offset), uintptr(size))
-}
-
-// Map waits for m's first size bytes to be mapped into the host for reading and writing.
-func (q Queue) Map(m Mem, size int) ([]byte, error) {
-	f := begin()
-	defer f.end()
-	const blocking, readWrite = 1, 3
-	addr, err := f.create(enqueueMapBuffer, uintptr(q), uintptr(m), blocking, readWrite, 0, uintptr(size), 0, 0, 0)
-	if err != nil {
-		return nil, err
-	}
-	// The address is the driver's memory, which the collector ignores, so it may become a pointer.
-	return unsafe.Slice(*(**byte)(unsafe.Pointer(&addr)), size), nil
-}
-
-// Unmap ends a mapping that Map returned.
-func (q Queue) Unmap(m Mem, mapped []byte) error {
-	f := begin()
-	defer f.end()
-	return f.enqueue(enqueueUnmapMemObject, nil, uintptr(q), uintptr(m), f.bytes(mapped))
-}
-
-func (q Queue) transferImage(fn *function, m Mem, size [3]int, pixels []byte) error {
-	f := begin()
-	defer f.end()
-	return f.enqueue(fn, nil, uintptr(q), uintptr(m), 0, f.triple(0, [3]int{}), f.triple(1, size), 0, 0, f.bytes(pixels))
-}
-
-// WriteImage sends a whole image from pixels, which has no gaps between its rows.
-func (q Queue) WriteImage(m Mem, size [3]int, pixels []byte) error {
-	return q.transferImage(enqueueWriteImage, m, size, pixels)
-}
-
-// ReadImage is the reverse of WriteImage.
-func (q Queue) ReadImage(m Mem, size [3]int, pixels []byte) error {
-	return q.transferImage(enqueueReadImage, m, size, pixels)
-}
-
-// Launch runs k with the arguments that it has now.
-func (q Queue) Launch(k Kernel, dims int, offset, size, group [3]int, event *Event) error {
-	f := begin()
-	defer f.end()
-	var offsets uintptr
-	if offset != [3]int{} {
-		offsets = f.triple(0, offset)
-	}
-	return f.enqueue(enqueueNDRangeKernel, event, uintptr(q), uintptr(k), uintptr(dims), offsets, f.triple(1, size), f.triple(2, group))
-}
-
 // Flush makes the device start on what is queued.
-func (q Queue) Flush() error {
-	f := begin()
+func (q *Queue) Flush() error {
+	f := begin(q.device)
 	defer f.end()
-	return f.call(flush, uintptr(q))
+	return f.call(flush, q.handle)
 }
 
-// Finish waits until everything queued has ended.
-func (q Queue) Finish() error {
-	f := begin()
+// Wait waits for a command to end. It returns the failure of that command or of any before it since the last Finish.
+func (q *Queue) Wait(event Event) error {
+	n := int(event - q.finished)
+	if n <= q.checked {
+		return nil
+	}
+	f := begin(q.device)
 	defer f.end()
-	return f.call(finish, uintptr(q))
+	err := f.call(waitForEvents, uintptr(n-q.checked), ref(f, &q.events[q.checked]))
+	if err == nil {
+		q.checked = n
+	} else if errors.Is(err, CommandFailed) {
+		return cmp.Or(q.firstFailure(), err)
+	}
+	return err
 }
 
-// An Event is a cl_event.
-type Event uintptr
-
-// Wait flushes the event's queue and waits for its command to end.
-func (e Event) Wait() error {
-	f := begin()
-	defer f.end()
-	f.handle = uintptr(e)
-	return f.call(waitForEvents, 1, ref(f, &f.handle))
+// firstFailure asks the events which command has failed, and why.
+func (q *Queue) firstFailure() error {
+	const executionStatus = 0x11D3
+	for i, event := range q.events {
+		status := value[Status](query(q.device, getEventInfo, event), executionStatus)
+		if status >= 0 {
+			continue
+		}
+		hint := ""
+		if q.commands[i] == enqueueNDRangeKernel && q.device.Traits.Has(trait.CompilesEachShape) {
+			hint = " (PoCL needs room in its cache folder, $POCL_CACHE_DIR or ~/.cache/pocl)"
+		}
+		return fmt.Errorf("the driver accepted a command and could not run it%s: %w", hint, &Error{q.commands[i].name, status})
+	}
+	return nil
 }
 
-// Duration returns how long the device spent on a finished command of a timed queue.
-func (e Event) Duration() (time.Duration, error) {
+// Finish waits until everything queued has ended, and returns the failure of any of it.
+func (q *Queue) Finish() error {
+	f := begin(q.device)
+	err := f.call(finish, q.handle)
+	f.end()
+	if len(q.events) == 0 {
+		return err
+	}
+	defer q.dropEvents()
+	if err == nil && !q.device.Traits.Has(trait.ReliableFinish) {
+		if err = q.Wait(q.finished + Event(len(q.events))); err != nil {
+			// Rusticl skips all later commands of a queue on which one has failed.
+			return errors.Join(err, q.open())
+		}
+	}
+	if err == nil && q.timed {
+		err = q.addKernelTimes()
+	}
+	return err
+}
+
+func (q *Queue) addKernelTimes() error {
 	const start, end = 0x1282, 0x1283
-	q := query(getEventProfilingInfo, uintptr(e))
-	elapsed := q.size(end) - q.size(start)
-	return time.Duration(elapsed), q.err
+	for i, event := range q.events {
+		if q.commands[i] != enqueueNDRangeKernel {
+			continue
+		}
+		times := query(q.device, getEventProfilingInfo, event)
+		if q.kernel += time.Duration(times.size(end) - times.size(start)); times.err != nil {
+			return times.err
+		}
+	}
+	return nil
 }
 
-// Release gives the handle up.
-func (e Event) Release() { events.drop(uintptr(e)) }
+// KernelTime returns how long the device has spent on the kernels of a timed queue that have finished since it was last asked.
+func (q *Queue) KernelTime() (spent time.Duration) {
+	spent, q.kernel = q.kernel, 0
+	return spent
+}

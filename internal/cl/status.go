@@ -13,6 +13,7 @@ const (
 	OutOfResources             Status = -5
 	OutOfHostMemory            Status = -6
 	BuildProgramFailure        Status = -11
+	CommandFailed              Status = -14
 	InvalidBuildOptions        Status = -43
 	InvalidOperation           Status = -59
 	PlatformNotFound           Status = -1001

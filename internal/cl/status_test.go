@@ -12,7 +12,7 @@ func TestEveryStatusHasANameAndAMeaning(t *testing.T) {
 			t.Errorf("%d is %q", int32(s), s.Error())
 		}
 	}
-	err := createBuffer.failure(-61)
+	err := &Error{Call: createBuffer.name, Status: -61}
 	const want = "clCreateBuffer: CL_INVALID_BUFFER_SIZE (-61): the buffer is empty or larger than the device allows"
 	if err.Error() != want || !errors.Is(err, Status(-61)) {
 		t.Errorf("got %v", err)

@@ -90,9 +90,3 @@ func TestMistakes(t *testing.T) {
 		ocltest.WantError(t, err, want)
 	}
 }
-
-func TestRename(t *testing.T) {
-	if got, want := Rename("min(min, x)+1e3 // x", strings.ToUpper), "min ( MIN , X ) + 1e3"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}

@@ -242,15 +242,3 @@ func (p *parser) named() *node {
 	p.expect(")")
 	return n
 }
-
-// Rename returns code, which parses, with the names of values changed. It leaves out any comments.
-func Rename(code string, rename func(string) string) string {
-	tokens := tokenize(code)
-	words := make([]string, len(tokens)-1)
-	for i := range words {
-		if words[i] = tokens[i].text; namePattern.MatchString(words[i]) && tokens[i+1].text != "(" {
-			words[i] = rename(words[i])
-		}
-	}
-	return strings.Join(words, " ")
-}

@@ -2,9 +2,13 @@
 package gate
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
 )
+
+// ErrClosed is wrapped by the error for any use of something that has been closed.
+var ErrClosed = errors.New("closed")
 
 // A Gate counts the users of a resource. The zero value is open.
 type Gate struct {

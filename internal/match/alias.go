@@ -2,23 +2,22 @@ package match
 
 import (
 	"github.com/oclrun/oclrun/internal/arg"
-	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/pack"
 )
 
 // separate applies the rules for arguments that share memory, so that the path which each takes cannot matter.
-func (s *Signature) separate(args []move.Arg) error {
+func (s *Signature) separate(args []Arg) error {
 	for j := range args {
-		for i := range args[:j] {
+		for i := 0; i < j && args[j].Plan != nil; i++ {
 			if s.identical(&args[i], &args[j]) {
 				args[i].Receive = args[i].Receive || args[j].Receive
-				args[j] = move.Arg{Kind: move.Alias, Index: j, Got: args[j].Got, Same: i}
+				args[j] = Arg{Kind: Alias, Index: j, Got: args[j].Got, Same: i}
 				break
 			}
 		}
 	}
 	for j := range args {
-		for i := range args[:j] {
+		for i := 0; i < j && args[j].Plan != nil; i++ {
 			if err := s.keepApart(&args[i], &args[j]); err != nil {
 				return err
 			}
@@ -28,24 +27,23 @@ func (s *Signature) separate(args []move.Arg) error {
 }
 
 // identical reports whether two arguments are the same unwrapped memory, for one element type.
-func (s *Signature) identical(a, b *move.Arg) bool {
-	same := a.Kind == move.Host && b.Kind == move.Host && a.Data.View == b.Data.View ||
-		a.Kind == move.Resident && b.Kind == move.Resident && a.Buffer.Same(b.Buffer)
-	if !same || a.Marker != arg.Declared || b.Marker != arg.Declared || a.Constant != b.Constant {
+func (s *Signature) identical(a, b *Arg) bool {
+	same := a.Kind == b.Kind && (a.Kind == Host || a.Kind == Resident) && a.Array.Same(b.Array)
+	if !same || a.Direction != arg.Declared || b.Direction != arg.Declared || a.Constant != b.Constant {
 		return false
 	}
 	at, bt := s.params[a.Index].Type, s.params[b.Index].Type
-	return a.Data.Plan.Layout == b.Data.Plan.Layout && (a.Data.Plan.Identity || a.Got == b.Got) &&
+	return a.Plan.Layout == b.Plan.Layout && (a.Plan.Identity || a.Array.Elem == b.Array.Elem) &&
 		at.Kind == bt.Kind && at.Size == bt.Size && at.Len == bt.Len && at.Scalar().Kind == bt.Scalar().Kind
 }
 
-func (s *Signature) keepApart(a, b *move.Arg) error {
-	inHost := func(a *move.Arg) bool { return a.Kind == move.Host || a.Kind == move.Picture }
-	resident := a.Kind == move.Resident && b.Kind == move.Resident
-	if resident && a.Buffer.SharesStorage(b.Buffer) && a.Data.Plan.Layout != b.Data.Plan.Layout {
+func (s *Signature) keepApart(a, b *Arg) error {
+	inHost := func(a *Arg) bool { return a.Kind == Host || a.Kind == Picture }
+	resident := a.Kind == Resident && b.Kind == Resident
+	if resident && a.Array.Storage == b.Array.Storage && a.Plan.Layout != b.Plan.Layout {
 		return arg.Errorf(b.Index, "the same Buffer is passed for %s, which lays it out differently; use two Buffers", s.params[a.Index].Name)
 	}
-	overlap := resident && a.Buffer.Overlaps(b.Buffer) || inHost(a) && inHost(b) && callersMemory(a).Overlaps(callersMemory(b))
+	overlap := resident && a.Array.Overlaps(b.Array) || inHost(a) && inHost(b) && callersMemory(a).Overlaps(callersMemory(b))
 	if !overlap {
 		return nil
 	}
@@ -63,9 +61,9 @@ func (s *Signature) keepApart(a, b *move.Arg) error {
 }
 
 // callersMemory returns the host's memory that an argument is read from, or written to in the end.
-func callersMemory(a *move.Arg) pack.View {
-	if a.Kind == move.Picture && a.Image.Stored != nil {
-		return a.Image.Original
+func callersMemory(a *Arg) pack.View {
+	if a.Kind == Picture && a.Image.Stored != nil {
+		return a.Image.original
 	}
-	return a.Data.View
+	return a.Array.Host
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/grid"
-	"github.com/oclrun/oclrun/internal/move"
 	"github.com/oclrun/oclrun/internal/pack"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -38,11 +37,11 @@ var (
 	errPix      = errors.New("its size does not agree with the length of its Pix")
 )
 
-func (p *param) bindImage(a *move.Arg, value any) error {
+func (p *param) bindImage(a *Arg, value any) error {
 	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && v.IsNil() {
 		return errors.New("the image is nil")
 	}
-	kind, most, err := imageLimits(p.Type.Name, p.device.Context.Device)
+	kind, most, err := imageLimits(p.Type.Name, p.device.Device)
 	if err != nil {
 		return err
 	}
@@ -56,8 +55,8 @@ func (p *param) bindImage(a *move.Arg, value any) error {
 				grid.ExtentOf(px.size[:]...), p.Type.Name, grid.ExtentOf(most[:]...))
 		}
 	}
-	a.Kind, a.Data = move.Picture, px.data
-	a.Image = &move.Image{Type: kind, Size: px.size, Flags: cl.ReadOnly, Stored: px.stored, Original: px.original}
+	a.Kind, a.Array.Host, a.Plan, a.Size = Picture, px.data.View, px.data.Plan, px.data.Size()
+	a.Image = &Image{Type: kind, Size: px.size, Flags: cl.ReadOnly, Stored: px.stored, original: px.original}
 	if p.ReadWrite {
 		a.Image.Flags = cl.ReadWrite
 	} else if p.Writable {
@@ -66,8 +65,8 @@ func (p *param) bindImage(a *move.Arg, value any) error {
 	if a.Image.Format, err = px.format(p.ImageUse); err != nil {
 		return err
 	}
-	supported, err := p.device.Supports(a.Image)
-	if err == nil && !supported {
+	formats, err := p.device.ImageFormats(a.Image.Flags, kind)
+	if err == nil && !slices.Contains(formats, a.Image.Format) {
 		return errors.New("the device lacks this format of image; every device has four channels, as in *image.RGBA")
 	}
 	return err
@@ -168,7 +167,7 @@ func numberPixels[T float32 | int32 | uint32](m ocl.Image[T], t channelType) (pi
 	return px, nil
 }
 
-func bindSampler(a *move.Arg, value any) error {
+func bindSampler(a *Arg, value any) error {
 	s, ok := value.(ocl.Sampler)
 	switch {
 	case !ok:
@@ -178,7 +177,7 @@ func bindSampler(a *move.Arg, value any) error {
 	case s.Address >= ocl.Repeat && !s.Normalized:
 		return errors.New("repeating is defined only for normalized coordinates; set Normalized")
 	}
-	a.Kind = move.Sampling
-	a.Sampler = move.Sampler{Normalized: s.Normalized, Linear: s.Linear, Addressing: cl.ClampToEdge + cl.Addressing(s.Address)}
+	a.Kind = Sampling
+	a.Sampler = Sampler{Normalized: s.Normalized, Linear: s.Linear, Addressing: cl.ClampToEdge + cl.Addressing(s.Address)}
 	return nil
 }

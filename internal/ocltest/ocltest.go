@@ -3,33 +3,37 @@ package ocltest
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/move"
+	"github.com/oclrun/oclrun/internal/standin"
+	"github.com/oclrun/oclrun/internal/trait"
 )
 
-// Strategies are the ways of moving data, by the names that $OCLTEST_STRATEGY takes. With that set, all tests move
-// data so, whatever the device.
-var Strategies = map[string]move.Strategy{"sharing": move.Sharing, "copying": move.Copying, "staging": move.Staging}
-
-// Main is a TestMain. The run fails if there is no device, and if any OpenCL handle is left at its end.
+// Main is a TestMain. It installs the stand-in driver, in the pose of Paths that $OCLTEST_POSE names, if any. The run fails if
+// there is no device, and if any OpenCL handle is left at its end.
 func Main(m *testing.M) {
-	name := os.Getenv("OCLTEST_STRATEGY")
-	if _, known := Strategies[name]; name != "" && !known {
-		exit("$OCLTEST_STRATEGY is not sharing, copying or staging")
+	name := os.Getenv("OCLTEST_POSE")
+	if _, known := Paths[name]; name != "" && !known {
+		exit("$OCLTEST_POSE is not one of", slices.Sorted(maps.Keys(Paths)))
 	}
-	move.Force(Strategies[name])
+	for _, pose := range []standin.Pose{{Quirk: Faults.Quirk}, Paths[name]} {
+		if _, err := pose.Install(); err != nil {
+			exit(err)
+		}
+	}
 	rt, err := oclrun.Default()
 	if err != nil {
 		exit(err)
 	}
-	simulator = rt.Device().Platform == cl.Simulator
+	simulator = trait.IsSimulator(rt.Device().Platform)
 	code := m.Run()
 	if rt, err := oclrun.Default(); err != nil || rt.Close() != nil {
 		exit("the default runtime does not close:", err)
@@ -68,13 +72,6 @@ func Open(t testing.TB, config oclrun.Config) *oclrun.Runtime {
 	rt := Must(oclrun.Open(config))(t)
 	t.Cleanup(func() { Check(t, rt.Close()) })
 	return rt
-}
-
-// OpenWith is Open for a runtime that moves data by the given strategy.
-func OpenWith(t testing.TB, config oclrun.Config, strategy move.Strategy) *oclrun.Runtime {
-	t.Helper()
-	defer move.Force(strategy)()
-	return Open(t, config)
 }
 
 // Simulated reports whether the device is Oclgrind, which is thousands of times slower than any other.

@@ -289,7 +289,10 @@ func (e *rangeError) Error() string {
 	return fmt.Sprintf("%s is %s on the device, which is outside the range of %s; use a wider Go type", where, e.value, e.target)
 }
 
-var goTypes = map[spec.Kind]reflect.Type{
+// GoType returns the Go type of a kind of number or bool.
+func GoType(k spec.Kind) reflect.Type { return goTypes[k] }
+
+var goTypes = [...]reflect.Type{
 	spec.Bool: reflect.TypeFor[bool](), spec.Float16: halfType,
 	spec.Int8: reflect.TypeFor[int8](), spec.Int16: reflect.TypeFor[int16](),
 	spec.Int32: reflect.TypeFor[int32](), spec.Int64: reflect.TypeFor[int64](),

@@ -55,6 +55,35 @@ func Elements[T any](b []byte) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b))/unsafe.Sizeof(one))
 }
 
+// Part returns the bytes of v from lo up to hi, counted without its gaps. They must lie in one row, or be whole rows.
+func (v View) Part(lo, hi int) View {
+	if lo == hi {
+		return View{}
+	}
+	base := unsafe.Add(v.base, lo/v.rowBytes*v.stride+lo%v.rowBytes)
+	if hi-lo <= v.rowBytes {
+		return flat(base, hi-lo)
+	}
+	return View{base, (hi - lo) / v.rowBytes, v.rowBytes, v.stride}
+}
+
+// RowBytes returns the length of a row of a view with gaps, and 0 for any other.
+func (v View) RowBytes() int {
+	if v.rows > 1 {
+		return v.rowBytes
+	}
+	return 0
+}
+
+// Clone returns a view of a copy of v's bytes, with no gaps.
+func (v View) Clone() View {
+	clone := make([]byte, 0, max(v.Size(), 16)) // which Go aligns for any number
+	for row := range v.rows {
+		clone = append(clone, unsafe.Slice((*byte)(unsafe.Add(v.base, row*v.stride)), v.rowBytes)...)
+	}
+	return Slice(clone)
+}
+
 // Size returns the number of bytes in the view.
 func (v View) Size() int { return v.rows * v.rowBytes }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -45,7 +46,7 @@ func describes(want string, d ocl.Device) bool {
 
 func rank(d ocl.Device) int {
 	switch {
-	case d.Platform == cl.Simulator:
+	case trait.IsSimulator(d.Platform):
 		return 0
 	case d.Type == ocl.GPU && !d.UnifiedMemory:
 		return 4

@@ -3,14 +3,13 @@
 package pool
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"math/bits"
-	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/grid"
 )
 
 // ErrOutOfMemory reports that memory could not be had, even after everything unused was freed.
@@ -31,7 +30,7 @@ type Config struct {
 
 	// Allocate returns an ErrOutOfMemory if the device is full.
 	Allocate func(size int) (cl.Mem, error)
-	Free     func(cl.Mem)
+	Free     func(Block)
 	// Collect gives back the blocks whose owners have been dropped.
 	Collect func()
 }
@@ -40,53 +39,121 @@ type Config struct {
 type Pool struct {
 	config Config
 
-	mu      sync.Mutex
-	changed sync.Cond
-	idle    []Block // the longest unused first
-	stats   Stats
-	lent    int // the part of stats.Live that calls under way will give back
+	// Requests that may have to wait are served in order, or later ones would take the room that one has waited for.
+	// The one that is being served has put a token in turn.
+	turn    chan struct{}
+	freed   chan struct{} // wakes that request
+	waiting atomic.Int32
 
-	// Requests are served in order, or later ones would take the room that one has waited or collected for.
-	asked, served uint64
+	mu       sync.Mutex
+	idle     []Block // the longest unused first
+	stats    Stats
+	promised int // reserved by loans, and not borrowed yet
 }
 
 // Stats describe a Pool.
-type Stats struct{ Live, Idle, Allocations int }
+type Stats struct {
+	Live, Idle  int // bytes
+	Borrowed    int // the part of Live that calls under way will give back
+	Allocations int
+	Waiting     int // requests
+}
 
-const maxIdleBlocks = 256
+// A Loan is the memory of one operation. It waits for memory only while it has none, so no two wait for each other. One
+// that borrows more than once must therefore Reserve its total first. The zero value is ready for use.
+type Loan struct{ reserved, used int }
+
+func (l *Loan) unused() int { return max(l.reserved-l.used, 0) }
 
 // New returns an empty pool.
 func New(config Config) *Pool {
-	p := &Pool{config: config}
-	p.changed.L = &p.mu
-	return p
+	return &Pool{config: config, turn: make(chan struct{}, 1), freed: make(chan struct{}, 1)}
 }
 
 // Stats returns the present figures.
 func (p *Pool) Stats() Stats {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.stats
+	stats := p.stats
+	stats.Waiting = int(p.waiting.Load())
+	return stats
 }
 
+// Lendable returns the bytes that a call can have once the others have ended.
+func (p *Pool) Lendable() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.lendable()
+}
+
+func (p *Pool) lendable() int { return p.config.Limit - p.stats.Live + p.stats.Borrowed }
+
+// room returns the bytes that are neither in use nor promised.
+func (p *Pool) room() int { return p.config.Limit - p.stats.Live - p.promised }
+
 // Take returns a block of exactly size bytes, to be kept until Put.
-func (p *Pool) Take(size int) (Block, error) {
+func (p *Pool) Take(ctx context.Context, size int) (Block, error) {
 	blocks := []Block{{Size: size}}
-	err := p.get(blocks, false)
+	err := p.get(ctx, nil, blocks, true)
 	return blocks[0], err
 }
 
 // Put gives back a block from Take.
-func (p *Pool) Put(b Block) { p.put(false, b) }
+func (p *Pool) Put(b Block) { p.Return(nil, b) }
 
-// Borrow fills in blocks, whose sizes are set, for the length of one call: all of them or none. It waits for other
-// borrowers if that will make room, so the caller must have nothing borrowed.
-func (p *Pool) Borrow(blocks []Block) error { return p.get(blocks, true) }
+// Borrow fills in blocks, whose sizes are set: all of them or none. Unless exact is set, they may come out larger.
+func (p *Pool) Borrow(ctx context.Context, loan *Loan, blocks []Block, exact bool) error {
+	return p.get(ctx, loan, blocks, exact)
+}
 
-// Return gives back the blocks of a Borrow.
-func (p *Pool) Return(blocks []Block) { p.put(true, blocks...) }
+// Return gives back blocks from Borrow.
+func (p *Pool) Return(loan *Loan, blocks ...Block) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, b := range blocks {
+		p.shelve(loan, b)
+	}
+	p.wake()
+}
 
-func (p *Pool) get(blocks []Block, borrowed bool) error {
+// Reserve waits until size bytes can be promised to an empty loan. If there can never be so many it takes all that there
+// can be, so the size may be a generous estimate. Settle ends the promise.
+func (p *Pool) Reserve(ctx context.Context, loan *Loan, size int) error {
+	if err := p.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer p.endTurn()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for min(size, p.lendable()) > p.room() {
+		if err := p.awaitFreed(ctx); err != nil {
+			return err
+		}
+	}
+	p.change(loan, min(size, p.lendable()), 0)
+	return nil
+}
+
+// Settle ends a loan that has returned its blocks.
+func (p *Pool) Settle(loan *Loan) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.change(loan, -loan.reserved, 0)
+	p.wake()
+}
+
+// change adds to what a loan has reserved and to what it uses. A nil loan stands for blocks that are kept.
+func (p *Pool) change(loan *Loan, reserved, used int) {
+	if p.stats.Live += used; loan == nil {
+		return
+	}
+	p.promised -= loan.unused()
+	loan.reserved, loan.used = loan.reserved+reserved, loan.used+used
+	p.promised += loan.unused()
+	p.stats.Borrowed += used
+}
+
+func (p *Pool) get(ctx context.Context, loan *Loan, blocks []Block, exact bool) error {
 	need := 0
 	for _, b := range blocks {
 		if b.Size > p.config.MaxBlock {
@@ -97,24 +164,32 @@ func (p *Pool) get(blocks []Block, borrowed bool) error {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	place := p.asked
-	for p.asked++; place != p.served; {
-		p.changed.Wait()
+	mayWait := loan == nil || *loan == Loan{}
+	if mayWait {
+		p.mu.Unlock()
+		err := p.takeTurn(ctx)
+		if p.mu.Lock(); err != nil {
+			return err
+		}
+		defer p.endTurn()
+	} else if short := need - loan.unused(); short > 0 { // so that nobody else takes the room that collecting makes
+		p.change(loan, max(loan.used-loan.reserved, 0)+short, 0)
 	}
-	defer func() {
-		p.served++
-		p.changed.Broadcast()
-	}()
 	for collected := need > p.config.Limit; ; {
-		err := ErrOutOfMemory
-		if p.stats.Live+need <= p.config.Limit {
-			err = p.fill(blocks, borrowed)
+		room, err := p.room(), ErrOutOfMemory
+		if !mayWait {
+			room = min(loan.unused(), p.config.Limit-p.stats.Live)
+		}
+		if need <= room {
+			err = p.fill(loan, blocks, !exact && !p.config.Exact && p.roundedSize(blocks) <= room)
 		}
 		switch {
 		case !errors.Is(err, ErrOutOfMemory):
 			return err
-		case p.lent > 0 && p.stats.Live-p.lent+need <= p.config.Limit:
-			p.changed.Wait()
+		case mayWait && p.stats.Borrowed+p.promised > 0 && need <= p.lendable():
+			if err := p.awaitFreed(ctx); err != nil {
+				return err
+			}
 		case !collected:
 			collected = true
 			p.mu.Unlock()
@@ -127,102 +202,41 @@ func (p *Pool) get(blocks []Block, borrowed bool) error {
 	}
 }
 
-// fill gets blocks that fit within the limit.
-func (p *Pool) fill(blocks []Block, borrowed bool) error {
-	rounded := 0
-	for _, b := range blocks {
-		rounded += p.class(b.Size)
+func (p *Pool) takeTurn(ctx context.Context) error {
+	select {
+	case p.turn <- struct{}{}:
+		return nil
+	default:
 	}
-	round := borrowed && !p.config.Exact && p.stats.Live+rounded <= p.config.Limit
-	granted := func(b Block) Block {
-		if round {
-			b.Size = p.class(b.Size)
-		}
-		return b
-	}
-	for i := range blocks {
-		size := granted(blocks[i]).Size
-		mem, err := p.find(size)
-		if err != nil {
-			for j := range blocks[:i] {
-				p.shelve(borrowed, granted(blocks[j]))
-				blocks[j].Mem = 0
-			}
-			return err
-		}
-		blocks[i].Mem = mem
-		p.stats.Live += size
-		if borrowed {
-			p.lent += size
-		}
-	}
-	for i, b := range blocks { // only now, so that another attempt asks for the same sizes
-		blocks[i] = granted(b)
-	}
-	return nil
-}
-
-// class rounds a size up by at most an eighth, so that calls of similar sizes use the same blocks.
-func (p *Pool) class(size int) int {
-	return min(grid.RoundUp(size, max(256, 1<<bits.Len(uint(size))/16)), p.config.MaxBlock)
-}
-
-func (p *Pool) find(size int) (cl.Mem, error) {
-	for i, b := range slices.Backward(p.idle) {
-		if b.Size == size {
-			p.idle = slices.Delete(p.idle, i, i+1)
-			p.stats.Idle -= size
-			return b.Mem, nil
-		}
-	}
-	p.trim(p.config.Limit - p.stats.Live - size)
-	mem, err := p.config.Allocate(size)
-	if errors.Is(err, ErrOutOfMemory) && len(p.idle) > 0 { // another program has part of the device
-		p.trim(0)
-		mem, err = p.config.Allocate(size)
-	}
-	if err == nil {
-		p.stats.Allocations++
-	}
-	return mem, err
-}
-
-func (p *Pool) put(borrowed bool, blocks ...Block) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, b := range blocks {
-		p.shelve(borrowed, b)
-	}
-	p.changed.Broadcast()
-}
-
-func (p *Pool) shelve(borrowed bool, b Block) {
-	p.stats.Live -= b.Size
-	if borrowed {
-		p.lent -= b.Size
-	}
-	if b.Size > p.config.MaxIdle {
-		p.config.Free(b.Mem)
-		return
-	}
-	p.idle = append(p.idle, b)
-	p.stats.Idle += b.Size
-	p.trim(p.config.MaxIdle)
-}
-
-// trim frees idle blocks until at most size bytes of them are left.
-func (p *Pool) trim(size int) {
-	for len(p.idle) > 0 && (p.stats.Idle > size || len(p.idle) > maxIdleBlocks) {
-		p.config.Free(p.idle[0].Mem)
-		p.stats.Idle -= p.idle[0].Size
-		p.idle = slices.Delete(p.idle, 0, 1)
+	p.waiting.Add(1)
+	defer p.waiting.Add(-1)
+	select {
+	case p.turn <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
-// Close frees the idle blocks, and from then on each block as it is given back.
-func (p *Pool) Close() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.config.MaxIdle = 0
-	p.trim(0)
+func (p *Pool) endTurn() { <-p.turn }
+
+// awaitFreed releases the lock until memory may have been freed.
+func (p *Pool) awaitFreed(ctx context.Context) error {
+	p.waiting.Add(1)
+	defer p.waiting.Add(-1)
+	p.mu.Unlock()
+	defer p.mu.Lock()
+	select {
+	case <-p.freed:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (p *Pool) wake() {
+	select {
+	case p.freed <- struct{}{}:
+	default:
+	}
 }

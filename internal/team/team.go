@@ -19,63 +19,79 @@ const (
 	linger = 200 * time.Microsecond
 )
 
-// There is one team, since there is one set of cores. The counters have a cache line each.
-var (
-	busy    sync.Mutex // held by the caller whose task is current
-	current Task
-	helpers atomic.Int32
-	state   struct {
-		_          [128]byte
-		unclaimed  atomic.Int32
-		_          [128]byte
-		unfinished atomic.Int32
-		_          [128]byte
-	}
-)
+// A Team is the helpers of one device. The zero value is ready for use. The counters have a cache line each.
+type Team struct {
+	busy       sync.Mutex // held by the caller whose task is current
+	current    Task
+	helpers    atomic.Int32
+	allowed    atomic.Int32 // helpers, by the team's share of the cores
+	_          [128]byte
+	unclaimed  atomic.Int32
+	_          [128]byte
+	unfinished atomic.Int32
+	_          [128]byte
+}
+
+// active counts the teams that have helpers. They divide the cores equally, since a helper that spins while it waits for
+// a core would hold up a piece.
+var active atomic.Int32
 
 // Do runs the pieces 0 to n-1 of task, and returns when all have ended. The caller runs meanwhile before it joins
-// in. If the team is at another caller's task, this caller works alone: the cores are then in use anyway.
-func Do(task Task, n int, meanwhile func()) {
-	if n < 2 || !busy.TryLock() {
+// in. If the team is at another caller's task, this caller works alone: the device's link is then in use anyway.
+func (t *Team) Do(task Task, n int, meanwhile func()) {
+	if n < 2 || !t.busy.TryLock() {
 		meanwhile()
 		for i := range n {
 			task.Piece(i)
 		}
 		return
 	}
-	defer busy.Unlock()
-	current = task
-	state.unfinished.Store(int32(n))
-	state.unclaimed.Store(int32(n))
-	if want := int32(min(n-1, maxHelpers)); helpers.Load() < want {
-		for want = min(want, int32(runtime.GOMAXPROCS(0)-1)); helpers.Load() < want; {
-			helpers.Add(1)
-			go help()
-		}
-	}
+	defer t.busy.Unlock()
+	t.current = task
+	t.unfinished.Store(int32(n))
+	t.unclaimed.Store(int32(n))
+	t.hire(min(n-1, maxHelpers))
 	meanwhile()
-	work()
-	for !Spin(linger, func() bool { return state.unfinished.Load() == 0 }) {
+	t.work()
+	for !Spin(linger, func() bool { return t.unfinished.Load() == 0 }) {
 		runtime.Gosched() // a helper has been preempted
 	}
-	current = nil
+	t.current = nil
 }
 
-func work() {
-	for state.unclaimed.Load() > 0 {
+// hire starts helpers until there are so many, or the team has its share of the cores.
+func (t *Team) hire(want int) {
+	teams := active.Load()
+	if t.helpers.Load() == 0 {
+		teams++
+	}
+	allowed := int32(runtime.GOMAXPROCS(0))/max(teams, 1) - 1
+	t.allowed.Store(allowed)
+	for t.helpers.Load() < min(int32(want), allowed) {
+		if t.helpers.Add(1) == 1 {
+			active.Add(1)
+		}
+		go t.help()
+	}
+}
+
+func (t *Team) work() {
+	for t.unclaimed.Load() > 0 {
 		// Late helpers may drive the count below zero, which claims nothing.
-		if i := state.unclaimed.Add(-1); i >= 0 {
-			current.Piece(int(i))
-			state.unfinished.Add(-1)
+		if i := t.unclaimed.Add(-1); i >= 0 {
+			t.current.Piece(int(i))
+			t.unfinished.Add(-1)
 		}
 	}
 }
 
-func help() {
-	for Spin(linger, func() bool { return state.unclaimed.Load() > 0 }) {
-		work()
+func (t *Team) help() {
+	for t.helpers.Load() <= t.allowed.Load() && Spin(linger, func() bool { return t.unclaimed.Load() > 0 }) {
+		t.work()
 	}
-	helpers.Add(-1)
+	if t.helpers.Add(-1) == 0 {
+		active.Add(-1)
+	}
 }
 
 // Spin polls done for about the given time, without giving up the core, and reports whether it came true.

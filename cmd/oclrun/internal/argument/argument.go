@@ -9,7 +9,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/array"
-	"github.com/oclrun/oclrun/internal/bridge"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -96,7 +96,7 @@ func (s *Parser) Like(k *oclrun.Kernel, i int, text string, names Names) (array.
 }
 
 func (s *Parser) reader(k *oclrun.Kernel, i int, names Names) reader {
-	return reader{s, names, k.Params()[i], k.Runtime().Device().MaxAlloc, bridge.ImageUse(k, i)}
+	return reader{s, names, k.Params()[i], k.Runtime().Device().MaxAlloc, (*engine.Kernel)(k).Info().Params[i].ImageUse}
 }
 
 func byName(kernel string, params []spec.Param, words []string) (map[string]string, error) {

@@ -1,0 +1,289 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"reflect"
+	"sync"
+
+	"github.com/oclrun/oclrun/internal/arg"
+	"github.com/oclrun/oclrun/internal/grid"
+	"github.com/oclrun/oclrun/internal/match"
+	"github.com/oclrun/oclrun/internal/memory"
+	"github.com/oclrun/oclrun/internal/operand"
+	"github.com/oclrun/oclrun/internal/pack"
+	"github.com/oclrun/oclrun/internal/pool"
+	"github.com/oclrun/oclrun/internal/schedule"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+// An Operation is any number of launches and transfers that are admitted once, as one call. It holds its Buffers and its
+// memory from Admit to End, so nobody sees it half done.
+//
+// Its steps take effect in order. A launch on Buffers alone is put off, to share a wait with the following ones, so its failure
+// may be reported by a later step. While none is put off, launches with host arrays may come from several goroutines.
+type Operation struct {
+	ctx      context.Context
+	runtime  *Runtime
+	operands []use
+	scratch  []operand.Array
+
+	ticket   schedule.Ticket
+	admitted bool
+	loan     pool.Loan
+	reserved bool
+	pending  schedule.Batch
+}
+
+// A use is an operand of an Operation.
+type use struct {
+	operand.Array
+	written bool
+	pinned  *memory.Pinned
+}
+
+var operations = sync.Pool{New: func() any { return &Operation{pending: schedule.Batch{OneCaller: true}} }}
+
+// NewOperation returns an operation that has no operands yet. It keeps the runtime open until End.
+func (rt *Runtime) NewOperation(ctx context.Context) (*Operation, error) {
+	if err := rt.enter(); err != nil {
+		return nil, err
+	}
+	return rt.newOperation(ctx, schedule.Call), nil
+}
+
+// newOperation takes a runtime that has been entered.
+func (rt *Runtime) newOperation(ctx context.Context, kind schedule.Kind) *Operation {
+	op := operations.Get().(*Operation)
+	op.ctx, op.runtime, op.ticket.Kind = ctx, rt, kind
+	return op
+}
+
+// Runtime returns the runtime that the operation is on.
+func (op *Operation) Runtime() *Runtime { return op.runtime }
+
+// Use adds an operand. Steps may use only the operands, parts of them, scratch memory and the operation's own slices.
+func (op *Operation) Use(a operand.Array, written bool) error {
+	if a.OnDevice() {
+		if err := op.runtime.checkOwner(a); err != nil {
+			return err
+		}
+		access := schedule.Read
+		if written {
+			access = schedule.Write
+		}
+		op.ticket.Claim(&memory.StorageOf(a).Line, access)
+	}
+	op.operands = append(op.operands, use{a, written, memory.HoldPinned(a.Host)})
+	return nil
+}
+
+// Copies returns the most bytes that a launch takes for copies of the operands, if it gets no more than so many elements of each.
+func (op *Operation) Copies(elements int) (bytes int) {
+	for i := range op.operands {
+		u := &op.operands[i]
+		inPlace := u.Whole() && elements >= u.Len
+		for j := 0; j < len(op.operands) && inPlace && u.written; j++ {
+			inPlace = op.operands[j].written || !op.operands[j].Overlaps(u.Array)
+		}
+		if !inPlace {
+			bytes += min(u.Len, elements) * 8 // no number is wider
+		}
+	}
+	return bytes
+}
+
+// MemoryLimit returns the bytes that buffers may take.
+func (op *Operation) MemoryLimit() int { return op.runtime.device.memory.Limit }
+
+// FreeMemory returns the part of MemoryLimit that Buffers have not taken.
+func (op *Operation) FreeMemory() int { return op.runtime.device.memory.Pool.Lendable() }
+
+// slack is room for the small arguments of a launch, such as a flag.
+const slack = 16 << 10
+
+// Admit waits for the operation's turn at its Buffers, and for the device memory that it will need at any one time. That may
+// be overestimated: an operation that asks for more than there is runs alone, and fails only if it really needs more.
+func (op *Operation) Admit(bytes int) error {
+	rt := op.runtime
+	if err := op.enter(); err != nil {
+		return err
+	}
+	for i := range op.operands {
+		if u := &op.operands[i]; u.OnDevice() && memory.StorageOf(u.Array).Closed() {
+			return operand.ErrBufferClosed
+		}
+	}
+	switch {
+	case op.ticket.Kind != schedule.Call: // it borrows once at most
+		return nil
+	case rt.config.Guard: // the margins depend on the ranges
+		bytes = math.MaxInt
+	case bytes == 0:
+		return nil
+	default:
+		bytes = min(bytes, math.MaxInt/2)
+		bytes += bytes/8 + slack // the pool rounds up by an eighth
+	}
+	op.reserved = true
+	return rt.device.memory.Pool.Reserve(op.ctx, &op.loan, bytes)
+}
+
+// enter waits for the operation's turn at its Buffers.
+func (op *Operation) enter() error {
+	if err := op.runtime.scheduler.Enter(op.ctx, &op.ticket); err != nil {
+		return err
+	}
+	op.admitted = true
+	return op.ticket.Inherited()
+}
+
+// Scratch returns n elements on the device, whose contents are undefined. They last until End or Free.
+func (op *Operation) Scratch(elem reflect.Type, n int, plan *pack.Plan) (operand.Array, error) {
+	a, err := op.runtime.device.memory.NewScratch(op.ctx, &op.loan, elem, n, plan)
+	if err == nil {
+		op.scratch = append(op.scratch, a)
+	}
+	return a, err
+}
+
+// Mark returns a number for Free.
+func (op *Operation) Mark() int { return len(op.scratch) }
+
+// Free waits for the steps so far, and frees the scratch memory that has been taken since Mark returned mark.
+func (op *Operation) Free(mark int) error {
+	err := op.Wait()
+	for _, a := range op.scratch[mark:] {
+		memory.StorageOf(a).Close()
+	}
+	clear(op.scratch[mark:])
+	op.scratch = op.scratch[:mark]
+	return err
+}
+
+// Wait runs the launches that have been put off.
+func (op *Operation) Wait() (err error) {
+	if len(op.pending.Tasks) == 0 {
+		return nil
+	}
+	op.runtime.scheduler.Run(&op.pending)
+	for _, task := range op.pending.Tasks {
+		err = cmp.Or(err, task.(*Call).end())
+	}
+	op.pending.Reset()
+	return err
+}
+
+// Read is a step that fills dst from as many elements on the device.
+func (op *Operation) Read(dst pack.View, src operand.Array) error {
+	if err := op.Wait(); err != nil {
+		return err
+	}
+	return op.runtime.device.mover.Read(dst, src)
+}
+
+// Initialize is a step that fills scratch memory from src.
+func (op *Operation) Initialize(scratch operand.Array, src pack.View) error {
+	return op.runtime.device.mover.Write(scratch, src, true)
+}
+
+// Copy is a step that copies between two arrays on the device, of one length and Go type.
+func (op *Operation) Copy(dst, src operand.Array) error {
+	if err := op.Wait(); err != nil {
+		return err
+	}
+	return op.runtime.device.mover.Copy(op.ctx, &op.loan, dst, src)
+}
+
+// End waits for the steps, and frees the operation. It returns their failure or, failing that, the caller's.
+func (op *Operation) End(failure error) error {
+	rt := op.runtime
+	failure = cmp.Or(op.Free(0), failure)
+	if op.reserved {
+		rt.device.memory.Pool.Settle(&op.loan)
+	}
+	if op.admitted {
+		rt.scheduler.Leave(&op.ticket)
+	}
+	if op.ticket.Kind == schedule.Call {
+		rt.count(failure)
+	}
+	for i := range op.operands {
+		op.operands[i].pinned.Release()
+	}
+	clear(op.operands)
+	op.ticket.Reset()
+	op.ctx, op.runtime, op.operands, op.admitted, op.reserved, op.loan = nil, nil, op.operands[:0], false, false, pool.Loan{}
+	operations.Put(op)
+	rt.leave()
+	return failure
+}
+
+// Call begins a step that launches a Builtin kernel. The methods below give it its arguments in order, and Launch ends it.
+func (op *Operation) Call(k *Kernel) *Call {
+	c := k.newCall(op.ctx)
+	c.op = op
+	return c
+}
+
+// Array adds an array.
+func (c *Call) Array(a operand.Array, direction arg.Direction) *Call {
+	c.bound.AddArray(a, direction)
+	return c
+}
+
+// Ints adds integers.
+func (c *Call) Ints(values ...int) *Call {
+	for _, n := range values {
+		c.bound.AddInt(n)
+	}
+	return c
+}
+
+// Values adds anything that oclrun.Run takes.
+func (c *Call) Values(values ...any) *Call {
+	for _, value := range values {
+		c.bound.Add(value)
+	}
+	return c
+}
+
+// Bounded says that a work-item's time does not depend on the arguments, though the kernel has loops.
+func (c *Call) Bounded() *Call {
+	c.bounded = true
+	return c
+}
+
+// Launch gives a step its range, and ends it. When it returns, any results in the host's memory are in place.
+func (c *Call) Launch(size ocl.Range) error {
+	op := c.op
+	if c.finish(grid.Range(size).Open()); !c.admissible() {
+		return c.end()
+	}
+	w := c.Weigh()
+	putOff := !w.Alone && !c.usesHost()
+	if !putOff && len(op.pending.Tasks) == 0 {
+		c.runAlone(w)
+		return c.end()
+	}
+	for !op.pending.Add(c, w) {
+		if err := op.Wait(); err != nil {
+			c.err = schedule.ErrSkipped
+			return cmp.Or(err, c.end())
+		}
+	}
+	if putOff {
+		return nil
+	}
+	return op.Wait()
+}
+
+func (c *Call) usesHost() bool {
+	for i := range c.bound.Args {
+		if c.bound.Args[i].Kind == match.Host {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,97 @@
+// Package launch owns built programs, and puts a bound call of one of their kernels on a queue.
+package launch
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/oclrun/oclrun/internal/build"
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/freelist"
+	"github.com/oclrun/oclrun/internal/gate"
+	"github.com/oclrun/oclrun/internal/match"
+)
+
+// A Program owns a built program and the instances of its kernels.
+type Program struct {
+	Kernels []Kernel // in the order of the build's
+
+	handle   cl.Program
+	gate     gate.Gate
+	released func(*Program)
+}
+
+// A Kernel is one kernel of a Program. A cl_kernel holds its arguments, so each launch borrows an instance of its own.
+type Kernel struct{ instances *freelist.List[cl.Kernel] }
+
+// NewProgram takes over a build's handle. released is called once that has been released.
+func NewProgram(built *build.Program, released func(*Program)) *Program {
+	p := &Program{handle: built.Handle, released: released}
+	for i := range built.Kernels {
+		create := func() (cl.Kernel, error) { return newInstance(p.handle, &built.Kernels[i]) }
+		p.Kernels = append(p.Kernels, Kernel{freelist.New(math.MaxInt, create)})
+	}
+	return p
+}
+
+func newInstance(p cl.Program, info *build.Kernel) (cl.Kernel, error) {
+	instance, err := p.NewKernel(info.Symbol)
+	if err == nil && info.Placeholder {
+		if err = instance.SetHandle(0, 0); err != nil {
+			instance.Release()
+		}
+	}
+	return instance, err
+}
+
+// ErrProgramClosed is the gate.ErrClosed of a program.
+var ErrProgramClosed = fmt.Errorf("the program is %w", gate.ErrClosed)
+
+// Enter keeps the program open until Leave.
+func (p *Program) Enter() error {
+	if !p.gate.Enter() {
+		return ErrProgramClosed
+	}
+	return nil
+}
+
+// Leave ends an Enter.
+func (p *Program) Leave() { p.gate.Leave() }
+
+// Close releases the program once the calls under way have ended. The channel is closed then.
+func (p *Program) Close() <-chan struct{} {
+	return p.gate.Close(func() {
+		for _, k := range p.Kernels {
+			k.instances.Release(cl.Kernel.Release)
+		}
+		p.handle.Release()
+		p.released(p)
+	})
+}
+
+// Enqueue launches a call. handles has what the kernel gets for each pointer, image and sampler.
+func (k Kernel) Enqueue(q *cl.Queue, call *match.Call, handles []uintptr) error {
+	instance, err := k.instances.Get()
+	if err != nil {
+		return err
+	}
+	defer k.instances.Put(instance)
+	for i := range call.Args {
+		switch a := &call.Args[i]; a.Kind {
+		case match.Value:
+			err = instance.SetBytes(i, a.Bytes)
+		case match.Local:
+			err = instance.SetLocal(i, a.LocalBytes)
+		default:
+			err = instance.SetHandle(i, handles[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	r := &call.Launch
+	if err := q.Launch(instance, r.Dims, r.Offset, r.Size, r.Group); err != nil || r.Rest == 0 {
+		return err
+	}
+	return q.Launch(instance, 1, [3]int{r.RestOffset}, [3]int{r.Rest, 1, 1}, [3]int{1, 1, 1})
+}

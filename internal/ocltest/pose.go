@@ -1,0 +1,43 @@
+package ocltest
+
+import (
+	"testing"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/standin"
+	"github.com/oclrun/oclrun/internal/trait"
+)
+
+// Devices that move data in each of the three ways.
+var (
+	Sharing = standin.Pose{With: trait.SharedMemory, Without: trait.Discrete}
+	Copying = standin.Pose{Without: trait.SharedMemory | trait.Discrete}
+	Staging = standin.Pose{With: trait.Discrete | trait.OneThreadAtATime, Without: trait.SharedMemory}
+)
+
+// Paths has those three by name.
+var Paths = map[string]standin.Pose{"sharing": Sharing, "copying": Copying, "staging": Staging}
+
+// NoDoubles is a device without double precision.
+var NoDoubles = standin.Pose{Describe: func(d *cl.Device) { d.Double = false }}
+
+// Faults are those of every device that the tests open.
+var Faults standin.Faults
+
+// OpenAs is Open on a device that has taken a pose.
+func OpenAs(t testing.TB, config oclrun.Config, pose standin.Pose) *oclrun.Runtime {
+	t.Helper()
+	defer Must(pose.Install())(t)()
+	return Open(t, config)
+}
+
+// PoseAs makes the device take a pose until the test ends, in the default runtime and in those that are opened. Such a test
+// must not be parallel.
+func PoseAs(t testing.TB, pose standin.Pose) {
+	t.Helper()
+	before := Default(t)
+	t.Cleanup(Must(pose.Install())(t))
+	oclrun.SetDefault(Open(t, oclrun.Config{}))
+	t.Cleanup(func() { oclrun.SetDefault(before) })
+}

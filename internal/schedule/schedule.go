@@ -1,0 +1,212 @@
+// Package schedule decides when work may go to a device, and which launches share a wait for it. It calls no driver.
+//
+// Work first gets a Ticket, which claims its Buffers and a slot on the device. Claims on a Buffer are granted in the
+// order in which they were made, and readers share it. A ticket makes all its claims at once, so it never waits for a
+// later one, and there is no deadlock.
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+)
+
+// MaxSlots is the most calls that run at once. Each has a queue and pinned memory of its own.
+const MaxSlots = 64
+
+// Config describes a Scheduler.
+type Config struct {
+	// MaxCalls is the most calls and jobs that run at once. With 0, a batch of jobs takes one of MaxSlots.
+	MaxCalls int
+	// Combine makes the short calls of several goroutines share batches.
+	Combine bool
+	// Execute launches tasks in order, and waits for the device once. If dependent is set, it skips those that follow a failure.
+	Execute func(tasks []Task, dependent bool)
+}
+
+// A Scheduler admits the work of one device.
+type Scheduler struct {
+	config  Config
+	batcher batcher
+
+	mu               sync.Mutex
+	admitted         uint64
+	freeSlots        int
+	ready            []*Ticket // those that lack only a slot, in the order of their admission
+	running, waiting int       // calls and jobs
+}
+
+// New returns a Scheduler with no work.
+func New(config Config) *Scheduler {
+	return &Scheduler{
+		config: config, freeSlots: min(cmp.Or(config.MaxCalls, MaxSlots), MaxSlots),
+		batcher: batcher{execute: config.Execute, cores: int32(runtime.GOMAXPROCS(0))},
+	}
+}
+
+// Load returns the numbers of calls and jobs that run and that wait.
+func (s *Scheduler) Load() (running, waiting int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.running, s.waiting
+}
+
+// Enter waits until the work of t may run. Unless it fails, the caller must Leave. If ctx ends first, t gives up its place.
+func (s *Scheduler) Enter(ctx context.Context, t *Ticket) error {
+	s.mu.Lock()
+	if s.admit(t); t.state == running {
+		s.mu.Unlock()
+		return nil
+	}
+	if t.wake == nil {
+		t.wake = make(chan struct{}, 1)
+	}
+	t.asleep = true
+	s.mu.Unlock()
+	select {
+	case <-t.wake:
+		return nil
+	case <-ctx.Done():
+	}
+	if !s.withdraw(t) { // it has just been started
+		<-t.wake
+		return nil
+	}
+	if t.inherited != nil { // no other caller will be told of it
+		return errors.Join(ctx.Err(), t.inherited)
+	}
+	return ctx.Err()
+}
+
+// Leave ends the work of t, and makes t ready for other work.
+func (s *Scheduler) Leave(t *Ticket) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.remove(t)
+	s.dispatch(nil)
+}
+
+// withdraw removes a ticket and returns true, unless it has started.
+func (s *Scheduler) withdraw(t *Ticket) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if t.state != waiting {
+		return false
+	}
+	s.remove(t)
+	s.dispatch(nil)
+	return true
+}
+
+func (s *Scheduler) admit(t *Ticket) {
+	s.admitted++
+	t.number, t.blocked = s.admitted, len(t.claims)
+	s.setState(t, waiting)
+	for i := range t.claims {
+		t.claims[i].link()
+	}
+	if t.blocked == 0 {
+		s.unblocked(t)
+	}
+	s.dispatch(nil)
+}
+
+// unblocked takes a ticket whose claims have all been granted.
+func (s *Scheduler) unblocked(t *Ticket) {
+	switch {
+	case t.state != waiting: // it runs in the batch of the job that it had to wait for
+	case t.Kind.needsSlot():
+		s.ready = slices.Insert(s.ready, s.placeOf(t), t)
+	default:
+		s.start(t)
+	}
+}
+
+// placeOf returns where t is, or belongs, among the ready tickets.
+func (s *Scheduler) placeOf(t *Ticket) int {
+	i, _ := slices.BinarySearchFunc(s.ready, t.number, func(r *Ticket, number uint64) int { return cmp.Compare(r.number, number) })
+	return i
+}
+
+func (s *Scheduler) unready(t *Ticket) {
+	if i := s.placeOf(t); i < len(s.ready) && s.ready[i] == t {
+		s.ready = slices.Delete(s.ready, i, i+1)
+	}
+}
+
+// dispatch gives the free slots to the tickets that are ready. If next is not nil, the first job is stored there for the
+// caller to run. Any other gets a goroutine.
+func (s *Scheduler) dispatch(next **Job) {
+	for s.freeSlots > 0 && len(s.ready) > 0 {
+		t := s.ready[0]
+		s.ready = slices.Delete(s.ready, 0, 1)
+		s.takeSlot(t)
+		switch s.start(t); {
+		case t.job == nil:
+		case next != nil && *next == nil:
+			*next = t.job
+		default:
+			go s.runJobs(t.job)
+			// Go keeps the newest goroutine for this thread, and an idle thread sleeps before it steals that one: for a
+			// millisecond, on some systems. With a newer one in its place, the job begins while the caller starts more.
+			go func() {}()
+		}
+	}
+}
+
+func (s *Scheduler) start(t *Ticket) {
+	if s.setState(t, running); t.asleep {
+		t.asleep = false
+		t.wake <- struct{}{}
+	}
+}
+
+func (s *Scheduler) takeSlot(t *Ticket) {
+	s.freeSlots--
+	t.hasSlot = true
+}
+
+func (s *Scheduler) returnSlot(t *Ticket) {
+	if t.hasSlot {
+		s.freeSlots++
+		t.hasSlot = false
+	}
+}
+
+// remove takes a ticket out of every line, and grants the claims that waited for it.
+func (s *Scheduler) remove(t *Ticket) {
+	if t.state == waiting {
+		s.unready(t)
+	}
+	s.setState(t, idle)
+	s.returnSlot(t)
+	for i := range t.claims {
+		for c := t.claims[i].unlink(); c != nil && c.grant(); c = c.next {
+			if c.ticket.blocked == 0 {
+				s.unblocked(c.ticket)
+			}
+		}
+	}
+	clear(t.claims)
+	t.claims, t.asleep = t.claims[:0], false
+}
+
+func (s *Scheduler) setState(t *Ticket, to state) {
+	if t.Kind.needsSlot() {
+		s.count(t.state, -1)
+		s.count(to, 1)
+	}
+	t.state = to
+}
+
+func (s *Scheduler) count(in state, n int) {
+	switch in {
+	case waiting:
+		s.waiting += n
+	case running:
+		s.running += n
+	}
+}

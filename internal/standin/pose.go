@@ -1,0 +1,111 @@
+// Package standin is a driver for tests that stands over a real one. It can pose as another device, and make calls or
+// commands fail. The kernels really run.
+package standin
+
+import (
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/trait"
+)
+
+// A Pose is how a stand-in differs from the device below it. The zero value changes nothing.
+type Pose struct {
+	// Describe changes what the device says of itself. The stand-in refuses buffers and groups beyond the new limits, and
+	// doubles if it has lost them.
+	Describe func(*cl.Device)
+	// With and Without are traits to add and to take away.
+	With, Without trait.Set
+	// Quirk changes what the driver does. It is given the device's own layer.
+	Quirk func(next cl.Layer) cl.Layer
+}
+
+// Over returns a stand-in for each of the platforms' devices.
+func (p Pose) Over(platforms []*cl.Platform) (posed []*cl.Platform) {
+	for _, below := range platforms {
+		platform := *below
+		platform.Devices = nil
+		for _, d := range below.Devices {
+			platform.Devices = append(platform.Devices, p.device(&platform, d))
+		}
+		posed = append(posed, &platform)
+	}
+	return posed
+}
+
+func (p Pose) device(platform *cl.Platform, below *cl.Device) *cl.Device {
+	d := *below
+	d.Platform, d.Extensions = platform, slices.Clone(d.Extensions)
+	if p.Describe != nil {
+		p.Describe(&d)
+		d.Layer = enforce(&d, below)
+	}
+	if p.Quirk != nil {
+		d.Layer = p.Quirk(d.Layer)
+	}
+	d.Traits = d.Traits&^p.Without | p.With
+	return &d
+}
+
+// Install makes the pose's devices the only ones that the process finds, until restore is called. Runtimes that are open keep theirs.
+func (p Pose) Install() (restore func(), err error) {
+	platforms, err := cl.Platforms()
+	if err != nil {
+		return nil, err
+	}
+	cl.SetPlatforms(p.Over(platforms))
+	return func() { cl.SetPlatforms(platforms) }, nil
+}
+
+// The statuses that a driver refuses with.
+const (
+	invalidWorkGroupSize cl.Status = -54
+	invalidBufferSize    cl.Status = -61
+)
+
+// noDoubles goes before a source, and makes any use of the type an error.
+const noDoubles = `#undef cl_khr_fp64
+#undef __opencl_c_fp64
+#define double no_double
+#define double2 no_double
+#define double3 no_double
+#define double4 no_double
+#define double8 no_double
+#define double16 no_double
+#line 1
+`
+
+// enforce returns a layer that holds calls to the limits of d.
+func enforce(d, below *cl.Device) cl.Layer {
+	return func(c *cl.Call) cl.Status {
+		switch c.Name {
+		case "clCreateBuffer":
+			if int(c.Args[2]) > d.MaxAlloc {
+				return invalidBufferSize
+			}
+		case "clEnqueueNDRangeKernel":
+			if group := cl.Pointee[int](c, 5, 3); group[0]*group[1]*group[2] > d.MaxGroupSize {
+				return invalidWorkGroupSize
+			}
+		case "clCreateProgramWithSource":
+			if !d.Double && below.Double {
+				return prepend(c, noDoubles, below.Layer)
+			}
+		}
+		return below.Layer(c)
+	}
+}
+
+// prepend passes on a call of clCreateProgramWithSource with another string before its own.
+func prepend(c *cl.Call, text string, next cl.Layer) cl.Status {
+	var pinner runtime.Pinner // the driver is given addresses
+	defer pinner.Unpin()
+	first := append([]byte(text), 0)
+	pinner.Pin(&first[0])
+	strings := append([]uintptr{uintptr(unsafe.Pointer(&first[0]))}, cl.Pointee[uintptr](c, 2, int(c.Args[1]))...)
+	pinner.Pin(&strings[0])
+	c.Args[1], c.Args[2] = uintptr(len(strings)), uintptr(unsafe.Pointer(&strings[0]))
+	return next(c)
+}

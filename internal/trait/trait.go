@@ -1,0 +1,104 @@
+// Package trait says what each device can do and what its driver gets wrong. No other package tests the name of a
+// vendor or a platform: it asks for a trait.
+package trait
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Set is any number of traits.
+type Set uint32
+
+// Has reports whether s has all of the traits.
+func (s Set) Has(traits Set) bool { return s&traits == traits }
+
+// What a device can do.
+const (
+	// SharedMemory: a kernel can work on the host's memory where it lies.
+	SharedMemory Set = 1 << iota
+	// Discrete: data crosses a link, which runs at full speed only from pinned memory. A device with neither this nor
+	// SharedMemory gets plain copies.
+	Discrete
+	// ManyThreads: it is fastest with many work-items that read side by side. Without this, few work-items each take a
+	// long run of vectors.
+	ManyThreads
+	// ManyRegisters: a work-item can have 255 registers.
+	ManyRegisters
+	// PTX: kernels may use NVIDIA's assembly language.
+	PTX
+	// ForwardProgress: a work-group that has begun goes on running, so another may wait for it. On Apple's GPUs that can hang.
+	ForwardProgress
+	// ReliableFinish: clFinish fails if any command has. OpenCL does not promise that. AMD's driver, Rusticl, clvk and
+	// PoCL 7 report a failed launch only through its event, so elsewhere each command has one.
+	ReliableFinish
+	// WideIndices: sorts and filters count in 64 bits however few the elements are. Only a test's device has this, so
+	// that the kernels for more than 2³¹ elements can be tried on a few.
+	WideIndices
+
+	// What a driver needs care with.
+
+	// OneThreadAtATime: the driver serves threads in turn, so short calls are faster in batches than side by side.
+	OneThreadAtATime
+	// LazyAllocation: a buffer gets its memory, or fails to, when it is first used.
+	LazyAllocation
+	// UnderstatesKernelGroup: it reports a limit of 256 for kernels that run in groups as large as the device allows.
+	UnderstatesKernelGroup
+	// SignedOffset: it adds a range's offset to the local id as a signed 32-bit number.
+	SignedOffset
+	// ExtraLocalByte: it reports, and takes, one byte of local memory for a kernel that declares none.
+	ExtraLocalByte
+	// CompilesEachShape: it compiles a kernel anew for each size of group, at the first such launch (16 to 43 ms on PoCL).
+	CompilesEachShape
+	// SubBuffersCrash: it walks a buffer's sub-buffers at each command without a lock, while its own threads may still
+	// be freeing one.
+	SubBuffersCrash
+	// NotThreadSafe: no two calls into the driver may overlap.
+	NotThreadSafe
+	// Simulated: it interprets kernels in order to check them. Each argument then gets a buffer of exactly its size.
+	Simulated
+)
+
+// A Device is what the table is looked up by.
+type Device struct {
+	Platform, Vendor, DriverVersion string
+	CPU, GPU, UnifiedMemory         bool
+}
+
+var table = []struct {
+	applies func(Device) bool
+	traits  Set
+}{
+	{func(d Device) bool { return !d.oclgrind() && (d.CPU || d.UnifiedMemory) }, SharedMemory},
+	{func(d Device) bool { return !d.oclgrind() && !d.CPU && !d.UnifiedMemory }, Discrete},
+	{func(d Device) bool { return !d.CPU }, ManyThreads},
+	{func(d Device) bool { return d.CPU }, CompilesEachShape},
+	{Device.nvidia, ManyRegisters | PTX | ForwardProgress | ReliableFinish |
+		OneThreadAtATime | LazyAllocation | UnderstatesKernelGroup | SignedOffset | ExtraLocalByte},
+	{func(d Device) bool { return d.pocl() && d.CPU && d.UnifiedMemory && d.major() >= 7 }, SubBuffersCrash},
+	{Device.oclgrind, NotThreadSafe | Simulated},
+}
+
+func (d Device) nvidia() bool   { return d.Platform == "NVIDIA CUDA" }
+func (d Device) pocl() bool     { return d.Platform == "Portable Computing Language" }
+func (d Device) oclgrind() bool { return d.Platform == "Oclgrind" }
+
+// major returns the first number of the driver's version, or 0.
+func (d Device) major() int {
+	first, _, _ := strings.Cut(d.DriverVersion, ".")
+	n, _ := strconv.Atoi(first)
+	return n
+}
+
+// Of returns the traits of a device.
+func Of(d Device) (traits Set) {
+	for _, row := range table {
+		if row.applies(d) {
+			traits |= row.traits
+		}
+	}
+	return traits
+}
+
+// IsSimulator reports whether the devices of the named platform are Simulated.
+func IsSimulator(platform string) bool { return Of(Device{Platform: platform}).Has(Simulated) }

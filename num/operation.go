@@ -1,0 +1,135 @@
+package num
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/arg"
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/grid"
+	"github.com/oclrun/oclrun/internal/pack"
+	"github.com/oclrun/oclrun/internal/trait"
+	"github.com/oclrun/oclrun/ocl"
+	"github.com/oclrun/oclrun/spec"
+)
+
+// An operation is one call of an exported function. It checks its operands, is admitted, and then launches its kernels.
+type operation struct {
+	*engine.Operation
+	device
+}
+
+// do runs work as one operation. Its error is that of the named exported function.
+func do(rt *oclrun.Runtime, function string, work func(operation) error) error {
+	op, err := (*engine.Runtime)(rt).NewOperation(context.Background())
+	if err == nil {
+		err = op.End(work(operation{op, deviceOf(rt)}))
+	}
+	if err != nil {
+		return fmt.Errorf("num.%s: %w", function, err)
+	}
+	return nil
+}
+
+// admit waits for the operation's turn. Its launches get the operands whole, and it takes so many bytes of scratch memory.
+func (op operation) admit(scratch int) error { return op.Admit(op.Copies(math.MaxInt) + scratch) }
+
+// scratch returns n undefined elements of a kind, on the device.
+func (op operation) scratch(kind spec.Kind, n int) (array, error) {
+	plan, err := pack.Native(pack.GoType(kind))
+	if err != nil {
+		return array{}, err
+	}
+	data, err := op.Scratch(pack.GoType(kind), n, plan)
+	return array{shape{n: n}, kind, data}, err
+}
+
+// scratchLike returns scratch memory that can be copied to and from a.
+func (op operation) scratchLike(a array) (array, error) {
+	if !a.onDevice() {
+		return op.scratch(a.kind, a.n)
+	}
+	data, err := op.Scratch(a.data.Elem, a.n, a.data.Storage.Plan())
+	return array{shape{n: a.n}, a.kind, data}, err
+}
+
+// A call is a launch that is being given its arguments, in order. Launch ends it.
+type call struct{ *engine.Call }
+
+func (op operation) call(k *engine.Kernel) call { return call{op.Call(k)} }
+
+func (c call) ints(values ...int) call   { return call{c.Ints(values...)} }
+func (c call) values(values ...any) call { return call{c.Values(values...)} }
+
+// array passes a with no gaps, and reads it back unless the parameter is const. The zero array is NULL.
+func (c call) array(a array) call { return c.pass(a, arg.Declared) }
+
+// output passes an array of which the kernel writes every element. It is neither sent nor cleared, and if it overlaps an
+// input, the kernel writes to a copy.
+func (c call) output(a array) call { return c.pass(a, arg.Overwritten) }
+
+// outputOver is output for a kernel that reads each element of its sources before it writes that of a, and no other. So a
+// needs no copy if it is one of their arrays.
+func (c call) outputOver(a array, sources ...*source) call {
+	for _, s := range sources {
+		if s.reads(a.same) {
+			return c.array(a)
+		}
+	}
+	return c.output(a)
+}
+
+func (c call) pass(a array, direction arg.Direction) call {
+	if a.data.Elem == nil {
+		return c.values(nil)
+	}
+	return call{c.Array(a.data, direction)}
+}
+
+// flag returns a bool as a kernel takes it.
+func flag(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// A device is what the choice of kernels and of their ranges depends on.
+type device struct{ *cl.Device }
+
+// deviceOf takes a runtime that has been checked.
+func deviceOf(rt *oclrun.Runtime) device { return device{(*engine.Runtime)(rt).Hardware()} }
+
+var errNoDouble = errors.New("the device has no double precision; use float32, or a Buffer from UploadAs(rt, data, ocl.Float32)")
+
+func (d device) checkKind(k spec.Kind) error {
+	if k == spec.Float64 && !d.Double {
+		return errNoDouble
+	}
+	return nil
+}
+
+func (d device) widestFloat() spec.Kind { return engine.Numeric(d.Double) }
+
+// isGPU reports whether kernels should be shaped for a GPU (many work-items that read side by side, and local memory) and
+// not for a CPU (few work-items, each with a long run of vectors).
+func (d device) isGPU() bool { return d.Traits.Has(trait.ManyThreads) }
+
+// largestGroup is the most work-items in a group of any kernel, and GROUP in groupscan.cl.
+const largestGroup = 256
+
+// groupSize returns the work-items in a group of a kernel that is shaped for a GPU: a power of two.
+func (d device) groupSize() int {
+	return grid.FloorPow2(min(largestGroup, d.MaxGroupSize, d.MaxGroupSizes[0]))
+}
+
+// takesTiles is isGPU for the kernels that need groups of largestGroup. Those for CPUs run anywhere.
+func (d device) takesTiles() bool { return d.isGPU() && d.groupSize() == largestGroup }
+
+// eachOf returns the range for a kernel that tests its index against n. Its groups are the same for any n, since PoCL
+// compiles a kernel anew for each size of group.
+func (d device) eachOf(n int) ocl.Range { return ocl.Dim(n).Group(d.groupSize()).Pad() }
