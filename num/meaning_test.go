@@ -102,7 +102,7 @@ func TestIntegersFollowC(t *testing.T) {
 		{"x * y + ~x - -y", func(x, y int32) int32 { return x*y + ^x + y }},
 		{"x + 1 > x", func(x, _ int32) int32 { return truth(x != math.MaxInt32) }},
 		{"x << y ^ x >> 3 | 1 & y", func(x, y int32) int32 { return (x<<(y&31) ^ x>>3) | 1&y }},
-		{"x < 1u", func(x, _ int32) int32 { return truth(x == 0) }},
+		{"x < 1u", func(x, _ int32) int32 { return truth(x < 1) }},
 		{"(long)x * y >> 32", func(x, y int32) int32 { return int32(int64(x) * int64(y) >> 32) }},
 		{"(uchar)x + (unsigned char)y + (char)x", func(x, y int32) int32 { return int32(uint8(x)) + int32(uint8(y)) + int32(int8(x)) }},
 		{"x * 0.5", func(x, _ int32) int32 { return x / 2 }},

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -13,66 +14,83 @@ import (
 
 // A Setting is what the types in an expression depend on.
 type Setting struct {
-	// Vars has the types of the variables, each one of int, uint, long, ulong, float and double.
+	// Vars has the types of the variables, each one of int, uint, long, ulong, float and double. It may also be bool,
+	// for a variable that the code receives as an int of 0 or 1.
 	Vars map[string]spec.Kind
-	// Real is the floating type to compute in, which literals and integer variables adopt. Opaque leaves all to C's rules.
+	// Real is the floating type to compute in. Floating literals and integer variables adopt it, which means that they
+	// are converted to it in arithmetic. If it is Opaque, C's rules apply.
 	Real spec.Kind
-	// Double says whether the device has the type.
+	// Double says whether the device has double precision.
 	Double bool
 }
 
-// Variable returns what the code calls the variable Names[index].
+// Variable returns the name that the emitted code gives to the variable Names[index].
 func Variable(index int) string { return "v" + strconv.Itoa(index) }
 
-// Emit returns the body of an OpenCL C function that computes so many lanes of the expression at once, and the type of
-// a lane of its result: to, unless that is Opaque. The body finds the index in i, and each variable under the name that
-// Variable gives it, all of them with that many lanes. Each lane gets what the scalar code would give it.
+// Emit returns the body of an OpenCL C function that computes the expression for vectors of the given number of lanes,
+// and the element type of its result. That type is to, unless to is Opaque. The function's parameters must be the index
+// i and the variables, named by Variable, all with that number of lanes. Each lane gets what scalar code would give it.
 func (t *Tree) Emit(s Setting, lanes int, to spec.Kind) (body string, result spec.Kind, err error) {
+	if err := t.checkComments(s); err != nil {
+		return "", to, err
+	}
 	e := emitter{Tree: t, Setting: s, lanes: lanes}
 	v := e.value(t.root, false)
 	if to == spec.Opaque {
-		v = e.adopt(v)
-		to = v.kind
+		to = e.arithmeticKind(v)
 	}
 	v = e.convert(v, to)
 	return e.body.String() + "\treturn " + v.text + ";\n", to, e.err
 }
 
-// An emitter gives each operation a statement, with every conversion spelled out: vectors have no implicit ones.
+// An emitter writes one statement for each operation. It writes out every conversion, since vectors have no implicit ones.
 type emitter struct {
 	*Tree
 	Setting
 	lanes int
 	body  strings.Builder
 	temps int
-	err   error // the first
+	err   error // the first error
 }
 
-// A value is the outcome of a node.
+// A value is the result of a node. Its text may be used only after convert, which completes a literal or an exact value.
 type value struct {
-	text     string // a name or a constant, so that it may be repeated
-	kind     spec.Kind
-	adopts   bool     // it is an integer variable that becomes Real in arithmetic
-	natural  bool     // it is an integer literal, and so not negative
-	positive bool     // and not zero either
-	real     *literal // it is a floating literal that has yet to be rounded
+	text string // a name or a constant, so that it may be repeated
+	kind spec.Kind
+
+	adopts   bool      // it is an integer that becomes Real in arithmetic
+	boolean  bool      // it is the 0 or 1 of a condition
+	inverted *token    // the ~ that has made a condition -1 or -2, both of which count as true
+	cKind    spec.Kind // the 32-bit type that C gives it, if it has been widened to keep its value
+	integer  *int64    // its value, if it is made of integer literals alone
+	real     *literal  // its value, if it is a floating literal that has not been rounded yet
+	exact    *exact    // its exact value, if it is a float that was computed from integers alone
 }
 
+// A literal is a floating number in the code.
 type literal struct {
 	token
 	x float64
 }
 
+// isIntegral reports whether v is an integer, or a float that was computed from integers alone.
+func (v value) isIntegral() bool { return v.kind.IsInteger() || v.exact != nil }
+
+func (v value) mayBeNegative() bool {
+	return isSigned(v.kind) && !v.boolean && (v.integer == nil || *v.integer < 0)
+}
+
+// fail records an error at t, unless there is one already, and returns a value with which emitting can go on.
 func (e *emitter) fail(t token, format string, args ...any) value {
 	if e.err == nil {
-		e.err = errorAt(e.code, t, format, args...)
+		e.err = errorAt(e.code, t.at, format, args...)
 	}
 	return value{text: "0", kind: spec.Int32}
 }
 
 func (e *emitter) typeName(k spec.Kind) string { return TypeName(k, e.lanes) }
 
-// let names the result of an operation.
+// let writes a statement that stores an operation's result in a new constant of type k.
 func (e *emitter) let(k spec.Kind, format string, args ...any) value {
 	e.temps++
 	v := value{text: "t" + strconv.Itoa(e.temps), kind: k}
@@ -84,8 +102,15 @@ func (e *emitter) constant(k spec.Kind, text string) value {
 	return value{text: fmt.Sprintf("((%s)((%v)%s))", e.typeName(k), k, text), kind: k}
 }
 
-// floating returns the type of a floating literal, and of a floating function of integers.
-func (e *emitter) floating() spec.Kind {
+// integerConstant returns n as a value of type k.
+func (e *emitter) integerConstant(k spec.Kind, n int64) value {
+	v := e.constant(k, strconv.FormatUint(uint64(n), 10)+"UL")
+	v.integer = &n
+	return v
+}
+
+// floatKind returns the type of a floating literal, and of a floating function of integers.
+func (e *emitter) floatKind() spec.Kind {
 	switch {
 	case e.Real != spec.Opaque:
 		return e.Real
@@ -95,43 +120,48 @@ func (e *emitter) floating() spec.Kind {
 	return spec.Float32
 }
 
+// convert returns v as a plain value of type to.
 func (e *emitter) convert(v value, to spec.Kind) value {
 	switch {
+	case v.exact != nil:
+		return e.convertExact(v, to)
 	case v.real != nil && to.IsFloat():
 		if to == spec.Float32 && math.IsInf(float64(float32(v.real.x)), 0) {
 			return e.fail(v.real.token, "%s is too large for float32, in which the expression is computed", v.real.text)
 		}
-		return e.constant(to, spellReal(v.real.x, to))
+		return e.constant(to, floatLiteral(v.real.x, to))
 	case v.real != nil:
 		return e.convert(e.convert(v, v.kind), to)
 	case v.kind == to:
 		return value{text: v.text, kind: to}
 	case v.kind.IsFloat() && to.IsInteger():
-		// C leaves a value out of range undefined, and devices differ. NVIDIA's conversion to long gives NaN no zero.
-		v = e.let(v.kind, "select(%s, %s, %s)", v.text, e.constant(v.kind, "0").text, e.asMask(v.kind, v.text+" != "+v.text))
-		return e.let(to, "convert_%s_sat(%s)", e.typeName(to), v.text)
+		return e.saturate(v, to, "")
 	}
 	return e.let(to, "convert_%s(%s)", e.typeName(to), v.text)
 }
 
-// asMask returns a comparison of two k as select takes it. Scalars compare to an int whatever their size.
-func (e *emitter) asMask(k spec.Kind, comparison string) string {
-	return fmt.Sprintf("(%s)(%s)", e.typeName(Mask(k)), comparison)
+// saturate converts v to the nearest value of an integer type, and NaN to 0. C leaves both cases undefined, and devices
+// differ. rounding is a suffix such as _rte, or "" to truncate.
+func (e *emitter) saturate(v value, to spec.Kind, rounding string) value {
+	if v.kind.IsFloat() { // NVIDIA's saturating conversion to long does not turn NaN into 0
+		// Comparing scalars gives an int whatever their size, so select needs the cast.
+		v = e.let(v.kind, "select(%s, %s, (%s)(%[1]s != %[1]s))", v.text, e.constant(v.kind, "0").text, e.typeName(Mask(v.kind)))
+	}
+	return e.let(to, "convert_%s_sat%s(%s)", e.typeName(to), rounding, v.text)
 }
 
-func (e *emitter) adopt(v value) value {
+// arithmeticKind returns the type that v has in arithmetic.
+func (e *emitter) arithmeticKind(v value) spec.Kind {
 	if v.adopts {
-		return e.convert(v, e.Real)
+		return e.Real
 	}
-	return v
+	return v.kind
 }
 
 // unify converts values to their common type, which is at least least.
 func (e *emitter) unify(least spec.Kind, values ...value) (spec.Kind, []value) {
 	for _, v := range values {
-		if least = Common(least, v.kind); v.adopts {
-			least = Common(least, e.Real)
-		}
+		least = Common(least, e.arithmeticKind(v))
 	}
 	converted := make([]value, len(values))
 	for i, v := range values {
@@ -140,33 +170,38 @@ func (e *emitter) unify(least spec.Kind, values ...value) (spec.Kind, []value) {
 	return least, converted
 }
 
-// value emits n. whole says that an integer is needed there, so that integer variables stay what they are.
-func (e *emitter) value(n *node, whole bool) value {
+// value emits n. wantInteger says that the result must be an integer, so that integer variables do not adopt Real.
+func (e *emitter) value(n *node, wantInteger bool) value {
+	return e.checkNotInverted(e.bitwiseOperand(n, wantInteger))
+}
+
+// bitwiseOperand is value for an operand of &, |, ^ or ~, where an inverted condition is allowed.
+func (e *emitter) bitwiseOperand(n *node, wantInteger bool) value {
 	switch n.form {
 	case number:
 		return e.number(n.token)
 	case name:
-		return e.name(n.token, whole)
+		return e.name(n.token, wantInteger)
 	case call:
-		return e.call(n, whole)
+		return e.call(n, wantInteger)
 	case cast:
 		return e.cast(n)
 	case unary:
-		return e.unary(n, whole)
+		return e.unary(n, wantInteger)
 	case binary:
-		return e.binary(n, whole)
+		return e.binary(n, wantInteger)
 	}
 	condition := e.truth(e.value(n.args[0], false))
-	return e.either(condition, e.value(n.args[1], whole), e.value(n.args[2], whole))
+	return e.conditional(condition, e.value(n.args[1], wantInteger), e.value(n.args[2], wantInteger))
 }
 
 func (e *emitter) number(t token) value {
 	text := strings.ToLower(t.text)
 	if m := integerPattern.FindStringSubmatch(text); m != nil {
-		if x, k, err := integerLiteral(m[1], m[2]); err == nil {
-			v := e.constant(k, strconv.FormatUint(x, 10)+"UL")
-			v.natural, v.positive = true, x > 0
-			return v
+		if x, k, err := integerLiteral(m[1], m[2]); err == nil && x <= math.MaxInt64 {
+			return e.integerConstant(k, int64(x))
+		} else if err == nil {
+			return e.constant(k, strconv.FormatUint(x, 10)+"UL")
 		}
 	} else if m := realPattern.FindStringSubmatch(text); m != nil {
 		if x, err := strconv.ParseFloat(m[1], 64); err == nil {
@@ -177,26 +212,32 @@ func (e *emitter) number(t token) value {
 }
 
 func (e *emitter) literal(t token, x float64, single bool) value {
-	v := value{kind: e.floating(), real: &literal{t, x}}
+	v := value{kind: e.floatKind(), real: &literal{t, x}}
 	if single {
 		return e.convert(v, spec.Float32)
 	}
 	return v
 }
 
-func (e *emitter) name(t token, whole bool) value {
+func (e *emitter) name(t token, wantInteger bool) value {
 	if k, ok := e.Vars[t.text]; ok {
-		adopts := k.IsInteger() && e.Real != spec.Opaque && !whole
-		return value{text: Variable(slices.Index(e.Names, t.text)), kind: k, adopts: adopts}
+		v := value{text: Variable(slices.Index(e.Names, t.text)), kind: k}
+		if k == spec.Bool {
+			v.kind, v.boolean = spec.Int32, true
+		}
+		v.adopts = v.kind.IsInteger() && e.Real != spec.Opaque && !wantInteger
+		return v
 	}
 	if t.text == Index {
 		return value{text: Index, kind: spec.Int64}
 	}
 	if k, ok := constants[t.text]; ok {
-		return e.constant(e.available(t, k), t.text)
+		v := e.constant(e.available(t, k), t.text)
+		v.boolean = t.text == "true" || t.text == "false"
+		return v
 	}
 	stem, single := strings.CutSuffix(t.text, "_F")
-	if x, ok := reals[stem]; ok {
+	if x, ok := mathConstants[stem]; ok {
 		return e.literal(t, x, single)
 	}
 	if _, ok := functions[t.text]; ok {
@@ -206,6 +247,7 @@ func (e *emitter) name(t token, whole bool) value {
 	return e.fail(t, "unknown name %v; add it to Vars (the known names are %s)", t, strings.Join(known, ", "))
 }
 
+// available returns k, and records an error if the device lacks that type.
 func (e *emitter) available(t token, k spec.Kind) spec.Kind {
 	if k == spec.Float64 && !e.Double {
 		e.fail(t, "%v needs double precision, which the device lacks", t)
@@ -227,3 +269,19 @@ func (e *emitter) cast(n *node) value {
 
 // promote widens a char or a short, as C does with scalars and not with vectors.
 func (e *emitter) promote(v value) value { return e.convert(v, Common(spec.Int32, v.kind)) }
+
+// withCKind records in result the type that C would give to an operation on the operands, if that has 32 bits and the
+// result has been widened.
+func withCKind(result value, operands ...value) value {
+	k := spec.Int32
+	for _, v := range operands {
+		k = Common(k, cmp.Or(v.cKind, v.kind))
+	}
+	if result.kind == spec.Int64 && Mask(k) == spec.Int32 {
+		result.cKind = k
+	}
+	return result
+}
+
+// narrow returns v in the type that C gives it, for a function such as as_float or clz that depends on a type's size.
+func (e *emitter) narrow(v value) value { return e.convert(v, cmp.Or(v.cKind, v.kind)) }

@@ -35,7 +35,16 @@ func TestTypes(t *testing.T) {
 		"(double)x * M_PI":         {spec.Float64, spec.Float64},
 		"sqrt(2)":                  {spec.Float64, spec.Float32},
 		"k ? 1 : 2.":               {spec.Float64, spec.Float32},
-		"(x > 0 ? k : u) / 2":      {spec.Uint32, spec.Float32},
+		"(x > 0 ? k : u) / 2":      {spec.Int64, spec.Float32},
+		"x > 0 ? u : 0":            {spec.Uint32, spec.Float32},
+		"div(k, 3)":                {spec.Int32, spec.Float32},
+		"div(k, 3) % 2":            {spec.Int32, spec.Int32},
+		"div(i, 2)":                {spec.Int64, spec.Int64},
+		"pow(k, 2)":                {spec.Float64, spec.Float32},
+		"1 << 30":                  {spec.Int32, spec.Int32},
+		"1 << 31":                  {spec.Int64, spec.Int64},
+		"1 << k":                   {spec.Int64, spec.Int64},
+		"1u << k":                  {spec.Uint32, spec.Uint32},
 		"k << 1L":                  {spec.Int32, spec.Int32},
 		"2147483648":               {spec.Int64, spec.Int64},
 		"0x80000000":               {spec.Uint32, spec.Uint32},
@@ -69,7 +78,8 @@ func TestMistakes(t *testing.T) {
 		"math.Exp(x)":              "by its OpenCL name",
 		"x − 1":                    `found "−"`,
 		"x\n#include \"a\"":        `found "#"`,
-		"x /* open":                "syntax error",
+		"x /* open":                "the comment is not closed",
+		"x > 0 and k":              "write &&",
 		"x\xff":                    "syntax error",
 		"2x":                       `"2x" is not a number`,
 		"09":                       "is not a number",
@@ -88,5 +98,61 @@ func TestMistakes(t *testing.T) {
 	} {
 		_, err := kindOf(code, Setting{Vars: testVars, Real: spec.Float32})
 		ocltest.WantError(t, err, want)
+	}
+}
+
+func TestCodeThatCReadsOtherwiseIsRefused(t *testing.T) {
+	for want, codes := range map[string][]string{
+		"div(k, 3)": {
+			"k // 3", "k//u", "x // 0.5", "(k + 1) // -2 + 1", "k // 2**10", "k // 3 // thirds", "k // 3 # thirds", "k // (i + 1)",
+			"k /* a */ // 3", "k // 3\n+ 1", "(k // 3) + 1", "min(k // 3, 5)", "x > 0 ? k // 3 : 0", "k // abs(u)",
+		},
+		"0 < x && x < 1": {"0 < x < 1", "1 >= x > 0", "k == u == 0", "k != u != i", "0 < k == u", "x > 1 || 0 <= k <= u <= 9"},
+		"!(x > 0)": {
+			"~(x > 0)", "~isnan(x)", "~!k", "~(x > 0 && k)", "~((x > 0) | (k > 0))", "~(x > 0) & ~(k > 0)", "~(x > 0) | (k > 0)",
+			"~(x > 0) ? 1 : 2", "x * ~(x > 0)", "~(bool)k", "~true", "~(k ? x > 0 : x < 0)",
+		},
+		"add parentheses": {"k & 1 == 0", "k & 0xff != u", "k & 4 > 0"},
+	} {
+		for _, code := range codes {
+			if _, err := kindOf(code, Setting{testVars, spec.Float32, true}); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%q gives %v; want an error with %q", code, err, want)
+			}
+		}
+	}
+}
+
+func TestCommentsAndConditionsThatMeanWhatTheySay(t *testing.T) {
+	for _, code := range []string{
+		"k // thirds", "k // 3 is too few", "k // k squared", "x*x // x^2", "k // k, unchanged", "k //", "k + // 3\n1",
+		"k\n// 3", "// 3\nk", "k /* // 3 */", "k // see f(k)",
+		"(0 < x) < 1", "x > 0 == k > 0", "x > 0 != k", "k == u == true", "x > 0 & x < 1", "x > 0 & 1 == k", "k & x > 0",
+		"(x > 0) & ~(k > 0)", "~(x > 0) & ~(k > 0) & u", "~(x > 0) & 1", "~~(x > 0)", "~(k & 1)",
+	} {
+		if _, err := kindOf(code, Setting{testVars, spec.Float32, true}); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+// The count of allocations stands for the work done, and does not depend on the machine's load.
+func TestHugeCodeIsRefusedWithBoundedWork(t *testing.T) {
+	for want, code := range map[string]string{
+		"split it up":     strings.Repeat("x+", 1<<20),
+		"is not closed":   strings.Repeat("x/* ", 10_000),
+		"unknown name":    strings.Repeat("é", 1<<16),
+		"is not a number": strings.Repeat(" ", 1<<20) + "2x /*" + strings.Repeat("*", 1<<20) + "/",
+	} {
+		var err error
+		allocations := testing.AllocsPerRun(1, func() { _, err = kindOf(code, Setting{Vars: testVars}) })
+		if ocltest.WantError(t, err, want); allocations > 10*maxTokens || len(err.Error()) > 1000 {
+			t.Errorf("%q took %v allocations, and has %d bytes", want, allocations, len(err.Error()))
+		}
+	}
+}
+
+func TestRename(t *testing.T) {
+	if got, want := Rename("min(min, x)+1e3 // x", strings.ToUpper), "min ( MIN , X ) + 1e3"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -1,30 +1,13 @@
 package expr
 
-import "github.com/oclrun/oclrun/spec"
+import (
+	"math"
 
-// boolean turns a test into C's int 0 or 1. A true lane of a vector is -1, of the operands' size.
-func (e *emitter) boolean(test string) value {
-	if e.lanes == 1 {
-		return e.let(spec.Int32, "%s", test)
-	}
-	return e.let(spec.Int32, "-convert_%s(%s)", e.typeName(spec.Int32), test)
-}
+	"github.com/oclrun/oclrun/spec"
+)
 
-func (e *emitter) truth(v value) value {
-	return e.boolean(e.convert(v, v.kind).text + " != " + e.constant(v.kind, "0").text)
-}
-
-// choose is ?: for a condition of 0 or 1. Of a vector, OpenCL C looks only at each lane's top bit.
-func (e *emitter) choose(k spec.Kind, condition, yes, no value) value {
-	if e.lanes == 1 {
-		return e.let(k, "%s ? %s : %s", condition.text, yes.text, no.text)
-	}
-	return e.let(k, "select(%s, %s, -%s)", no.text, yes.text, e.convert(condition, Mask(k)).text)
-}
-
-// integer emits an operand of n, which takes only integers.
-func (e *emitter) integer(n *node, index int) value {
-	v := e.value(n.args[index], true)
+// integerOperand returns v, and records an error if it is a float, since the operator or function n takes only integers.
+func (e *emitter) integerOperand(n *node, v value) value {
 	if !v.kind.IsFloat() {
 		return v
 	}
@@ -37,99 +20,142 @@ func (e *emitter) integer(n *node, index int) value {
 	return e.fail(n.token, "%s takes an integer where it is given a float; cast that, as in (int)x", n.text)
 }
 
-func (e *emitter) unary(n *node, whole bool) value {
+func (e *emitter) unary(n *node, wantInteger bool) value {
 	switch n.text {
 	case "!":
-		return e.let(spec.Int32, "%s ^ 1", e.truth(e.value(n.args[0], false)).text)
+		return e.compare(e.truth(e.value(n.args[0], false)), "==", e.integerConstant(spec.Int32, 0))
 	case "~":
-		v := e.integer(n, 0)
-		return e.let(v.kind, "~%s", v.text)
+		return e.complement(n)
+	case "-":
+		return e.negate(e.value(n.args[0], wantInteger))
 	}
-	switch v := e.adopt(e.value(n.args[0], whole)); {
-	case n.text == "+":
-		return v
+	return e.value(n.args[0], wantInteger)
+}
+
+func (e *emitter) complement(n *node) value {
+	v := e.integerOperand(n, e.bitwiseOperand(n.args[0], true))
+	if v.isSignedConstant() {
+		return withCKind(e.integerConstant(v.kind, ^*v.integer), v)
+	}
+	result := withCKind(e.let(v.kind, "~%s", v.text), v)
+	if v.boolean {
+		result.inverted = &n.token
+	}
+	return result
+}
+
+func (e *emitter) negate(v value) value {
+	switch {
 	case v.real != nil:
 		return value{kind: v.kind, real: &literal{v.real.token, -v.real.x}}
+	case needsExact(v):
+		return e.negateExact(e.toExact(v))
 	case v.kind.IsInteger():
-		return e.wrapping(v.kind, e.constant(v.kind, "0"), "-", v)
-	default:
-		return e.let(v.kind, "-%s", v.text)
+		return e.arithmetic(e.integerConstant(spec.Int32, 0), "-", v)
 	}
+	return e.let(v.kind, "-%s", v.text)
 }
 
-func (e *emitter) binary(n *node, whole bool) value {
-	switch n.text {
-	case "&&", "||": // nothing has an effect or can trap, so both sides may be computed
-		a, b := e.truth(e.value(n.args[0], false)), e.truth(e.value(n.args[1], false))
-		return e.let(spec.Int32, "%s %s %s", a.text, n.text[:1], b.text)
-	case "==", "!=", "<", ">", "<=", ">=":
-		return e.compare(e.value(n.args[0], false), n.text, e.value(n.args[1], false))
-	case "<<", ">>":
-		a, b := e.integer(n, 0), e.integer(n, 1)
-		return e.let(a.kind, "%s %s %s", a.text, n.text, e.convert(b, a.kind).text)
-	case "%", "&", "|", "^":
-		return e.arithmetic(e.integer(n, 0), n.text, e.integer(n, 1))
-	}
-	return e.arithmetic(e.value(n.args[0], whole), n.text, e.value(n.args[1], whole))
-}
-
-// exact keeps two integers from becoming floats, by converting them to a type that holds both. Only a ulong and a signed
-// integer have none.
-func (e *emitter) exact(a, b value) (value, value) {
-	unsigned := func(v value) bool { return v.kind == spec.Uint32 || v.kind == spec.Uint64 || v.natural }
-	k := Common(spec.Int64, Common(a.kind, b.kind))
+// abs gives an integer's result the type of its argument, as C does. OpenCL C's is unsigned, so that abs(k) - 5 would
+// be huge, and Intel's compiler assumes that its argument is never the least integer.
+func (e *emitter) abs(v value) value {
 	switch {
-	case !a.adopts && !b.adopts || k.IsFloat() || k == spec.Uint64 && (!unsigned(a) || !unsigned(b)):
-		return a, b
-	case a.kind == b.kind:
-		k = a.kind
+	case needsExact(v):
+		return e.absExact(e.toExact(v))
+	case v.kind.IsFloat():
+		return e.let(v.kind, "fabs(%s)", e.convert(v, v.kind).text)
 	}
-	return e.convert(a, k), e.convert(b, k)
+	return withCKind(e.choose(v.kind, e.isNegative(v), e.wrapping(v.kind, e.constant(v.kind, "0"), "-", v), v), v)
 }
 
-// compare takes two integers as they are: as floats, i < n would be wrong from 2^24 on.
-func (e *emitter) compare(a value, operator string, b value) value {
-	a, b = e.exact(a, b)
-	_, v := e.unify(spec.Int32, a, b)
-	return e.boolean(v[0].text + " " + operator + " " + v[1].text)
+func (e *emitter) binary(n *node, wantInteger bool) value {
+	left, right := n.args[0], n.args[1]
+	switch n.text {
+	case "&&", "||": // no operation has an effect or can trap, so both sides are always computed
+		return e.logical(e.truth(e.value(left, false)), n.text[:1], e.truth(e.value(right, false)))
+	case "==", "!=", "<", ">", "<=", ">=":
+		a, b := e.value(left, false), e.value(right, false)
+		e.checkChain(n, b)
+		return e.compare(a, n.text, b)
+	case "&", "|", "^":
+		return e.bitwise(n)
+	case "<<", ">>":
+		return e.shift(e.integerOperand(n, e.value(left, true)), n.text, e.integerOperand(n, e.value(right, true)))
+	case "%":
+		return e.arithmetic(e.integerOperand(n, e.value(left, true)), n.text, e.integerOperand(n, e.value(right, true)))
+	}
+	return e.arithmetic(e.value(left, wantInteger), n.text, e.value(right, wantInteger))
 }
 
-// either is ?: for any operands. Of two integers it makes an integer, so that x > 0 ? id : -1 rounds no id.
-func (e *emitter) either(condition, yes, no value) value {
-	adopts := yes.adopts || no.adopts
-	yes, no = e.exact(yes, no)
-	k, v := e.unify(spec.Int32, yes, no)
-	chosen := e.choose(k, condition, v[0], v[1])
-	chosen.adopts = adopts && k.IsInteger()
-	return chosen
+func (e *emitter) bitwise(n *node) value {
+	a, b := e.integerOperand(n, e.bitwiseOperand(n.args[0], true)), e.integerOperand(n, e.bitwiseOperand(n.args[1], true))
+	e.checkMaskTest(n, a)
+	result := e.arithmetic(a, n.text, b)
+	result.inverted = invertedBy(a, n.text, b)
+	result.boolean = a.boolean && b.boolean || n.text == "&" && (a.boolean || b.boolean)
+	return result
 }
 
 func (e *emitter) arithmetic(a value, operator string, b value) value {
+	if operator == "+" || operator == "-" || operator == "*" {
+		if needsExact(a, b) {
+			return e.exactArithmetic(e.toExact(a), operator, e.toExact(b))
+		} else if a.isSignedConstant() && b.isSignedConstant() {
+			return e.fold(a, operator, b)
+		}
+	}
 	k, v := e.unify(spec.Int32, a, b)
 	switch divides := operator == "/" || operator == "%"; {
 	case k.IsInteger() && !divides:
-		return e.wrapping(k, v[0], operator, v[1])
-	case k.IsInteger() && !b.positive:
-		return e.divide(k, v[0], operator, v[1])
+		return withCKind(e.wrapping(k, v[0], operator, v[1]), a, b)
+	case k.IsInteger() && (b.integer == nil || *b.integer <= 0):
+		return withCKind(e.divide(k, v[0], operator, v[1]), a, b)
 	}
-	return e.let(k, "%s %s %s", v[0].text, operator, v[1].text)
+	return withCKind(e.let(k, "%s %s %s", v[0].text, operator, v[1].text), a, b)
 }
 
-// wrapping computes without a sign. A signed overflow is undefined, and scalar and vector code would each make of it
-// what they liked.
+func (v value) isSignedConstant() bool { return v.integer != nil && isSigned(v.kind) }
+
+// fold computes a + b, a - b or a * b of two constants. The result is a long if an int cannot hold it.
+func (e *emitter) fold(a value, operator string, b value) value {
+	x, y := *a.integer, *b.integer
+	n, k := map[string]int64{"+": x + y, "-": x - y, "*": x * y}[operator], Common(a.kind, b.kind)
+	if n < math.MinInt32 || n > math.MaxInt32 {
+		k = spec.Int64
+	}
+	return withCKind(e.integerConstant(k, n), a, b)
+}
+
+// shift emits << or >>. A literal or a condition is an int in C, but the user did not choose that size, so it is shifted
+// left as a long unless the result is known to fit.
+func (e *emitter) shift(a value, operator string, count value) value {
+	k := a.kind
+	smallCount := func(most int64) bool { return count.integer != nil && *count.integer >= 0 && *count.integer <= most }
+	switch {
+	case operator == ">>":
+	case a.isSignedConstant() && smallCount(62):
+		return e.fold(a, "*", e.integerConstant(spec.Int32, 1<<*count.integer))
+	case a.isSignedConstant() || a.boolean && !smallCount(30):
+		k = Common(k, spec.Int64)
+	}
+	x, width := e.convert(a, k), int64(32)
+	if Mask(k) == spec.Int64 {
+		width = 64
+	}
+	result := e.let(k, "%s %s %s", x.text, operator, e.convert(count, k).text)
+	// OpenCL C takes the count modulo the width. Hashes of 32-bit values rely on that, so for them it is kept.
+	if smallCount(width-1) || width == 32 && Mask(count.kind) == spec.Int32 && count.integer == nil {
+		return withCKind(result, a)
+	}
+	shiftedOut := e.constant(k, "0")
+	if operator == ">>" && isSigned(k) {
+		shiftedOut = e.let(k, "%s >> %d", x.text, width-1)
+	}
+	return withCKind(e.choose(k, e.compare(count, ">=", e.integerConstant(spec.Int32, width)), shiftedOut, result), a)
+}
+
+// wrapping emits an integer operation on unsigned types, so that it wraps. Signed overflow is undefined in C, and scalar
+// and vector code would give different results.
 func (e *emitter) wrapping(k spec.Kind, a value, operator string, b value) value {
 	return e.let(k, "as_%s(as_u%[2]s(%[3]s) %[4]s as_u%[2]s(%[5]s))", e.typeName(k), e.typeName(Mask(k)), a.text, operator, b.text)
-}
-
-// divide keeps from the device the two divisions that trap on a CPU: by zero, which gives 0 here, and of the least
-// integer by -1. A vector computes even the lanes that a condition leaves out.
-func (e *emitter) divide(k spec.Kind, a value, operator string, b value) value {
-	zero, one := e.constant(k, "0"), e.constant(k, "1")
-	byZero := e.compare(b, "==", zero)
-	a, b = e.choose(k, byZero, zero, a), e.choose(k, byZero, one, b)
-	if k == Mask(k) {
-		negates := e.compare(b, "==", e.constant(k, "-1"))
-		a, b = e.choose(k, negates, e.wrapping(k, zero, "-", a), a), e.choose(k, negates, one, b)
-	}
-	return e.let(k, "%s %s %s", a.text, operator, b.text)
 }

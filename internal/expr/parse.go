@@ -1,14 +1,12 @@
-// Package expr compiles the expressions of package num: OpenCL C expressions with scalar meaning. It parses and types
-// them itself, so that a mistake is reported in the user's own terms, and so that the code for vectors, where OpenCL C
-// has other rules, can be made to mean the same. It never calls a driver.
+// Package expr compiles the expressions of package num, which are OpenCL C expressions that mean what they would for
+// scalars. It parses them and works out their types itself, for two reasons: a mistake is reported in the user's own
+// terms, and vector code, for which OpenCL C has other rules, gets the same meaning. It never calls a driver.
 package expr
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // Limits on an expression, far above real use.
@@ -20,8 +18,8 @@ const (
 // Index is the name of the element's index.
 const Index = "i"
 
-// Reserved returns what a name means that no variable may have, and "" for any other. A variable called long would turn
-// (long) - 1 into a cast.
+// Reserved returns the meaning of a name that no variable may have, and "" for any other name. The names of types are
+// reserved because (long) - 1 would be a cast even if long were a variable.
 func Reserved(name string) string {
 	if _, isType := castKinds[name]; isType {
 		return "a type in OpenCL C"
@@ -33,13 +31,16 @@ func Reserved(name string) string {
 
 // A Tree is a parsed expression.
 type Tree struct {
-	// Names are those that stand for values, in the order of their first use.
+	// Names has every name that may stand for a value, in the order of first use. It includes the names in a comment
+	// that may be a divisor, as in k // n, since Emit needs to know whether they are variables.
 	Names []string
 
-	code string
-	root *node
+	code     string
+	root     *node
+	divisors []divisor
 }
 
+// A form is the syntactic kind of a node.
 type form uint8
 
 const (
@@ -55,81 +56,71 @@ const (
 // A node is a part of the expression. Its token is the number, the name, the type or the operator.
 type node struct {
 	token
-	form form
-	args []*node
+	form          form
+	args          []*node
+	parenthesized bool
 }
 
-type token struct {
-	text string // "" at the end
-	at   int    // in bytes
-}
-
-func (t token) String() string {
-	if t.text == "" {
-		return "the end"
-	}
-	return fmt.Sprintf("%q", t.text)
-}
-
-// errorAt returns an error that quotes the code and points into it.
-func errorAt(code string, t token, format string, args ...any) error {
-	return fmt.Errorf("in %q, at character %d: %s", code, utf8.RuneCountInString(code[:t.at])+1, fmt.Sprintf(format, args...))
-}
-
-var (
-	// A number is taken as C's preprocessor takes it, with whatever clings to it, and judged later.
-	tokenPattern = regexp.MustCompile(`(?s)(?P<blank>[\s\p{Z}\x{FEFF}]+|/\*.*?\*/|//[^\n]*)|` +
-		`0[xX](?:[pP][-+]|[\w.])*|\.?\d(?:[eE][-+]|[\w.])*|[\pL_][\pL\d_]*|<<|>>|[<>=!]=|&&|\|\||\+\+|--|.`)
-	numberPattern = regexp.MustCompile(`^\.?\d`)
-	namePattern   = regexp.MustCompile(`^[\pL_]`)
-)
-
-func tokenize(code string) (tokens []token) {
-	for _, m := range tokenPattern.FindAllStringSubmatchIndex(code, -1) {
-		if blank := m[2] >= 0; !blank {
-			tokens = append(tokens, token{code[m[0]:m[1]], m[0]})
-		}
-	}
-	return append(tokens, token{"", len(code)})
-}
+func newNode(t token, f form, args ...*node) *node { return &node{token: t, form: f, args: args} }
 
 var precedence = map[string]int{
 	"||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "==": 6, "!=": 6, "<": 7, ">": 7, "<=": 7, ">=": 7,
 	"<<": 8, ">>": 8, "+": 9, "-": 9, "*": 10, "/": 10, "%": 10,
 }
 
-// hints are for what people write out of other habits.
+// hints has the remedy for each unexpected token that is valid in other languages.
 var hints = map[string]string{
-	"[":  "an array's name stands for its element i; for a neighbour, pass a shifted slice under another name",
-	"=":  "an expression assigns nothing; to compare, write ==",
-	";":  "write one expression, with no semicolon",
-	"*":  "for a power, write pow(x, y)",
-	".":  "write a function by its OpenCL name, as in exp(x)",
-	"++": "an expression changes none of its values; for two signs, put a space between them",
-	"--": "an expression changes none of its values; for two signs, put a space between them",
+	"[":   "an array's name stands for its element i; for a neighbour, pass a shifted slice under another name",
+	"=":   "an expression assigns nothing; to compare, write ==",
+	";":   "write one expression, with no semicolon",
+	"*":   "for a power, write pow(x, y)",
+	".":   "write a function by its OpenCL name, as in exp(x)",
+	"and": "write && for and",
+	"or":  "write || for or",
+	"if":  "write a choice as condition ? a : b",
+	"++":  "an expression changes none of its values; for two signs, put a space between them",
+	"--":  "an expression changes none of its values; for two signs, put a space between them",
 }
 
 type parser struct {
 	tree   *Tree
-	tokens []token
+	tokens []token // those not yet read
 	depth  int
-	err    error // the first; after it the parser sees only the end
+	err    error // the first error, after which the parser skips to the end
 }
 
-// Parse reads code.
+// Parse returns the tree of code, or its first syntax error.
 func Parse(code string) (*Tree, error) {
-	p := parser{tree: &Tree{code: code}, tokens: tokenize(code)}
-	if len(p.tokens) > maxTokens {
-		return nil, fmt.Errorf("the expression has more than %d names, numbers and operators; split it up", maxTokens)
+	tree, trailing, err := parse(code)
+	if err != nil && len(trailing) > 0 {
+		return nil, fmt.Errorf("%w; note that // begins a comment: %s", err, useDiv)
+	} else if err != nil {
+		return nil, err
+	}
+	tree.divisors = possibleDivisors(trailing)
+	for _, d := range tree.divisors {
+		tree.Names = append(tree.Names, d.tree.Names...)
+	}
+	seen := map[string]bool{}
+	tree.Names = slices.DeleteFunc(tree.Names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
+	return tree, nil
+}
+
+// parse returns a tree whose Names may repeat, and the comments that follow a value.
+func parse(code string) (_ *Tree, trailing []token, err error) {
+	p := parser{tree: &Tree{code: code}}
+	if p.tokens, trailing, err = tokenize(code); err != nil {
+		return nil, nil, err
 	}
 	p.tree.root = p.conditional()
 	if p.peek().text != "" {
 		p.unexpected("an operator")
 	}
-	if p.err != nil {
-		return nil, p.err
-	}
-	return p.tree, nil
+	return p.tree, trailing, p.err
 }
 
 func (p *parser) peek() token { return p.tokens[0] }
@@ -166,7 +157,7 @@ func (p *parser) unexpected(want string) {
 
 func (p *parser) fail(message string) {
 	if p.err == nil {
-		p.err = errorAt(p.tree.code, p.peek(), "%s", message)
+		p.err = errorAt(p.tree.code, p.peek().at, "%s", message)
 	}
 	p.tokens = p.tokens[len(p.tokens)-1:]
 }
@@ -179,14 +170,15 @@ func (p *parser) conditional() *node {
 	}
 	yes := p.conditional()
 	p.expect(":")
-	return &node{t, conditional, []*node{condition, yes, p.conditional()}}
+	return newNode(t, conditional, condition, yes, p.conditional())
 }
 
+// binary reads operands joined by operators whose precedence is at least least.
 func (p *parser) binary(least int) *node {
 	left := p.unary()
 	for precedence[p.peek().text] >= least {
 		operator := p.next()
-		left = &node{operator, binary, []*node{left, p.binary(precedence[operator.text] + 1)}}
+		left = newNode(operator, binary, left, p.binary(precedence[operator.text]+1))
 	}
 	return left
 }
@@ -199,11 +191,11 @@ func (p *parser) unary() *node {
 	}
 	switch t := p.peek(); {
 	case slices.Contains([]string{"+", "-", "!", "~"}, t.text):
-		return &node{p.next(), unary, []*node{p.unary()}}
-	case numberPattern.MatchString(t.text):
-		return &node{p.next(), number, nil}
-	case namePattern.MatchString(t.text):
-		return p.named()
+		return newNode(p.next(), unary, p.unary())
+	case t.isNumber():
+		return newNode(p.next(), number)
+	case t.isName():
+		return p.nameOrCall()
 	case p.accept("("):
 		return p.parenthesized()
 	}
@@ -220,19 +212,20 @@ func (p *parser) parenthesized() *node {
 	}
 	if words == nil {
 		inner := p.conditional()
-		p.expect(")")
+		if p.expect(")"); inner != nil {
+			inner.parenthesized = true
+		}
 		return inner
 	}
 	p.expect(")")
-	return &node{token{strings.Join(words, " "), first.at}, cast, []*node{p.unary()}}
+	return newNode(token{strings.Join(words, " "), first.at}, cast, p.unary())
 }
 
-func (p *parser) named() *node {
+// nameOrCall reads a name, with its arguments if it is called.
+func (p *parser) nameOrCall() *node {
 	n := &node{token: p.next(), form: name}
 	if !p.accept("(") {
-		if !slices.Contains(p.tree.Names, n.text) {
-			p.tree.Names = append(p.tree.Names, n.text)
-		}
+		p.tree.Names = append(p.tree.Names, n.text)
 		return n
 	}
 	n.form = call
@@ -241,4 +234,19 @@ func (p *parser) named() *node {
 	}
 	p.expect(")")
 	return n
+}
+
+// Rename returns code, which parses, with the names of values changed. It leaves out any comments.
+func Rename(code string, rename func(string) string) string {
+	tokens, _, err := tokenize(code)
+	if err != nil {
+		return code
+	}
+	words := make([]string, len(tokens)-1)
+	for i := range words {
+		if words[i] = tokens[i].text; tokens[i].isName() && tokens[i+1].text != "(" {
+			words[i] = rename(words[i])
+		}
+	}
+	return strings.Join(words, " ")
 }

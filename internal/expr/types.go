@@ -29,7 +29,7 @@ func Common(a, b spec.Kind) spec.Kind {
 	return b
 }
 
-// Mask returns the signed integer of k's size: what comparing vectors of k gives, and what selecting among them takes.
+// Mask returns the signed integer type of k's size. Comparing vectors of k gives that type, and select takes it.
 func Mask(k spec.Kind) spec.Kind {
 	if k == spec.Int64 || k == spec.Uint64 || k == spec.Float64 {
 		return spec.Int64
@@ -37,7 +37,9 @@ func Mask(k spec.Kind) spec.Kind {
 	return spec.Int32
 }
 
-// TypeName returns OpenCL C's name for so many lanes of k.
+func isSigned(k spec.Kind) bool { return k == spec.Int32 || k == spec.Int64 }
+
+// TypeName returns OpenCL C's name for a vector of k with the given number of lanes, or for k itself if that is 1.
 func TypeName(k spec.Kind, lanes int) string {
 	if lanes == 1 {
 		return k.String()
@@ -45,14 +47,14 @@ func TypeName(k spec.Kind, lanes int) string {
 	return k.String() + strconv.Itoa(lanes)
 }
 
-// reals are the constants that adopt the floating type of what they meet, as literals do.
-var reals = map[string]float64{
+// mathConstants are treated as floating literals: they are rounded to the type in which they are used.
+var mathConstants = map[string]float64{
 	"M_E": math.E, "M_LOG2E": math.Log2E, "M_LOG10E": math.Log10E, "M_LN2": math.Ln2, "M_LN10": math.Ln10,
 	"M_PI": math.Pi, "M_PI_2": math.Pi / 2, "M_PI_4": math.Pi / 4, "M_1_PI": 1 / math.Pi, "M_2_PI": 2 / math.Pi,
 	"M_2_SQRTPI": 2 / math.SqrtPi, "M_SQRT2": math.Sqrt2, "M_SQRT1_2": 1 / math.Sqrt2,
 }
 
-// constants are OpenCL C's own, with their types.
+// constants has the types of OpenCL C's other named constants.
 var constants = map[string]spec.Kind{
 	"true": spec.Int32, "false": spec.Int32,
 	"INT_MIN": spec.Int32, "INT_MAX": spec.Int32, "UINT_MAX": spec.Uint32,
@@ -82,8 +84,8 @@ func integerLiteral(digits, suffix string) (uint64, spec.Kind, error) {
 	return x, spec.Uint64, err
 }
 
-// spellReal writes x as a literal of a floating type, exactly.
-func spellReal(x float64, k spec.Kind) string {
+// floatLiteral returns x as a hexadecimal literal of type k, which the compiler reads without rounding.
+func floatLiteral(x float64, k spec.Kind) string {
 	if k == spec.Float32 {
 		return fmt.Sprintf("%xf", float32(x))
 	}

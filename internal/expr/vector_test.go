@@ -14,12 +14,12 @@ import (
 	"github.com/oclrun/oclrun/spec"
 )
 
-// calls returns a call of each function for floats, but those whose precision is the device's to choose.
+// calls returns a call of each function for floats, except those whose precision depends on the device.
 func calls() (all []string) {
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
 		switch f := functions[name]; {
-		case f.class == integers || f.class == singles:
-		case f.class == scaled:
+		case f.class == ofIntegers || f.class == ofSingles:
+		case f.class == ofFloatAndInt:
 			all = append(all, name+"(x, (int)y % 9)")
 		case name == "smoothstep": // it is undefined unless the edges are in order
 			all = append(all, name+"(-1, 2, fmax(x, -3))")
@@ -30,7 +30,7 @@ func calls() (all []string) {
 	return all
 }
 
-// allAtOnce returns a kernel that computes each of codes, for so many lanes.
+// allAtOnce returns a kernel that computes each of codes, with the given number of lanes.
 func allAtOnce(t *testing.T, codes []string, kind spec.Kind, lanes int) string {
 	var helpers, body strings.Builder
 	for j, code := range codes {
@@ -45,8 +45,8 @@ func allAtOnce(t *testing.T, codes []string, kind spec.Kind, lanes int) string {
 		"size_t k = get_global_id(0), n = get_global_size(0);\n%s}", TypeName(kind, lanes), &helpers, &body)
 }
 
-// unlikeNumbers returns numbers of every size and sort, side by side.
-func unlikeNumbers[T float32 | float64](n int, seed uint64) []T {
+// mixedNumbers returns special, ordinary, tiny and huge numbers in random order.
+func mixedNumbers[T float32 | float64](n int, seed uint64) []T {
 	special := []float64{0, 1, -1, 2, 0.5, math.Inf(1), math.Inf(-1), math.NaN()}
 	r, x := rand.New(rand.NewPCG(seed, 0)), make([]T, n)
 	for i := range x {
@@ -64,7 +64,7 @@ func TestVectorFunctionsAgreeWithScalarOnes(t *testing.T) {
 
 func compareVectors[T float32 | float64](t *testing.T, kind spec.Kind, lanes int, tolerance float64) {
 	codes, n := calls(), ocltest.Scale(1<<14, 32)
-	x, y := unlikeNumbers[T](n, 1), unlikeNumbers[T](n, 2)
+	x, y := mixedNumbers[T](n, 1), mixedNumbers[T](n, 2)
 	scalar, vector := make([]T, n*len(codes)), make([]T, n*len(codes))
 	ocltest.Check(t, oclrun.Run(allAtOnce(t, codes, kind, 1), n, scalar, x, y))
 	ocltest.Check(t, oclrun.Run(allAtOnce(t, codes, kind, lanes), n/lanes, vector, x, y))
