@@ -2,10 +2,17 @@
 
 #if FILTER
 
+// A mask of floats is tested by its bits, since a device may treat subnormal floats as zero.
+static inline bool is_set(KEEP_T x) {
+	const union { KEEP_T value; uint bits; } mask = {x};
+	const bool is_float = sizeof(KEEP_T) == 4 && (KEEP_T)0.5f != 0;
+	return is_float ? mask.bits << 1 != 0 : x != 0;
+}
+
 // The running count of the kept elements gives each its place. room guards against a slice that another goroutine changes.
 #define PARAMS SRC_PARAMS, KEEP_PARAMS
 #define ARGS SRC_ARGS, KEEP_ARGS
-#define TERM(k) ((SUM)(KEEP(k) != 0))
+#define TERM(k) ((SUM)is_set(KEEP(k)))
 #define STORE(k, sum, before) if ((sum) != (before) && (before) < room) dst[before] = SRC(k)
 
 #else

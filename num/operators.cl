@@ -22,9 +22,42 @@ typedef struct { AV f[FIELDS]; } States;
 #define FITS(out, value) ((A)(out) == (value) && ((out) < 0) == ((value) < 0))
 #endif
 
+// A device may treat subnormal floats as zero when it compares or converts them. Those operations are done on the bits
+// here, wherever a result could otherwise be lost. Subnormal doubles work on every device.
+#define IS_FLOAT_float 1
+#define IS_DOUBLE_double 1
+#if SRC_LANES == 1
+#define VECTOR_OF(type) type
+#else
+#define VECTOR_OF(type) JOIN(type, SRC_LANES)
+#endif
+#define BITS_scalar as_int
+#define BITS_vector JOIN(as_, VECTOR_OF(int))
+#define LEAST_NORMAL_BITS 0x00800000
+
+// ABOVE is s > t, but either result may come of equal floats. The bits of two negative floats are in reverse order.
+#if JOIN(IS_FLOAT_, A)
+#define ABOVE(s, t, bits) (((bits(s) > bits(t)) ^ ((bits(s) & bits(t)) < 0)) & (s == s) & (t == t))
+#else
+#define ABOVE(s, t, bits) (s > t)
+#endif
+
+// to_out converts a result to its type.
+static inline OUT to_out(A x) {
+#if JOIN(IS_FLOAT_, A) && JOIN(IS_DOUBLE_, OUT)
+	const int size = as_int(x) & INT_MAX;
+	if (size < LEAST_NORMAL_BITS)
+		return size * (as_int(x) < 0 ? -0x1p-149 : 0x1p-149);
+#elif JOIN(IS_FLOAT_, OUT) && JOIN(IS_DOUBLE_, A)
+	if (fabs(x) < 0x1p-126)
+		return as_float((uint)rint(fabs(x) * 0x1p149) | (signbit(x) ? 0x80000000u : 0));
+#endif
+	return (OUT)x;
+}
+
 #define LIFT static inline States lift(SRC_V x, AV index, AV mean)
 #define FINISH static inline bool finish(State s, long n, OUT *out)
-#define FINISH_AS(result) FINISH { const A value = (result); *out = (OUT)value; return FITS(*out, value); }
+#define FINISH_AS(result) FINISH { const A value = (result); *out = to_out(value); return FITS(*out, value); }
 
 #if defined(SUM) || defined(MEAN) || defined(MIN) || defined(MAX) || defined(CUSTOM)
 LIFT { return (States){{JOIN(convert_, AV)(x)}}; }
@@ -39,11 +72,11 @@ FINISH_AS(s.f[0])
 FINISH_AS(s.f[0] / n)
 
 #elif defined(MIN)
-#define COMBINE(s, t, suffix) s[0] = (s[0] < t[0]) | (s[0] != s[0]) ? s[0] : t[0]
+#define COMBINE(s, t, suffix) s[0] = ABOVE(t[0], s[0], BITS_##suffix) | (s[0] != s[0]) ? s[0] : t[0]
 FINISH_AS(s.f[0])
 
 #elif defined(MAX)
-#define COMBINE(s, t, suffix) s[0] = (s[0] > t[0]) | (s[0] != s[0]) ? s[0] : t[0]
+#define COMBINE(s, t, suffix) s[0] = ABOVE(s[0], t[0], BITS_##suffix) | (s[0] != s[0]) ? s[0] : t[0]
 FINISH_AS(s.f[0])
 
 #elif defined(CUSTOM)
@@ -113,10 +146,17 @@ FINISH_AS(variance(s, n))
 #define UP BY_TYPE(0x1p86f, 0x1p563)
 #define DOWN BY_TYPE(0x1p-84f, 0x1p-538)
 LIFT {
+#if JOIN(IS_FLOAT_, SRC_T) && JOIN(IS_DOUBLE_, A) // as doubles, all floats are middling
+	const VECTOR_OF(int) bits = BITS_vector(x) & INT_MAX;
+	const AV subnormal = JOIN(convert_, AV)(bits < LEAST_NORMAL_BITS ? bits : 0) * 0x1p-149;
+	const AV size = JOIN(convert_, AV)(bits < LEAST_NORMAL_BITS ? (SRC_V)0 : fabs(x)) + subnormal;
+	return (States){{(AV)0, size * size, (AV)0}};
+#else
 	const AV size = fabs(JOIN(convert_, AV)(x)), zero = 0;
 	const AV small = (size < SMALL ? size : zero) * UP, large = (size > LARGE ? size : zero) * DOWN;
 	const AV middling = (size < SMALL) | (size > LARGE) ? zero : size;
 	return (States){{small * small, middling * middling, large * large}};
+#endif
 }
 #define COMBINE(s, t, suffix) ADD(s, t)
 static inline A norm(State s) {

@@ -1,0 +1,84 @@
+package num
+
+import (
+	"math"
+	"os"
+	"os/exec"
+	"slices"
+	"testing"
+
+	"github.com/oclrun/oclrun/internal/ocltest"
+)
+
+const leastFloat32 = math.SmallestNonzeroFloat32
+
+// subnormals returns n multiples of the least float32, from -20 to 20 times it.
+func subnormals(n int) []float32 {
+	return tabulate(n, func(i int) float32 { return float32(float64((i*7+3)%41-20) * leastFloat32) })
+}
+
+// PoCL reads its flags once, so the tests run again in another process.
+func TestFlushingDevice(t *testing.T) {
+	if ocltest.Default(t).Device().Platform != "Portable Computing Language" {
+		t.Skip("only PoCL can be told to flush subnormal numbers")
+	}
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestSubnormal")
+	child.Env = append(os.Environ(), "POCL_EXTRA_BUILD_FLAGS=-cl-denorms-are-zero")
+	if out, err := child.CombinedOutput(); err != nil {
+		t.Errorf("%v:\n%s", err, out)
+	}
+}
+
+func TestSubnormalComparisons(t *testing.T) {
+	nan, inf, bit := float32(math.NaN()), float32(math.Inf(1)), oneIf[float32]
+	values := append(subnormals(5), 0, float32(math.Copysign(0, -1)), 0x1p-126, 1, -2, nan, -nan, inf, -inf)
+	checkFormulas(t, values, values, []formula[float32, float32, float32]{
+		{"(a < b) + 2*(a <= b) + 4*(a == b) + 8*(a != b) + 16*isgreater(a, b)", func(a, b float32) float32 {
+			return bit(a < b) + 2*bit(a <= b) + 4*bit(a == b) + 8*bit(a != b) + 16*bit(a > b)
+		}},
+		{"(a > 0) + 2*!a + 4*(a >= 1e-44) + 8*(a < 1)", func(a, _ float32) float32 {
+			return bit(a > 0) + 2*bit(a == 0) + 4*bit(a >= 1e-44) + 8*bit(a < 1)
+		}},
+	})
+}
+
+func TestSubnormalReductions(t *testing.T) {
+	rt := ocltest.Default(t)
+	eachShape(t, func(t *testing.T) {
+		x, squares := subnormals(101), 0.0
+		for _, v := range x {
+			squares += float64(v) * float64(v)
+		}
+		negative := slices.DeleteFunc(slices.Clone(x), func(v float32) bool { return v >= 0 })
+		for _, x := range [][]float32{x, negative} {
+			got := []float64{ocltest.Must(Max[float64](rt, x))(t), float64(ocltest.Must(Min[float32](rt, x))(t))}
+			ocltest.WantEqual(t, got, []float64{float64(slices.Max(x)), float64(slices.Min(x))})
+			ocltest.WantEqual(t, []int{ocltest.Must(ArgMax(rt, x))(t)}, []int{slices.Index(x, slices.Max(x))})
+		}
+		if got := ocltest.Must(Norm(rt, x))(t); !closeTo(got, math.Sqrt(squares), 1e-6) {
+			t.Errorf("the norm is %v, want %v", got, math.Sqrt(squares))
+		}
+		norms := make([]float32, 2)
+		ocltest.Check(t, ReduceRows(rt, norms, []float32{3 * leastFloat32, -4 * leastFloat32, 3, 4}, OpNorm))
+		ocltest.WantEqual(t, norms, []float32{5 * leastFloat32, 5})
+	})
+}
+
+func TestSubnormalHistogramAndFilter(t *testing.T) {
+	rt := ocltest.Default(t)
+	eachShape(t, func(t *testing.T) {
+		x := append(subnormals(101), float32(math.Copysign(0, -1)))
+		got, want := make([]int, 4), make([]int, 4)
+		for _, v := range x {
+			if units := float64(v) / leastFloat32; math.Abs(units) <= 16 {
+				want[min(int(units+16)/8, 3)]++
+			}
+		}
+		ocltest.Check(t, Histogram(rt, got, x, -16*leastFloat32, 16*leastFloat32))
+		ocltest.WantEqual(t, got, want)
+
+		kept := make([]float32, len(x))
+		n := ocltest.Must(Filter(rt, kept, x, x))(t)
+		ocltest.WantEqual(t, kept[:n], slices.DeleteFunc(x, func(v float32) bool { return v == 0 }))
+	})
+}
