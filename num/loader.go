@@ -3,6 +3,7 @@ package num
 import (
 	_ "embed"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/csrc"
@@ -28,6 +29,9 @@ const (
 func (v variable) typeCode() byte {
 	if v.isArray() {
 		return byte(v.kind) | arrayCode
+	}
+	if reflect.TypeOf(v.number).Kind() == reflect.Bool { // it is passed as an int, and counts as a condition
+		return byte(spec.Bool)
 	}
 	return byte(v.kind)
 }
@@ -135,7 +139,7 @@ func (w *loaderWriter) items(lanes int, ofArray, ofNumber string) (items []strin
 		if code == noVariable {
 			continue
 		}
-		name, kind, template := expr.Variable(i), spec.Kind(code&^arrayCode), ofNumber
+		name, kind, template := expr.Variable(i), expr.Common(spec.Int32, spec.Kind(code&^arrayCode)), ofNumber
 		if code&arrayCode != 0 {
 			template = ofArray
 		}
