@@ -100,6 +100,7 @@ func TestIntegersCompareByValue(t *testing.T) {
 	checkMixedSigns(t, extremeUint64s, extremeInt64s)
 	checkFormulas(t, extremeUint64s, extremeInt64s, []formula[uint64, int64, float32]{
 		{"a > b", func(a uint64, b int64) float32 { return oneIf[float32](b < 0 || a > uint64(b)) }},
+		{"min(a, b)", func(a uint64, b int64) float32 { return min(float32(a), float32(b)) }},
 		{"a > 1 ? a : b", func(a uint64, b int64) float32 { return either(a > 1, float32(a), float32(b)) }},
 	})
 	below := ocltest.Must(Sum[int](ocltest.Default(t), Expr("u < t", Vars{"u": []uint64{1, 5}, "t": -1})))(t)
@@ -202,6 +203,7 @@ func checkRoundedOnce[T int32 | int64 | uint32 | uint64, R float32 | float64](t 
 		{"abs(a - b)", func(a, b T) R { return rounded(difference(max(a, b), min(a, b))) }},
 		{"max(a, b) - b", func(a, b T) R { return rounded(difference(max(a, b), b)) }},
 		{"(a - b) * 1024", func(a, b T) R { return rounded(difference(a, b)) * 1024 }},
+		{"min(a, b)", func(a, b T) R { return R(min(a, b)) }},
 		{"a * 3 - (a - 1) * 3", func(_, _ T) R { return 3 }},
 		{"a + 60 > b", func(a, b T) R { return oneIf[R](difference(b, a).Cmp(toBig(60)) < 0) }},
 		{"(a > b ? a + 1 : b - 1) - b", func(a, b T) R {
@@ -214,6 +216,8 @@ func TestSumsOfIntegersAreRoundedOnce(t *testing.T) {
 	const seconds, nanoseconds = 1_700_000_000, 1_700_000_000_123_456_789
 	checkRoundedOnce[int32, float32](t, append([]int32{seconds, seconds + 60}, extremeInt32s...))
 	checkRoundedOnce[int64, float32](t, []int64{seconds, seconds + 60, nanoseconds, nanoseconds + 60, -1, math.MinInt64, math.MaxInt64})
+	const tie = 1<<60 + 1<<36 // halfway between two float32s, so that its lowest bit decides the rounding
+	checkRoundedOnce[int64, float32](t, []int64{0, 1, -1, tie, -tie, 1<<48 + 1<<24, -1 << 48})
 	checkRoundedOnce[uint64, float64](t, []uint64{0, 60, nanoseconds, nanoseconds + 59, math.MaxUint64 - 1, math.MaxUint64})
 
 	id := []int64{1<<40 + 1, math.MaxInt64}

@@ -85,11 +85,27 @@ func (e *emitter) compareFloats(a value, operator string, b value) value {
 	if k != spec.Float32 || a.isNormalConstant() || b.isNormalConstant() {
 		return e.compareAs(k, v[0], operator, v[1])
 	}
-	test := "(%s %s %s) & isordered(%s, %s)"
-	if operator == "!=" {
-		test = "(%s %s %s) | isunordered(%s, %s)"
+	if b.isZeroConstant() {
+		return e.boolean(fmt.Sprintf(signTests[operator], e.let(spec.Uint32, "as_%s(%s)", e.typeName(spec.Uint32), v[0].text).text))
 	}
-	return e.boolean(fmt.Sprintf(test, e.orderKey(v[0]).text, operator, e.orderKey(v[1]).text, v[0].text, v[1].text))
+	// Such a device may find unequal floats equal, but never reverses their order. So the floats rule out NaN, and the keys decide.
+	loosely, join := operator[:1]+"=", "&"
+	if operator == "!=" {
+		join = "|"
+	}
+	return e.boolean(fmt.Sprintf("(%s %s %s) %s (%s %s %s)",
+		v[0].text, loosely, v[1].text, join, e.orderKey(v[0]).text, operator, e.orderKey(v[1]).text))
+}
+
+// signTests compare a float with zero, given its bits as a uint. They are quicker than comparing keys.
+var signTests = map[string]string{
+	"==": "(%s << 1) == 0u", "!=": "(%s << 1) != 0u",
+	">": "%s - 1u < 0x7f800000u", "<": "%s - 0x80000001u < 0x7f800000u",
+	">=": "(%s <= 0x7f800000u) | (%[1]s == 0x80000000u)", "<=": "(%s - 0x80000000u <= 0x7f800000u) | (%[1]s == 0u)",
+}
+
+func (v value) isZeroConstant() bool {
+	return v.integer != nil && *v.integer == 0 || v.real != nil && v.real.x == 0
 }
 
 func (v value) isNormalConstant() bool {
@@ -101,13 +117,13 @@ func (e *emitter) orderKey(x value) value {
 	return e.let(spec.Int32, "as_%s(%s) < 0 ? as_%[1]s(0x80000000u - as_u%[1]s(%[2]s)) : as_%[1]s(%[2]s)", e.typeName(spec.Int32), x.text)
 }
 
-// choose emits ?: for a condition of 0 or 1, and plain values of type k. For vectors, select looks only at the top bit
+// choose emits ?: for a condition of 0 or 1, and plain values of type k. For vectors, ?: looks only at the top bit
 // of each lane of the condition.
 func (e *emitter) choose(k spec.Kind, condition, yes, no value) value {
 	if e.lanes == 1 {
 		return e.let(k, "%s ? %s : %s", condition.text, yes.text, no.text)
 	}
-	return e.let(k, "select(%s, %s, -%s)", no.text, yes.text, e.convert(condition, Mask(k)).text)
+	return e.let(k, "-%s ? %s : %s", e.convert(condition, Mask(k)).text, yes.text, no.text)
 }
 
 // conditional emits ?: for any operands. Two integers give an integer, so that x > 0 ? id : -1 does not round id.
@@ -136,14 +152,12 @@ func (e *emitter) extreme(name string, a, b value) value {
 		return e.let(k, "%s", callText("f"+name, v))
 	}
 	operator := map[string]string{"min": "<", "max": ">"}[name]
-	if a.exact != nil || b.exact != nil {
-		return e.conditional(e.compare(a, operator, b), a, b)
+	if needsExact(a, b) { // rounding keeps the order, so the float form need not wait for the exact comparison
+		x := e.chooseExact(e.compare(a, operator, b), e.toExact(a), e.toExact(b)).exact
+		return withExact(e.extreme(name, e.convert(a, e.floatKind()), e.convert(b, e.floatKind())), *x)
 	}
 	k, holds := holdingKind(a, b)
-	if holds {
-		return oneOf(e.let(k, "%s(%s, %s)", name, e.convert(a, k).text, e.convert(b, k).text), a, b)
-	}
-	if name == "min" { // the lesser of a ulong and a signed integer fits in a long, and the greater in a ulong
+	if !holds && name == "min" { // the lesser of a ulong and a signed integer fits in a long, and the greater in a ulong
 		k = spec.Int64
 	}
 	return oneOf(e.choose(k, e.compare(a, operator, b), e.convert(a, k), e.convert(b, k)), a, b)

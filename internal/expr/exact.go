@@ -6,6 +6,7 @@ package expr
 // two is not used is dead code, which the device's compiler removes.
 
 import (
+	"fmt"
 	"math/bits"
 	"slices"
 
@@ -69,8 +70,27 @@ func (e *emitter) lost(v value, as spec.Kind) value {
 	if v.exact.bits < unbounded && as == spec.Int64 {
 		return v.exact.invalid
 	}
-	rounded := e.convert(e.convert(v.exact.wrapped, as), v.kind)
+	rounded := e.convertWrapped(v, as, v.kind)
 	return e.anyOf(v.exact.invalid, e.boolean("!(fabs("+v.text+" - "+rounded.text+") < "+e.constant(v.kind, "0x1p63f").text+")"))
+}
+
+// convertWrapped converts the wrapped form of v, read as a long or a ulong. A long becomes a float by way of two ints of
+// 24 bits, with one rounding: on Intel's runtime convert_float16 of longs takes longer than all the rest of an expression.
+func (e *emitter) convertWrapped(v value, as, to spec.Kind) value {
+	x := e.convert(v.exact.wrapped, as)
+	if as != spec.Int64 || to != spec.Float32 {
+		return e.convert(x, to)
+	}
+	scale := e.constant(to, "1")
+	if v.exact.bits > 48 { // of a large value's 16 lowest bits, only whether one is set can change the rounding
+		large := e.boolean(fmt.Sprintf("(%s >> 48) != (%[1]s >> 63)", x.text))
+		x = e.choose(as, large, e.let(as, "(%s | ((%[1]s & 0xffffL) + 0xffffL)) >> 16", x.text), x)
+		scale = e.choose(to, large, e.constant(to, "0x1p16f"), scale)
+	}
+	half := func(format string) string {
+		return e.convert(e.convert(e.let(as, format, x.text), spec.Int32), to).text
+	}
+	return e.let(to, "(%s * 0x1p24f + %s) * %s", half("%s >> 24"), half("%s & 0xffffffL"), scale.text)
 }
 
 // convertExact converts the integer form of v where that is right, and the float form elsewhere.
@@ -84,7 +104,7 @@ func (e *emitter) convertExact(v value, to spec.Kind) value {
 	} else if to.IsInteger() {
 		through = as
 	}
-	result := e.convert(e.convert(v.exact.wrapped, as), through)
+	result := e.convertWrapped(v, as, through)
 	if lost := e.lost(v, as); lost.text != "" {
 		result = e.choose(through, lost, e.convert(v.estimate(), through), result)
 	}

@@ -15,14 +15,21 @@ type divisor struct {
 	tree *Tree
 }
 
-func possibleDivisors(comments []token) (divisors []divisor) {
+// addDivisors keeps those of the comments that parse, and adds their names to t's. They have a limit of tokens of their own.
+func (t *Tree) addDivisors(comments []token) error {
+	tokens := 0
 	for _, c := range comments {
 		text, _, _ := strings.Cut(c.text[len("//"):], "#") // Python's comment and power may follow its division
-		if tree, _, err := parse(strings.ReplaceAll(text, "**", "*")); err == nil {
-			divisors = append(divisors, divisor{c.at, tree})
+		tree, _, err := parse(strings.ReplaceAll(text, "**", "*"))
+		if err != nil {
+			continue
 		}
+		if tokens += tree.tokens; tokens > maxTokens {
+			return errTooLong
+		}
+		t.divisors, t.Names = append(t.divisors, divisor{c.at, tree}), append(t.Names, tree.Names...)
 	}
-	return divisors
+	return nil
 }
 
 // checkComments refuses a comment that is a valid expression. A comment in words is not one: it has a syntax error, or

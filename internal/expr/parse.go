@@ -37,6 +37,7 @@ type Tree struct {
 
 	code     string
 	root     *node
+	tokens   int // how many the code has
 	divisors []divisor
 }
 
@@ -97,9 +98,8 @@ func Parse(code string) (*Tree, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	tree.divisors = possibleDivisors(trailing)
-	for _, d := range tree.divisors {
-		tree.Names = append(tree.Names, d.tree.Names...)
+	if err := tree.addDivisors(trailing); err != nil {
+		return nil, err
 	}
 	seen := map[string]bool{}
 	tree.Names = slices.DeleteFunc(tree.Names, func(name string) bool {
@@ -116,6 +116,7 @@ func parse(code string) (_ *Tree, trailing []token, err error) {
 	if p.tokens, trailing, err = tokenize(code); err != nil {
 		return nil, nil, err
 	}
+	p.tree.tokens = len(p.tokens)
 	p.tree.root = p.conditional()
 	if p.peek().text != "" {
 		p.unexpected("an operator")

@@ -32,6 +32,8 @@ var (
 	namePattern   = regexp.MustCompile(`^[\pL_]`)
 )
 
+var errTooLong = fmt.Errorf("the expression has more than %d names, numbers and operators; split it up", maxTokens)
+
 func isBlank(r rune) bool {
 	return strings.ContainsRune(" \t\n\f\r\ufeff", r) || unicode.Is(unicode.Z, r)
 }
@@ -57,7 +59,7 @@ func tokenize(code string) (tokens, trailing []token, err error) {
 			}
 			text = rest[:len(inside)+len("/**/")]
 		case len(tokens) == maxTokens:
-			return nil, nil, fmt.Errorf("the expression has more than %d names, numbers and operators; split it up", maxTokens)
+			return nil, nil, errTooLong
 		default:
 			t := token{tokenPattern.FindString(rest), at}
 			tokens, text, afterValue = append(tokens, t), t.text, t.isName() || t.isNumber() || t.text == ")"
