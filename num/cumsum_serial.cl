@@ -29,7 +29,14 @@ kernel void cumsum_store(global DST_T *dst, ulong room, global const SUM *totals
 	SUM carry = k ? totals[get_global_id(0) - 1] : NOTHING, sum = NOTHING;
 #if FILTER
 	// Whether an element is kept is hard to predict, so each is written, and overwritten if it is not.
-	for (ulong to = carry, stop = min(room, (ulong)totals[get_global_id(0)]); to < stop && k < end; k++) {
+	ulong to = carry, stop = min(room, (ulong)totals[get_global_id(0)]);
+	for (; to + 8 <= stop && k + 8 <= end; k += 8) { // the compiler can compute eight terms as a vector
+		SUM kept[8];
+		vstore8(eight_terms(k, ARGS), 0, kept);
+#pragma unroll
+		for (uint j = 0; j < 8; to += kept[j++]) dst[to] = SRC(k + j);
+	}
+	for (; to < stop && k < end; k++) {
 		SUM kept = TERM(k);
 		dst[to] = SRC(k);
 		to += kept;

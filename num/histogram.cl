@@ -1,20 +1,24 @@
 // Bin b holds the elements from bounds[b] up to bounds[b + 1], and the last holds bounds[bins] too.
 
-// Elements are compared as keys. A float's key is an int, since a device may treat subnormal floats as zero. Both zeros
-// have the key 0, and the keys of NaNs lie beyond those of the infinities.
+// A device may treat subnormal floats as zero. So unless one float is plainly below another, they are compared as int
+// keys. Both zeros have the key 0, and the keys of NaNs lie beyond those of the infinities.
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
 #define IS_FLOAT_float 1
 #if JOIN(IS_FLOAT_, SRC_T)
 static inline int key_of(float x) { return as_int(x) < 0 ? INT_MIN - as_int(x) : as_int(x); }
+#define BELOW(a, b) ((a) < (b) || key_of(a) < key_of(b))
+#define AT_MOST(a, b) ((a) < (b) || key_of(a) <= key_of(b))
 #else
 #define key_of(x) (x)
+#define BELOW(a, b) ((a) < (b))
+#define AT_MOST(a, b) ((a) <= (b))
 #endif
 
 // bin_of guesses as if the bins were equal, and searches if that is wrong. So no rounding can misplace an element.
 static inline uint bin_of(SRC_T x, global const SRC_T *bounds, uint bins, SRC_T least, float scale) {
 	uint b = min(convert_uint_sat((float)((DISTANCE)x - (DISTANCE)least) * scale), bins - 1);
-	if (key_of(bounds[b]) <= key_of(x) && key_of(x) < key_of(bounds[b + 1])) return b;
+	if (AT_MOST(bounds[b], x) && BELOW(x, bounds[b + 1])) return b;
 	b = 0;
 	for (uint left = bins; left > 1; left -= left / 2) b += key_of(bounds[b + left / 2]) <= key_of(x) ? left / 2 : 0;
 	return b;
@@ -42,7 +46,7 @@ kernel void histogram(global uint *counts, local uint *own, uint own_bins, globa
 		for (uint j = 0; j < BATCH; j++) x[j] = SRC(min(at + j * step, end - 1));
 #pragma unroll
 		for (uint j = 0; j < BATCH; j++) {
-			if (!(at + j * step < end && key_of(x[j]) >= key_of(least) && key_of(x[j]) <= key_of(most))) continue;
+			if (!(at + j * step < end && AT_MOST(least, x[j]) && AT_MOST(x[j], most))) continue;
 			uint b = bin_of(x[j], bounds, bins, least, scale);
 			if (own_bins) COUNT(own[b]);
 			else atomic_inc(&counts[b]);

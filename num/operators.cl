@@ -1,4 +1,4 @@
-// What each reduction computes. Its state is FIELDS numbers of type A, which all begin as its identity.
+// What each reduction computes. Its state is FIELDS numbers of type A, which all begin as START(identity).
 //
 //   lift     makes the states of a vector of elements
 //   COMBINE  sets the fields s to the state of s and t together; it serves both scalars and vectors
@@ -31,16 +31,9 @@ typedef struct { AV f[FIELDS]; } States;
 #else
 #define VECTOR_OF(type) JOIN(type, SRC_LANES)
 #endif
-#define BITS_scalar as_int
-#define BITS_vector JOIN(as_, VECTOR_OF(int))
+#define AS_scalar(type) as_##type
+#define AS_vector(type) JOIN(as_, VECTOR_OF(type))
 #define LEAST_NORMAL_BITS 0x00800000
-
-// ABOVE is s > t, but either result may come of equal floats. The bits of two negative floats are in reverse order.
-#if JOIN(IS_FLOAT_, A)
-#define ABOVE(s, t, bits) (((bits(s) > bits(t)) ^ ((bits(s) & bits(t)) < 0)) & (s == s) & (t == t))
-#else
-#define ABOVE(s, t, bits) (s > t)
-#endif
 
 // to_out converts a result to its type.
 static inline OUT to_out(A x) {
@@ -59,11 +52,33 @@ static inline OUT to_out(A x) {
 #define FINISH static inline bool finish(State s, long n, OUT *out)
 #define FINISH_AS(result) FINISH { const A value = (result); *out = to_out(value); return FITS(*out, value); }
 
+#if (defined(MIN) || defined(MAX)) && JOIN(IS_FLOAT_, A)
+#define BY_KEYS
+#else
+#define START(identity) (identity)
 #if defined(SUM) || defined(MEAN) || defined(MIN) || defined(MAX) || defined(CUSTOM)
 LIFT { return (States){{JOIN(convert_, AV)(x)}}; }
 #endif
+#endif
 
-#if defined(SUM)
+#if defined(BY_KEYS)
+// The least or greatest float. The state has the bits of an int key, which is ordered as the floats are. FLIP reverses
+// the order of the negative floats, which leaves NaNs at both ends. Adding TURN wraps them all to the end that wins.
+#define FLIP(bits) ((bits) ^ (((bits) >> 31) & INT_MAX))
+#ifdef MIN
+#define BEATS <
+#define TURN 0x7fffffu
+#else
+#define BEATS >
+#define TURN -0x7fffffu
+#endif
+#define KEY(x, as) as(float)(as(uint)(FLIP(as(int)(x))) + TURN)
+#define START(identity) KEY(identity, AS_scalar)
+LIFT { return (States){{KEY(x, AS_vector)}}; }
+#define COMBINE(s, t, suffix) s[0] = AS_##suffix(int)(s[0]) BEATS AS_##suffix(int)(t[0]) ? s[0] : t[0]
+FINISH_AS(as_float(FLIP(as_int(as_uint(s.f[0]) - TURN))))
+
+#elif defined(SUM)
 #define COMBINE(s, t, suffix) ADD(s, t)
 FINISH_AS(s.f[0])
 
@@ -72,11 +87,11 @@ FINISH_AS(s.f[0])
 FINISH_AS(s.f[0] / n)
 
 #elif defined(MIN)
-#define COMBINE(s, t, suffix) s[0] = ABOVE(t[0], s[0], BITS_##suffix) | (s[0] != s[0]) ? s[0] : t[0]
+#define COMBINE(s, t, suffix) s[0] = (s[0] < t[0]) | (s[0] != s[0]) ? s[0] : t[0]
 FINISH_AS(s.f[0])
 
 #elif defined(MAX)
-#define COMBINE(s, t, suffix) s[0] = ABOVE(s[0], t[0], BITS_##suffix) | (s[0] != s[0]) ? s[0] : t[0]
+#define COMBINE(s, t, suffix) s[0] = (s[0] > t[0]) | (s[0] != s[0]) ? s[0] : t[0]
 FINISH_AS(s.f[0])
 
 #elif defined(CUSTOM)
@@ -147,7 +162,7 @@ FINISH_AS(variance(s, n))
 #define DOWN BY_TYPE(0x1p-84f, 0x1p-538)
 LIFT {
 #if JOIN(IS_FLOAT_, SRC_T) && JOIN(IS_DOUBLE_, A) // as doubles, all floats are middling
-	const VECTOR_OF(int) bits = BITS_vector(x) & INT_MAX;
+	const VECTOR_OF(int) bits = AS_vector(int)(x) & INT_MAX;
 	const AV subnormal = JOIN(convert_, AV)(bits < LEAST_NORMAL_BITS ? bits : 0) * 0x1p-149;
 	const AV size = JOIN(convert_, AV)(bits < LEAST_NORMAL_BITS ? (SRC_V)0 : fabs(x)) + subnormal;
 	return (States){{(AV)0, size * size, (AV)0}};

@@ -93,7 +93,7 @@ static inline States take(SRC_PARAMS, Walk w, int j) {
 // leaves is set. Once the loops over it are unrolled, a GPU can keep it in registers.
 static inline States fold(SRC_PARAMS, Walk w, A identity) {
 	States none, pending[DEPTH];
-	EACH_FIELD none.f[field] = identity;
+	EACH_FIELD none.f[field] = START(identity);
 	int leaves = 0;
 	for (int first = 0; first < w.count; first += LEAF) {
 		States s = none;
@@ -156,7 +156,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
 	local State shared[GROUP];
 	const Seat seat = seat_in(team, columns);
 	const long line = get_group_id(0) * (GROUP / team) + seat.team;
-	State s = state_of(identity);
+	State s = state_of(START(identity));
 	if (line < lines) {
 		const long step = columns ? lines : 1, start = (columns ? line : line * length) + lo * step;
 		const int vectors = size / SRC_LANES, rest = size % SRC_LANES, skip = seat.member * SRC_LANES;
@@ -192,7 +192,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void merge(
 	local State shared[GROUP];
 	const Seat seat = seat_in(team, true);
 	const long line = get_group_id(0) * (GROUP / team) + seat.team;
-	State s = state_of(identity);
+	State s = state_of(START(identity));
 	if (line < lines && seat.member < parts) {
 		for (long apart = team; apart < parts; apart *= 2)
 			for (long p = seat.member; p + apart < parts; p += 2 * apart)

@@ -17,11 +17,8 @@ func subnormals(n int) []float32 {
 	return tabulate(n, func(i int) float32 { return float32(float64((i*7+3)%41-20) * leastFloat32) })
 }
 
-// PoCL reads its flags once, so the tests run again in another process.
+// The tests below run again in another process, in which PoCL flushes subnormal numbers. It reads its flags only once.
 func TestFlushingDevice(t *testing.T) {
-	if ocltest.Default(t).Device().Platform != "Portable Computing Language" {
-		t.Skip("only PoCL can be told to flush subnormal numbers")
-	}
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestSubnormal")
 	child.Env = append(os.Environ(), "POCL_EXTRA_BUILD_FLAGS=-cl-denorms-are-zero")
 	if out, err := child.CombinedOutput(); err != nil {
@@ -35,6 +32,9 @@ func TestSubnormalComparisons(t *testing.T) {
 	checkFormulas(t, values, values, []formula[float32, float32, float32]{
 		{"(a < b) + 2*(a <= b) + 4*(a == b) + 8*(a != b) + 16*isgreater(a, b)", func(a, b float32) float32 {
 			return bit(a < b) + 2*bit(a <= b) + 4*bit(a == b) + 8*bit(a != b) + 16*bit(a > b)
+		}},
+		{"(a < 0) + 2*(a <= 0) + 4*(a == 0) + 8*(a != 0.0) + 16*(a >= 0) + 32*(0 < a)", func(a, _ float32) float32 {
+			return bit(a < 0) + 2*bit(a <= 0) + 4*bit(a == 0) + 8*bit(a != 0) + 16*bit(a >= 0) + 32*bit(a > 0)
 		}},
 		{"(a > 0) + 2*!a + 4*(a >= 1e-44) + 8*(a < 1)", func(a, _ float32) float32 {
 			return bit(a > 0) + 2*bit(a == 0) + 4*bit(a >= 1e-44) + 8*bit(a < 1)
@@ -54,6 +54,12 @@ func TestSubnormalReductions(t *testing.T) {
 			got := []float64{ocltest.Must(Max[float64](rt, x))(t), float64(ocltest.Must(Min[float32](rt, x))(t))}
 			ocltest.WantEqual(t, got, []float64{float64(slices.Max(x)), float64(slices.Min(x))})
 			ocltest.WantEqual(t, []int{ocltest.Must(ArgMax(rt, x))(t)}, []int{slices.Index(x, slices.Max(x))})
+		}
+		for _, bits := range []uint32{0x7f800001, 0x7fffffff, 0xff800001, 0xffffffff} { // keys must not lose any NaN
+			y := []float32{float32(math.Inf(1)), math.Float32frombits(bits), float32(math.Inf(-1))}
+			if least, most := ocltest.Must(Min[float64](rt, y))(t), ocltest.Must(Max[float64](rt, y))(t); !math.IsNaN(least) || !math.IsNaN(most) {
+				t.Errorf("with the NaN %#x, the extremes are %v and %v", bits, least, most)
+			}
 		}
 		if got := ocltest.Must(Norm(rt, x))(t); !closeTo(got, math.Sqrt(squares), 1e-6) {
 			t.Errorf("the norm is %v, want %v", got, math.Sqrt(squares))
