@@ -30,8 +30,10 @@ func (e *emitter) floorDivide(a, b value) value {
 	}
 	// Dividing the magnitudes works for any mix of signed and unsigned types.
 	magnitude := func(v value) value {
-		x := e.convert(v, unsigned)
-		return e.choose(unsigned, e.isNegative(v), e.negate(x), x)
+		if isSigned(v.kind) {
+			v = e.abs(e.convert(v, Mask(k)))
+		}
+		return e.convert(v, unsigned)
 	}
 	x, y := magnitude(a), magnitude(b)
 	quotient := e.divide(unsigned, x, "/", y)

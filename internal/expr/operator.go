@@ -64,8 +64,11 @@ func (e *emitter) abs(v value) value {
 		return e.absExact(e.toExact(v))
 	case v.kind.IsFloat():
 		return e.let(v.kind, "fabs(%s)", e.convert(v, v.kind).text)
+	case !isSigned(v.kind):
+		return v
 	}
-	return withCKind(e.choose(v.kind, e.isNegative(v), e.wrapping(v.kind, e.constant(v.kind, "0"), "-", v), v), v)
+	// A ?: here would become an intrinsic that Oclgrind lacks.
+	return withCKind(e.let(v.kind, "max(%s, %s)", v.text, e.wrapping(v.kind, e.constant(v.kind, "0"), "-", v).text), v)
 }
 
 func (e *emitter) binary(n *node, wantInteger bool) value {
