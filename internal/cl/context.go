@@ -27,7 +27,7 @@ func NewContext(d *Device) (Context, error) {
 }
 
 // Release gives the handle up. The driver keeps the context for as long as any of its objects lives.
-func (c Context) Release() { contexts.drop(object{c.Handle, c.Device}) }
+func (c Context) Release() { contexts.dropHandle(c.Device, c.Handle) }
 
 // A Mem is a cl_mem: a buffer, a part of one, or an image.
 type Mem struct{ object }

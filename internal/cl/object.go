@@ -4,15 +4,22 @@ import "sync/atomic"
 
 // An object is a handle, with the device whose driver made it. The zero object is none.
 type object struct {
-	handle uintptr
+	Ref
 	device *Device
 }
 
+// A Ref is what a kernel is given of an object. The zero Ref is NULL. Two are equal only if they are of the same object,
+// though the driver may give a new object the handle of one that has been released.
+type Ref struct {
+	handle uintptr
+	serial uint64
+}
+
 // Handle returns the driver's own name for the object, or 0.
-func (o object) Handle() uintptr { return o.handle }
+func (r Ref) Handle() uintptr { return r.handle }
 
 // Exists reports whether the object is not the zero value.
-func (o object) Exists() bool { return o.handle != 0 }
+func (r Ref) Exists() bool { return r.handle != 0 }
 
 // A class is a kind of OpenCL object, with the number of them that this process holds.
 type class struct {
@@ -42,6 +49,8 @@ func Live() map[string]int64 {
 	return live
 }
 
+var serials atomic.Uint64
+
 // create invokes a function that creates an object of the class.
 func (c *class) create(f *frame, fn *function, args ...uintptr) (object, error) {
 	handle, err := f.create(fn, args...)
@@ -49,17 +58,20 @@ func (c *class) create(f *frame, fn *function, args ...uintptr) (object, error) 
 		return object{}, err
 	}
 	c.live.Add(1)
-	return object{handle, f.device}, nil
+	return object{Ref{handle, serials.Add(1)}, f.device}, nil
 }
 
 // drop releases an object, if it exists. One that the driver refuses to release stays counted.
 func (c *class) drop(o object) {
-	if !o.Exists() {
-		return
+	if o.Exists() {
+		c.dropHandle(o.device, o.handle)
 	}
-	f := begin(o.device)
+}
+
+func (c *class) dropHandle(d *Device, handle uintptr) {
+	f := begin(d)
 	defer f.end()
-	if f.call(c.release, o.handle) == nil {
+	if f.call(c.release, handle) == nil {
 		c.live.Add(-1)
 	}
 }

@@ -79,11 +79,11 @@ func (k Kernel) SetBytes(index int, value []byte) error {
 	return f.call(setKernelArg, k.handle, uintptr(index), uintptr(len(value)), f.bytes(value))
 }
 
-// SetHandle sets an argument to a Mem, which may be zero for NULL, or a Sampler.
-func (k Kernel) SetHandle(index int, handle uintptr) error {
+// SetRef sets an argument to a Mem, a Sampler or NULL.
+func (k Kernel) SetRef(index int, to Ref) error {
 	f := begin(k.device)
 	defer f.end()
-	f.handle = handle
+	f.handle = to.handle
 	return f.call(setKernelArg, k.handle, uintptr(index), 8, ref(f, &f.handle))
 }
 

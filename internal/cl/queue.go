@@ -68,7 +68,7 @@ func (q *Queue) Release() {
 
 func (q *Queue) dropEvents() {
 	for _, event := range q.events {
-		events.drop(object{event, q.device})
+		events.dropHandle(q.device, event)
 	}
 	q.finished += Event(len(q.events))
 	q.events, q.commands, q.checked = q.events[:0], q.commands[:0], 0

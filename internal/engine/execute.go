@@ -111,7 +111,7 @@ func (c *Call) launch(w *transfer.Worker) error {
 		return err
 	}
 	c.launched = true
-	return c.kernel.handle.Enqueue(w.Queue, &c.bound, c.data.Handles)
+	return c.kernel.handle.Enqueue(w.Queue, &c.bound, c.data.Refs)
 }
 
 // failLaunched gives a failure of the queue to the calls that have been launched, and to those that the driver has failed

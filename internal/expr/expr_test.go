@@ -150,9 +150,3 @@ func TestHugeCodeIsRefusedWithBoundedWork(t *testing.T) {
 		}
 	}
 }
-
-func TestRename(t *testing.T) {
-	if got, want := Rename("min(min, x)+1e3 // x", strings.ToUpper), "min ( MIN , X ) + 1e3"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}

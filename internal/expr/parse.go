@@ -236,18 +236,3 @@ func (p *parser) nameOrCall() *node {
 	p.expect(")")
 	return n
 }
-
-// Rename returns code, which parses, with the names of values changed. It leaves out any comments.
-func Rename(code string, rename func(string) string) string {
-	tokens, _, err := tokenize(code)
-	if err != nil {
-		return code
-	}
-	words := make([]string, len(tokens)-1)
-	for i := range words {
-		if words[i] = tokens[i].text; tokens[i].isName() && tokens[i+1].text != "(" {
-			words[i] = rename(words[i])
-		}
-	}
-	return strings.Join(words, " ")
-}

@@ -22,26 +22,16 @@ type Program struct {
 }
 
 // A Kernel is one kernel of a Program. A cl_kernel holds its arguments, so each launch borrows an instance of its own.
-type Kernel struct{ instances *freelist.List[cl.Kernel] }
+type Kernel struct{ instances *freelist.List[*instance] }
 
 // NewProgram takes over a build's handle. released is called once that has been released.
 func NewProgram(built *build.Program, released func(*Program)) *Program {
 	p := &Program{handle: built.Handle, released: released}
 	for i := range built.Kernels {
-		create := func() (cl.Kernel, error) { return newInstance(p.handle, &built.Kernels[i]) }
+		create := func() (*instance, error) { return newInstance(p.handle, &built.Kernels[i]) }
 		p.Kernels = append(p.Kernels, Kernel{freelist.New(math.MaxInt, create)})
 	}
 	return p
-}
-
-func newInstance(p cl.Program, info *build.Kernel) (cl.Kernel, error) {
-	instance, err := p.NewKernel(info.Symbol)
-	if err == nil && info.Placeholder {
-		if err = instance.SetHandle(0, 0); err != nil {
-			instance.Release()
-		}
-	}
-	return instance, err
 }
 
 // ErrProgramClosed is the gate.ErrClosed of a program.
@@ -62,36 +52,26 @@ func (p *Program) Leave() { p.gate.Leave() }
 func (p *Program) Close() <-chan struct{} {
 	return p.gate.Close(func() {
 		for _, k := range p.Kernels {
-			k.instances.Release(cl.Kernel.Release)
+			k.instances.Release(func(in *instance) { in.kernel.Release() })
 		}
 		p.handle.Release()
 		p.released(p)
 	})
 }
 
-// Enqueue launches a call. handles has what the kernel gets for each pointer, image and sampler.
-func (k Kernel) Enqueue(q *cl.Queue, call *match.Call, handles []uintptr) error {
-	instance, err := k.instances.Get()
+// Enqueue launches a call. refs has what the kernel gets for each pointer, image and sampler.
+func (k Kernel) Enqueue(q *cl.Queue, call *match.Call, refs []cl.Ref) error {
+	in, err := k.instances.Get()
 	if err != nil {
 		return err
 	}
-	defer k.instances.Put(instance)
-	for i := range call.Args {
-		switch a := &call.Args[i]; a.Kind {
-		case match.Value:
-			err = instance.SetBytes(i, a.Bytes)
-		case match.Local:
-			err = instance.SetLocal(i, a.LocalBytes)
-		default:
-			err = instance.SetHandle(i, handles[i])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	r := &call.Launch
-	if err := q.Launch(instance, r.Dims, r.Offset, r.Size, r.Group); err != nil || r.Rest == 0 {
+	defer k.instances.Put(in)
+	if err := in.set(call.Args, refs); err != nil {
 		return err
 	}
-	return q.Launch(instance, 1, [3]int{r.RestOffset}, [3]int{r.Rest, 1, 1}, [3]int{1, 1, 1})
+	r := &call.Launch
+	if err := q.Launch(in.kernel, r.Dims, r.Offset, r.Size, r.Group); err != nil || r.Rest == 0 {
+		return err
+	}
+	return q.Launch(in.kernel, 1, [3]int{r.RestOffset}, [3]int{r.Rest, 1, 1}, [3]int{1, 1, 1})
 }

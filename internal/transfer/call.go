@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -85,16 +86,16 @@ func (m *Mover) findBuffer(ctx context.Context, p *placement) (err error) {
 	return err
 }
 
-// Send gives the device each argument's contents, and sets the call's Handles. Bundled ones go with FlushBundle.
+// Send gives the device each argument's contents, and sets the call's Refs. Bundled ones go with FlushBundle.
 func (w *Worker) Send(c *Call) error {
 	err := c.each(func(p *placement) error {
 		err := w.send(p, c.held[p.Index].pinned != nil)
-		c.Handles[p.Index] = p.mem.Handle() | p.sampler.Handle() // at most one is set
+		c.Refs[p.Index] = cmp.Or(p.mem.Ref, p.sampler.Ref)
 		return err
 	})
 	for i := range c.bound.Args {
 		if a := &c.bound.Args[i]; a.Kind == match.Alias {
-			c.Handles[i] = c.Handles[a.Same]
+			c.Refs[i] = c.Refs[a.Same]
 		}
 	}
 	return err

@@ -15,8 +15,8 @@ import (
 // A Call is the data of one launch. Its steps are Hold, Route, Allocate, Send, Commit, Fetch, Store, Free and
 // Release. Those from Allocate on may be cut short, but for the last two.
 type Call struct {
-	// Handles has what the kernel is given for each pointer, image and sampler, after Send.
-	Handles []uintptr
+	// Refs has what the kernel is given for each pointer, image and sampler, after Send.
+	Refs []cl.Ref
 	// Light says that the call needs no memory of its own outside a bundle, and so may share a batch.
 	Light bool
 	// Checked says that a result may yet be refused, since its Go type cannot hold every value.
@@ -74,7 +74,7 @@ func (c *Call) Hold(bound *match.Call) {
 		case match.Host, match.Picture:
 			h.pinned = memory.HoldPinned(a.Array.Host)
 		}
-		c.held, c.Handles = append(c.held, h), append(c.Handles, 0)
+		c.held, c.Refs = append(c.held, h), append(c.Refs, cl.Ref{})
 	}
 }
 
@@ -100,7 +100,7 @@ func (c *Call) Release() {
 	}
 	clear(c.held)
 	clear(c.moving)
-	*c = Call{Handles: c.Handles[:0], held: c.held[:0], moving: c.moving[:0], blocks: c.blocks[:0]}
+	*c = Call{Refs: c.Refs[:0], held: c.held[:0], moving: c.moving[:0], blocks: c.blocks[:0]}
 }
 
 // BundleShare returns the part of a bundle that the call takes.
@@ -123,7 +123,7 @@ func (m *Mover) Route(c *Call) {
 			form := s.Current()
 			way = m.routeResident(a)
 			if way == inPlace && a.Array.Whole() && form.Plan.Layout == a.Plan.Layout && !s.Closed() && (!a.Receive || !s.HasCopies()) {
-				if c.Handles[i] = form.Mem().Handle(); a.Direction == arg.Out {
+				if c.Refs[i] = form.Mem().Ref; a.Direction == arg.Out {
 					c.moving = append(c.moving, placement{Arg: a, path: inPlace, at: span{form.Mem(), 0, a.Size}, mem: form.Mem()})
 				}
 				continue
