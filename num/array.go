@@ -188,7 +188,7 @@ func (a array) grain() int { return a.data.Grain() }
 func (a array) slice(lo, hi int) array { return array{shape{n: hi - lo}, a.kind, a.data.Part(lo, hi)} }
 
 // overlaps reports whether a and b share an element.
-func (a array) overlaps(b array) bool { return a.data.Overlaps(b.data) }
+func (a array) overlaps(b array) bool { return a.data.Overlaps(&b.data) }
 
 // same reports whether a and b are the same elements, in the same order.
-func (a array) same(b array) bool { return a.kind == b.kind && a.data.Same(b.data) }
+func (a array) same(b array) bool { return a.kind == b.kind && a.data.Same(&b.data) }

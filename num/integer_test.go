@@ -11,15 +11,15 @@ import (
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
-// A formula is an expression in the arrays a and b, and the same in Go.
-type formula[A, B, R Number] struct {
+// A binaryTwin is an expression in the arrays a and b, and the same in Go.
+type binaryTwin[A, B, R Number] struct {
 	code string
 	want func(a A, b B) R
 }
 
 // checkFormulas evaluates each formula on every pair of values, in a CPU's vector code and a GPU's scalar code. The
 // formulas share one expression, and so one build. Each is cast to R, as storing it would do.
-func checkFormulas[A, B, R Number](t *testing.T, as []A, bs []B, formulas []formula[A, B, R]) {
+func checkFormulas[A, B, R Number](t *testing.T, as []A, bs []B, formulas []binaryTwin[A, B, R]) {
 	var a []A
 	var b []B
 	for i := range len(as) * len(bs) {
@@ -80,7 +80,7 @@ func floorQuotient[A, B Number](a A, b B) int64 {
 
 func checkMixedSigns[A, B Number](t *testing.T, as []A, bs []B) {
 	order, bit := func(a A, b B) int { return toBig(a).Cmp(toBig(b)) }, oneIf[int64]
-	checkFormulas(t, as, bs, []formula[A, B, int64]{
+	checkFormulas(t, as, bs, []binaryTwin[A, B, int64]{
 		{"(a < b) + 2*(a <= b) + 4*(a == b) + 8*(b != a) + 16*(b < a) + 32*(b <= a)", func(a A, b B) int64 {
 			return []int64{1 + 2 + 8, 2 + 4 + 32, 8 + 16 + 32}[order(a, b)+1]
 		}},
@@ -98,7 +98,7 @@ func checkMixedSigns[A, B Number](t *testing.T, as []A, bs []B) {
 func TestIntegersCompareByValue(t *testing.T) {
 	checkMixedSigns(t, extremeUint32s, extremeInt32s)
 	checkMixedSigns(t, extremeUint64s, extremeInt64s)
-	checkFormulas(t, extremeUint64s, extremeInt64s, []formula[uint64, int64, float32]{
+	checkFormulas(t, extremeUint64s, extremeInt64s, []binaryTwin[uint64, int64, float32]{
 		{"a > b", func(a uint64, b int64) float32 { return oneIf[float32](b < 0 || a > uint64(b)) }},
 		{"min(a, b)", func(a uint64, b int64) float32 { return min(float32(a), float32(b)) }},
 		{"a > 1 ? a : b", func(a uint64, b int64) float32 { return either(a > 1, float32(a), float32(b)) }},
@@ -110,7 +110,7 @@ func TestIntegersCompareByValue(t *testing.T) {
 func checkSigned[T int32 | int64](t *testing.T, values []T, width uint) {
 	abs := func(a T) T { return max(a, -a) }
 	exactly := func(op func(z, x, y *big.Int) *big.Int, a, b T) *big.Int { return op(new(big.Int), toBig(a), toBig(b)) }
-	checkFormulas(t, values, values, []formula[T, T, T]{
+	checkFormulas(t, values, values, []binaryTwin[T, T, T]{
 		{"abs(a)", func(a, _ T) T { return abs(a) }},
 		{"abs(a) < 0", func(a, _ T) T { return oneIf[T](abs(a) < 0) }},
 		{"abs(a) / 2", func(a, _ T) T { return abs(a) / 2 }},
@@ -142,7 +142,7 @@ func TestDivAndConversionsOfFloats(t *testing.T) {
 		q := new(big.Rat).Quo(new(big.Rat).SetFloat64(a), new(big.Rat).SetFloat64(b))
 		return float64(new(big.Int).Div(q.Num(), q.Denom()).Int64())
 	}
-	checkFormulas(t, []float64{1, -1, 7, -7.5, 0, 3e10, math.NaN()}, []float64{0.1, -0.1, 3, -2.5, 0}, []formula[float64, float64, float64]{
+	checkFormulas(t, []float64{1, -1, 7, -7.5, 0, 3e10, math.NaN()}, []float64{0.1, -0.1, 3, -2.5, 0}, []binaryTwin[float64, float64, float64]{
 		{"div(a, b)", floorDivide},
 		{"div(7, b)", func(_, b float64) float64 { return floorDivide(7, b) }},
 		{"convert_int_rte(a)", func(a, _ float64) float64 { return either(math.IsNaN(a), 0, min(math.RoundToEven(a), math.MaxInt32)) }},
@@ -159,7 +159,7 @@ func TestPowersOfIntegersAreExact(t *testing.T) {
 	}
 	plus := func(n *big.Int, k int) int64 { return nearestInt64(n.Add(n, toBig(k))) }
 	bases, exponents := []int64{0, 1, -1, 2, -2, 3, 10, 39, -123456789}, []int64{0, 1, 2, 3, 18, 39, 40, 62, 63, 64, 65, -1, -2}
-	formulas := []formula[int64, int64, int64]{
+	formulas := []binaryTwin[int64, int64, int64]{
 		{"pow(a, b)", func(a, b int64) int64 { return nearestInt64(power(a, b)) }},
 		{"pown(a, 2)", func(a, _ int64) int64 { return a * a }},
 		{"pow(a, 2) - pow(a - 1, 2)", func(a, _ int64) int64 { return 2*a - 1 }},
@@ -173,7 +173,7 @@ func TestPowersOfIntegersAreExact(t *testing.T) {
 		{"(int)pow(a, 2)", func(a, _ int64) int64 { return min(a*a, math.MaxInt32) }},
 	}
 	checkFormulas(t, bases, exponents, formulas)
-	checkFormulas(t, bases, exponents, append(formulas[:5:5], formula[int64, int64, int64]{"zeros", func(_, _ int64) int64 { return 0 }}))
+	checkFormulas(t, bases, exponents, append(formulas[:5:5], binaryTwin[int64, int64, int64]{"zeros", func(_, _ int64) int64 { return 0 }}))
 
 	rt, squares, large := ocltest.Default(t), make([]int, 2), []uint64{0}
 	ocltest.Check(t, Eval(rt, squares, "pow(k, 2)", Vars{"k": []int32{39, 123456789}}))
@@ -194,7 +194,7 @@ func checkRoundedOnce[T int32 | int64 | uint32 | uint64, R float32 | float64](t 
 		return either(isSingle, R(single), R(double))
 	}
 	difference := func(a, b T) *big.Int { return new(big.Int).Sub(toBig(a), toBig(b)) }
-	checkFormulas(t, values, values, []formula[T, T, R]{
+	checkFormulas(t, values, values, []binaryTwin[T, T, R]{
 		{"a - b", func(a, b T) R { return rounded(difference(a, b)) }},
 		{"a + b", func(a, b T) R { return rounded(new(big.Int).Add(toBig(a), toBig(b))) }},
 		{"-b + a", func(a, b T) R { return rounded(difference(a, b)) }},
@@ -226,7 +226,7 @@ func TestSumsOfIntegersAreRoundedOnce(t *testing.T) {
 }
 
 func TestShiftsAndConstantsLoseNoBits(t *testing.T) {
-	checkFormulas(t, extremeInt32s, []int64{0, 1, 30, 31, 32, 40, 63, 64, 100}, []formula[int32, int64, int64]{
+	checkFormulas(t, extremeInt32s, []int64{0, 1, 30, 31, 32, 40, 63, 64, 100}, []binaryTwin[int32, int64, int64]{
 		{"1 << b", func(_ int32, b int64) int64 { return 1 << b }},
 		{"(1 << (int)b) - 1", func(_ int32, b int64) int64 { return 1<<b - 1 }},
 		{"~0 << b", func(_ int32, b int64) int64 { return -1 << b }},

@@ -29,7 +29,7 @@ func TestFlushingDevice(t *testing.T) {
 func TestSubnormalComparisons(t *testing.T) {
 	nan, inf, bit := float32(math.NaN()), float32(math.Inf(1)), oneIf[float32]
 	values := append(subnormals(5), 0, float32(math.Copysign(0, -1)), 0x1p-126, 1, -2, nan, -nan, inf, -inf)
-	checkFormulas(t, values, values, []formula[float32, float32, float32]{
+	checkFormulas(t, values, values, []binaryTwin[float32, float32, float32]{
 		{"(a < b) + 2*(a <= b) + 4*(a == b) + 8*(a != b) + 16*isgreater(a, b)", func(a, b float32) float32 {
 			return bit(a < b) + 2*bit(a <= b) + 4*bit(a == b) + 8*bit(a != b) + 16*bit(a > b)
 		}},

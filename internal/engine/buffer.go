@@ -15,8 +15,8 @@ import (
 	"github.com/oclrun/oclrun/internal/transfer"
 )
 
-func (rt *Runtime) checkOwner(b operand.Array) error {
-	if memory.StorageOf(b).Owner() != rt.device.memory {
+func (rt *Runtime) checkOwner(s operand.Storage) error {
+	if s.(*memory.Storage).Owner() != rt.device.memory {
 		return errors.New("the Buffer belongs to another runtime; Read it, and Upload it to this one")
 	}
 	return nil

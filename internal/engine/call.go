@@ -121,7 +121,7 @@ func (c *Call) finish(request grid.Request) {
 	}
 	for i := range c.bound.Args {
 		if a := &c.bound.Args[i]; a.Kind == match.Resident {
-			c.fail(arg.Blame(i, c.runtime.checkOwner(a.Array)))
+			c.fail(arg.Blame(i, c.runtime.checkOwner(a.Array.Storage)))
 		}
 	}
 	if c.empty() {
@@ -132,11 +132,15 @@ func (c *Call) finish(request grid.Request) {
 
 func (c *Call) empty() bool { return c.request.Size.Count() == 0 }
 
-// fail notes the call's first failure. A context's error stays as it is.
+// fail notes the call's first failure.
 func (c *Call) fail(err error) {
-	if err == nil || c.err != nil {
-		return
+	if err != nil && c.err == nil {
+		c.setFailure(err)
 	}
+}
+
+// setFailure replaces the call's failure. A context's error stays as it is.
+func (c *Call) setFailure(err error) {
 	if c.err = err; !errors.Is(err, c.ctx.Err()) {
 		c.err = c.kernel.explain(c.bound.Args, err)
 	}
@@ -149,10 +153,10 @@ func (c *Call) admissible() bool {
 }
 
 // claimBuffers asks for a turn at each Buffer among the arguments.
-func (c *Call) claimBuffers(claim func(*schedule.Resource, schedule.Access)) {
+func (c *Call) claimBuffers() {
 	for i := range c.bound.Args {
 		if a := &c.bound.Args[i]; a.Kind == match.Resident {
-			claim(&memory.StorageOf(a.Array).Line, c.data.Access(i))
+			c.ticket.Claim(&memory.StorageOf(a.Array).Line, c.data.Access(i))
 		}
 	}
 }
@@ -163,7 +167,7 @@ func (c *Call) Run() error {
 		return c.end()
 	}
 	scheduler := c.runtime.scheduler
-	c.claimBuffers(c.ticket.Claim)
+	c.claimBuffers()
 	if c.fail(scheduler.Enter(c.ctx, &c.ticket)); c.err != nil {
 		return c.end()
 	}
@@ -182,30 +186,30 @@ func (c *Call) runAlone(w schedule.Weight) {
 }
 
 // A Job is a call that runs in the background.
-type Job struct{ job *schedule.Job }
+type Job struct{ job schedule.Job }
 
 // Start runs the call in the background. A value that cannot be sent is refused now.
 func (c *Call) Start() (*Job, error) {
 	if c.err == nil {
 		c.fail(c.bound.Validate())
 	}
-	job := new(schedule.Job)
+	job := new(Job)
 	if !c.admissible() {
 		if err := c.end(); err != nil {
 			return nil, err
 		}
-		job.Skip()
-		return &Job{job}, nil
+		job.job.Skip()
+		return job, nil
 	}
 	c.isJob = true
-	c.claimBuffers(job.Claim)
-	c.runtime.scheduler.Start(c.ctx, job, c)
-	return &Job{job}, nil
+	c.claimBuffers()
+	c.runtime.scheduler.Start(c.ctx, &c.ticket, c, &job.job)
+	return job, nil
 }
 
 // Wait waits for the job or for ctx to end.
 func (j *Job) Wait(ctx context.Context) error {
-	if j == nil || j.job == nil || ctx == nil {
+	if j == nil || j.job.Done() == nil || ctx == nil {
 		return errors.New("oclrun: Wait needs a Job from Start, and a Context that is not nil")
 	}
 	select {
@@ -238,9 +242,8 @@ func (c *Call) Failure() error { return c.err }
 
 // End implements schedule.JobTask. It also ends a call that is not to run after all.
 func (c *Call) End(failure error) error {
-	if !errors.Is(c.err, failure) { // it has not come from the call itself
-		c.err = nil
-		c.fail(failure)
+	if failure != nil && !errors.Is(c.err, failure) { // it has not come from the call itself
+		c.setFailure(failure)
 	}
 	return c.end()
 }

@@ -119,8 +119,7 @@ func (c *Call) launch(w *transfer.Worker) error {
 func (b batch) failLaunched(err error) {
 	for i := 0; i < len(b) && err != nil; i++ {
 		if c := b.call(i); c.launched || isDriverError(c.err) {
-			c.err = nil
-			c.fail(err)
+			c.setFailure(err)
 		}
 	}
 }

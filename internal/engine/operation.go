@@ -66,7 +66,7 @@ func (op *Operation) Runtime() *Runtime { return op.runtime }
 // Use adds an operand. Steps may use only the operands, parts of them, scratch memory and the operation's own slices.
 func (op *Operation) Use(a operand.Array, written bool) error {
 	if a.OnDevice() {
-		if err := op.runtime.checkOwner(a); err != nil {
+		if err := op.runtime.checkOwner(a.Storage); err != nil {
 			return err
 		}
 		access := schedule.Read
@@ -85,7 +85,7 @@ func (op *Operation) Copies(elements int) (bytes int) {
 		u := &op.operands[i]
 		inPlace := u.Whole() && elements >= u.Len
 		for j := 0; j < len(op.operands) && inPlace && u.written; j++ {
-			inPlace = op.operands[j].written || !op.operands[j].Overlaps(u.Array)
+			inPlace = op.operands[j].written || !op.operands[j].Overlaps(&u.Array)
 		}
 		if !inPlace {
 			bytes += min(u.Len, elements) * 8 // no number is wider

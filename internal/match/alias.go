@@ -28,7 +28,7 @@ func (s *Signature) separate(args []Arg) error {
 
 // identical reports whether two arguments are the same unwrapped memory, for one element type.
 func (s *Signature) identical(a, b *Arg) bool {
-	same := a.Kind == b.Kind && (a.Kind == Host || a.Kind == Resident) && a.Array.Same(b.Array)
+	same := a.Kind == b.Kind && (a.Kind == Host || a.Kind == Resident) && a.Array.Same(&b.Array)
 	if !same || a.Direction != arg.Declared || b.Direction != arg.Declared || a.Constant != b.Constant {
 		return false
 	}
@@ -43,7 +43,7 @@ func (s *Signature) keepApart(a, b *Arg) error {
 	if resident && a.Array.Storage == b.Array.Storage && a.Plan.Layout != b.Plan.Layout {
 		return arg.Errorf(b.Index, "the same Buffer is passed for %s, which lays it out differently; use two Buffers", s.params[a.Index].Name)
 	}
-	overlap := resident && a.Array.Overlaps(b.Array) || inHost(a) && inHost(b) && callersMemory(a).Overlaps(callersMemory(b))
+	overlap := resident && a.Array.Overlaps(&b.Array) || inHost(a) && inHost(b) && callersMemory(a).Overlaps(callersMemory(b))
 	if !overlap {
 		return nil
 	}

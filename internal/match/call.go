@@ -3,6 +3,7 @@ package match
 import (
 	"hash/maphash"
 	"reflect"
+	"slices"
 
 	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/cl"
@@ -18,10 +19,17 @@ type Call struct {
 	Launch grid.Launch
 
 	signature *Signature
-	given     int    // arguments, surplus ones too
-	err       error  // the first refusal
-	values    []byte // the by-value arguments
-	integer   int64  // AddInt's, which reflection can reach here without allocating
+	given     int        // arguments, surplus ones too
+	err       error      // the first refusal
+	values    []byte     // the by-value arguments
+	integer   int64      // AddInt's, which reflection can reach here without allocating
+	resolved  resolution // that Launch is the result of
+}
+
+// A resolution is all that the launch of a call without local arguments depends on. Calls are reused, usually for the same.
+type resolution struct {
+	signature *Signature
+	request   grid.Request
 }
 
 // A Kind is a class of argument.
@@ -92,7 +100,7 @@ type Sampler struct {
 // Reset empties c, and makes it a call of s. With nil, c lets go of its arguments.
 func (c *Call) Reset(s *Signature) {
 	clear(c.Args)
-	*c = Call{Args: c.Args[:0], signature: s, values: c.values[:0]}
+	c.Args, c.signature, c.given, c.err, c.values = c.Args[:0], s, 0, nil, c.values[:0]
 }
 
 // next returns the next argument, blank, with its parameter. It returns nil if there is none, or one has been refused.
@@ -100,7 +108,8 @@ func (c *Call) next() (*Arg, *param) {
 	if c.given++; c.err != nil || c.given > len(c.signature.params) {
 		return nil, nil
 	}
-	c.Args = append(c.Args, Arg{Index: c.given - 1})
+	c.Args = slices.Grow(c.Args, 1)[:c.given] // Reset has cleared it
+	c.Args[c.given-1].Index = c.given - 1
 	return &c.Args[c.given-1], &c.signature.params[c.given-1]
 }
 
@@ -148,15 +157,25 @@ func (c *Call) Finish(request grid.Request) error {
 	if c.err != nil {
 		return c.err
 	}
+	hasLocal := false
 	for i := range c.Args {
-		if a := &c.Args[i]; a.Receive && a.Size == 0 && request.Size.Count() > 0 {
+		a := &c.Args[i]
+		if hasLocal = hasLocal || a.Kind == Local; a.Receive && a.Size == 0 && request.Size.Count() > 0 {
 			return arg.Errorf(i, "it is empty, and the kernel may write to it; give it its length, pass nil for NULL, or wrap it in ocl.In")
 		}
 	}
 	if err := s.separate(c.Args); err != nil {
 		return err
 	}
-	return s.resolve(c, request)
+	if c.resolved.signature == s && c.resolved.request == request {
+		return nil
+	}
+	c.resolved.signature = nil
+	err := s.resolve(c, request)
+	if err == nil && !hasLocal {
+		c.resolved = resolution{s, request}
+	}
+	return err
 }
 
 // Validate returns the error that converting the arguments would.

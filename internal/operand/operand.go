@@ -51,13 +51,13 @@ func Of(v any, written bool) (Array, Shape, error) {
 }
 
 // OnDevice reports whether a is a Buffer or a part of one.
-func (a Array) OnDevice() bool { return a.Storage != nil }
+func (a *Array) OnDevice() bool { return a.Storage != nil }
 
 // Whole reports whether a is all of a Buffer's memory.
-func (a Array) Whole() bool { return a.OnDevice() && a.Len == a.Storage.Len() }
+func (a *Array) Whole() bool { return a.OnDevice() && a.Len == a.Storage.Len() }
 
 // Grain returns the elements in a row of an array with gaps, and otherwise 1.
-func (a Array) Grain() int {
+func (a *Array) Grain() int {
 	if bytes := a.Host.RowBytes(); bytes > 0 {
 		return bytes / int(a.Elem.Size())
 	}
@@ -92,7 +92,7 @@ func (a Array) Widen(align int) (wide Array, skip int) {
 }
 
 // Overlaps reports whether a and b share an element.
-func (a Array) Overlaps(b Array) bool {
+func (a *Array) Overlaps(b *Array) bool {
 	if a.OnDevice() || b.OnDevice() {
 		return a.Storage == b.Storage && max(a.Start, b.Start) < min(a.Start+a.Len, b.Start+b.Len)
 	}
@@ -100,7 +100,7 @@ func (a Array) Overlaps(b Array) bool {
 }
 
 // Same reports whether a and b are the same memory, in the same order.
-func (a Array) Same(b Array) bool {
+func (a *Array) Same(b *Array) bool {
 	return a.Storage == b.Storage && a.Host == b.Host && (!a.OnDevice() || a.Start == b.Start && a.Len == b.Len)
 }
 

@@ -9,27 +9,15 @@ import (
 // A JobTask is a Task that runs in the background.
 type JobTask interface {
 	Task
-	// End is called once, after the task has given up its resources. It returns the job's result.
+	// End is called once, when the task's ticket is free again. It returns the job's result.
 	End(failure error) error
 }
 
-// A Job is a task with its ticket. The zero value is ready for Claim and Start.
+// A Job is what outlives a task that runs in the background: its result.
 type Job struct {
-	ticket Ticket
-	claims [3]claim // saves most jobs an allocation
-	task   JobTask
-	ctx    context.Context
-	stop   func() bool // ends the watch on ctx
+	ticket *Ticket // until the job leaves the scheduler, under whose lock it is
 	done   chan struct{}
 	err    error
-}
-
-// Claim adds a resource to a job that has not been started.
-func (j *Job) Claim(r *Resource, access Access) {
-	if j.ticket.claims == nil {
-		j.ticket.claims = j.claims[:0]
-	}
-	j.ticket.Claim(r, access)
 }
 
 // Done returns a channel that is closed when the job has ended. It is nil before Start.
@@ -44,6 +32,15 @@ func (j *Job) Skip() {
 	close(j.done)
 }
 
+// background is the part of a Ticket that only a job uses.
+type background struct {
+	job     *Job
+	task    JobTask
+	ctx     context.Context
+	stop    func() bool // ends the watch on ctx
+	failure error
+}
+
 // An earlierFailure is what a job that has failed leaves on the resources that it should have written.
 type earlierFailure struct{ cause error }
 
@@ -52,61 +49,64 @@ func (e *earlierFailure) Error() string {
 }
 func (e *earlierFailure) Unwrap() error { return e.cause }
 
-// Start admits a job, and runs it in the background when its turn comes. If ctx ends before that, the job is dropped: it
+// Start admits a task, and runs it in the background when its turn comes. If ctx ends before that, the job is dropped: it
 // ends with ctx's error, and the later work goes on as if it had never been started. A task that finds ctx ended before
 // its launch gives that error as its Failure, to the same effect.
-func (s *Scheduler) Start(ctx context.Context, j *Job, task JobTask) {
-	j.task, j.ctx, j.done = task, ctx, make(chan struct{})
-	j.ticket.Kind, j.ticket.job = job, j
+func (s *Scheduler) Start(ctx context.Context, t *Ticket, task JobTask, j *Job) {
+	j.ticket, j.done = t, make(chan struct{})
+	t.Kind, t.background = job, background{job: j, task: task, ctx: ctx}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.admit(&j.ticket)
-	if ctx.Done() != nil {
-		j.stop = context.AfterFunc(ctx, func() { s.drop(j, ctx.Err()) })
+	if s.admit(t); ctx.Done() != nil {
+		t.stop = context.AfterFunc(ctx, func() { s.drop(j) })
 	}
 }
 
-// drop ends a job, unless it has started.
-func (s *Scheduler) drop(j *Job, why error) {
-	if s.withdraw(&j.ticket) {
-		j.end(why)
+// drop ends a job whose context has ended, unless it has started.
+func (s *Scheduler) drop(j *Job) {
+	s.mu.Lock()
+	t := j.ticket
+	dropped := t != nil && s.withdraw(t)
+	s.mu.Unlock()
+	if dropped {
+		t.failure = t.ctx.Err()
+		t.endJob()
 	}
 }
 
-func (j *Job) end(failure error) {
-	if j.stop != nil {
-		j.stop()
+func (t *Ticket) endJob() {
+	j := t.job
+	if t.stop != nil {
+		t.stop()
 	}
-	j.err = j.task.End(failure)
-	j.task, j.ctx, j.stop = nil, nil, nil
+	j.err = t.task.End(t.failure) // which may reuse t
 	close(j.done)
 }
 
 // runJobs runs a job that has its turn, in a batch with the jobs that follow it. It goes on with a job that gets its turn
 // as they end, if there is one. So a chain of jobs runs in one goroutine, with one wait for each batch.
-func (s *Scheduler) runJobs(first *Job) {
+func (s *Scheduler) runJobs(first *Ticket) {
 	var batch Batch
-	var jobs []*Job
+	var jobs []*Ticket
 	for first != nil {
 		jobs = append(jobs[:0], first)
-		if first.err = first.ticket.inherited; first.err == nil {
+		if first.failure = first.inherited; first.failure == nil {
 			jobs = s.gather(&batch, jobs)
 			s.Run(&batch)
-			for i, task := range batch.Tasks {
-				jobs[i].err = task.Failure()
+			for _, t := range jobs {
+				t.failure = t.task.Failure()
 			}
 			batch.Reset()
 		}
 		jobs, first = s.retire(jobs)
-		for _, j := range jobs {
-			j.end(j.err)
+		for _, t := range jobs {
+			t.endJob()
 		}
-		clear(jobs)
 	}
 }
 
 // gather fills a batch with the one job in jobs and those that may follow it, and returns them.
-func (s *Scheduler) gather(batch *Batch, jobs []*Job) []*Job {
+func (s *Scheduler) gather(batch *Batch, jobs []*Ticket) []*Ticket {
 	for last := jobs[0]; ; jobs = append(jobs, last) {
 		if !batch.Add(last.task, last.task.Weigh()) {
 			s.mu.Lock()
@@ -126,38 +126,44 @@ func (s *Scheduler) gather(batch *Batch, jobs []*Job) []*Job {
 
 // follower returns a job that is next in line after the last of a batch, and waits only for jobs in that batch, or nil.
 // The queue keeps their order, so it can be launched at once.
-func (s *Scheduler) follower(first, last *Job) *Job {
+func (s *Scheduler) follower(first, last *Ticket) *Ticket {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	limited := s.config.MaxCalls > 0
 	if limited && s.freeSlots == 0 {
 		return nil
 	}
-	for i := range last.ticket.claims {
-		if c := &last.ticket.claims[i]; c.prev == nil || c.prev.batch == first {
+	for i := range last.claims {
+		if c := &last.claims[i]; c.prev == nil || c.prev.batch == first {
 			c.batch = first
 		}
 	}
-	mustWait := func(c claim) bool { return !c.granted && c.prev.batch != first }
-	for i := range last.ticket.claims {
-		next := last.ticket.claims[i].next
-		if next == nil {
-			continue
-		}
-		if t := next.ticket; t.job != nil && t.state == waiting && t.inherited == nil && !slices.ContainsFunc(t.claims, mustWait) {
-			s.unready(t)
-			if s.setState(t, running); limited {
-				s.takeSlot(t)
+	for i := range last.claims {
+		if next := last.claims[i].next; next != nil && next.ticket.mayFollow(first) {
+			if next.ticket.blocked == 0 {
+				s.unready(next.ticket)
 			}
-			return t.job
+			if s.setState(next.ticket, running); limited {
+				s.takeSlot(next.ticket)
+			}
+			return next.ticket
 		}
 	}
 	return nil
 }
 
+// mayFollow reports whether t is a job that waits for nothing but the batch that first leads.
+func (t *Ticket) mayFollow(first *Ticket) bool {
+	for i := range t.claims {
+		if c := &t.claims[i]; !c.granted && c.prev.batch != first {
+			return false
+		}
+	}
+	return t.job != nil && t.state == waiting && t.inherited == nil
+}
+
 // requeue lets a follower that has not been launched wait again.
-func (s *Scheduler) requeue(j *Job) {
-	t := &j.ticket
+func (s *Scheduler) requeue(t *Ticket) {
 	for i := range t.claims {
 		t.claims[i].batch = nil
 	}
@@ -165,39 +171,39 @@ func (s *Scheduler) requeue(j *Job) {
 	if s.setState(t, waiting); t.blocked == 0 {
 		s.unblocked(t)
 	}
-	if err := j.ctx.Err(); err != nil { // the watch on its context may have found it running
-		go s.drop(j, err)
+	if t.ctx.Err() != nil { // the watch on its context may have found it running
+		go s.drop(t.job)
 	}
 }
 
 // retire gives up the resources of a batch's jobs. It returns those that have ended, and a job for the caller to run next.
-func (s *Scheduler) retire(jobs []*Job) (ended []*Job, next *Job) {
+func (s *Scheduler) retire(jobs []*Ticket) (ended []*Ticket, next *Ticket) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	ended = slices.DeleteFunc(jobs, func(j *Job) bool {
-		skipped := errors.Is(j.err, ErrSkipped)
+	ended = slices.DeleteFunc(jobs, func(t *Ticket) bool {
+		skipped := t.failure != nil && errors.Is(t.failure, ErrSkipped)
 		if skipped { // it fails in its own turn, if it depends on the job that has
-			s.requeue(j)
+			s.requeue(t)
 		}
 		return skipped
 	})
-	for _, j := range ended {
-		j.leaveFailure()
-		s.remove(&j.ticket)
+	for _, t := range ended {
+		t.leaveFailure()
+		s.remove(t)
 	}
 	s.dispatch(&next)
 	return ended, next
 }
 
-func (j *Job) leaveFailure() {
-	if j.err == nil || errors.Is(j.err, j.ctx.Err()) {
+func (t *Ticket) leaveFailure() {
+	if t.failure == nil || errors.Is(t.failure, t.ctx.Err()) {
 		return
 	}
-	failure := j.ticket.inherited // passed on as it is, or a chain would wrap it once for each job
+	failure := t.inherited // passed on as it is, or a chain would wrap it once for each job
 	if failure == nil {
-		failure = &earlierFailure{j.err}
+		failure = &earlierFailure{t.failure}
 	}
-	for _, c := range j.ticket.claims {
+	for _, c := range t.claims {
 		if c.access == Write && c.resource.failure == nil {
 			c.resource.failure = failure
 		}

@@ -71,7 +71,10 @@ func (s *Scheduler) Enter(ctx context.Context, t *Ticket) error {
 		return nil
 	case <-ctx.Done():
 	}
-	if !s.withdraw(t) { // it has just been started
+	s.mu.Lock()
+	withdrawn := s.withdraw(t)
+	s.mu.Unlock()
+	if !withdrawn { // it has just been started
 		<-t.wake
 		return nil
 	}
@@ -81,7 +84,7 @@ func (s *Scheduler) Enter(ctx context.Context, t *Ticket) error {
 	return ctx.Err()
 }
 
-// Leave ends the work of t, and makes t ready for other work.
+// Leave ends the work of t.
 func (s *Scheduler) Leave(t *Ticket) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -91,8 +94,6 @@ func (s *Scheduler) Leave(t *Ticket) {
 
 // withdraw removes a ticket and returns true, unless it has started.
 func (s *Scheduler) withdraw(t *Ticket) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if t.state != waiting {
 		return false
 	}
@@ -118,6 +119,9 @@ func (s *Scheduler) admit(t *Ticket) {
 func (s *Scheduler) unblocked(t *Ticket) {
 	switch {
 	case t.state != waiting: // it runs in the batch of the job that it had to wait for
+	case t.Kind == Call && s.freeSlots > 0 && len(s.ready) == 0:
+		s.takeSlot(t)
+		s.start(t)
 	case t.Kind.needsSlot():
 		s.ready = slices.Insert(s.ready, s.placeOf(t), t)
 	default:
@@ -139,7 +143,7 @@ func (s *Scheduler) unready(t *Ticket) {
 
 // dispatch gives the free slots to the tickets that are ready. If next is not nil, the first job is stored there for the
 // caller to run. Any other gets a goroutine.
-func (s *Scheduler) dispatch(next **Job) {
+func (s *Scheduler) dispatch(next **Ticket) {
 	for s.freeSlots > 0 && len(s.ready) > 0 {
 		t := s.ready[0]
 		s.ready = slices.Delete(s.ready, 0, 1)
@@ -147,9 +151,9 @@ func (s *Scheduler) dispatch(next **Job) {
 		switch s.start(t); {
 		case t.job == nil:
 		case next != nil && *next == nil:
-			*next = t.job
+			*next = t
 		default:
-			go s.runJobs(t.job)
+			go s.runJobs(t)
 			// Go keeps the newest goroutine for this thread, and an idle thread sleeps before it steals that one: for a
 			// millisecond, on some systems. With a newer one in its place, the job begins while the caller starts more.
 			go func() {}()
@@ -190,8 +194,9 @@ func (s *Scheduler) remove(t *Ticket) {
 			}
 		}
 	}
-	clear(t.claims)
-	t.claims, t.asleep = t.claims[:0], false
+	if t.asleep = false; t.job != nil {
+		t.job.ticket = nil
+	}
 }
 
 func (s *Scheduler) setState(t *Ticket, to state) {

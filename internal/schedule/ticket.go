@@ -41,7 +41,7 @@ type claim struct {
 	access     Access
 	granted    bool
 	// batch is the job that leads a batch which has this claim's ticket and all the earlier ones in the line, or nil.
-	batch *Job
+	batch *Ticket
 }
 
 type state uint8
@@ -52,7 +52,7 @@ const (
 	running
 )
 
-// A Ticket is the place of one piece of work. The zero value is for a Call, and may be used again after Leave.
+// A Ticket is the place of one piece of work. The zero value is for a Call, and so is one that has been Reset.
 type Ticket struct {
 	Kind Kind
 
@@ -64,7 +64,8 @@ type Ticket struct {
 	inherited error
 	asleep    bool // a goroutine waits for wake
 	wake      chan struct{}
-	job       *Job
+
+	background
 }
 
 // Claim adds a resource to a ticket that has not been admitted.
@@ -82,7 +83,7 @@ func (t *Ticket) Claim(r *Resource, access Access) {
 // report that, and do nothing.
 func (t *Ticket) Inherited() error { return t.inherited }
 
-// Reset forgets the claims and the inherited failure of a ticket that is not admitted.
+// Reset makes a ticket whose work has ended ready for other work.
 func (t *Ticket) Reset() {
 	clear(t.claims)
 	*t = Ticket{claims: t.claims[:0], wake: t.wake}

@@ -93,11 +93,11 @@ func (m *Mover) Copy(ctx context.Context, loan *pool.Loan, dst, src operand.Arra
 	toForm, fromForm := formToWrite(dst), formOf(src)
 	to, from := spanOf(dst, toForm), spanOf(src, fromForm)
 	switch {
-	case dst.Same(src):
+	case dst.Same(&src):
 		return nil
 	case toForm.Plan.Layout != fromForm.Plan.Layout:
 		return m.convert(dst, toForm, src, fromForm)
-	case !dst.Overlaps(src):
+	case !dst.Overlaps(&src):
 		return m.with(func(w *Worker) error { return w.copy(to, from) })
 	}
 	block := []pool.Block{{Size: to.size}}
