@@ -13,6 +13,7 @@ import (
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -36,12 +37,13 @@ func failEachCall(t *testing.T, operation func() error) {
 	t.Helper()
 	for nth := 1; ; nth++ {
 		var unwaited atomic.Bool
+		var calls atomic.Int64
 		failed, restore := failCall(func(call string) bool {
-			switch call {
+			switch n := calls.Add(1); call {
 			case "clEnqueueReadBuffer", "clEnqueueWriteBuffer", "clEnqueueReadImage", "clEnqueueWriteImage", "clEnqueueNDRangeKernel":
 				unwaited.Store(true)
 			case "clFinish":
-				unwaited.Store(false)
+				unwaited.Store(unwaited.Load() && n == int64(nth)) // one that fails has waited for nothing
 			}
 			return true
 		}, nth, cl.InvalidOperation)
@@ -169,5 +171,52 @@ func TestFailedDeviceSaysToReopen(t *testing.T) {
 			wantError(t, err, "must be reopened")
 		}
 		check(t, b.Close())
+	})
+}
+
+// reportsByEvent is a device on which, as on AMD's, clFinish succeeds after a command has failed.
+var reportsByEvent = standin.Pose{Without: trait.ReliableFinish}
+
+func TestEachCommandOfARunFailsThroughItsEvent(t *testing.T) {
+	ocltest.PoseAs(t, reportsByEvent)
+	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
+		k, b := must(rt.Kernel(saxpy, ""))(t), upload(t, rt, []float32{1, 2})
+		x := ramp[float64](ocltest.Scale(300_000, 17_000))
+		for nth, failed := 1, true; failed; nth++ {
+			var seen atomic.Int64
+			restore := ocltest.Faults.FailCommands(func(call string) cl.Status {
+				if call != "clEnqueueUnmapMemObject" && seen.Add(1) == int64(nth) {
+					return cl.OutOfResources
+				}
+				return cl.Success
+			})
+			y := make([]float64, len(x))
+			job, err := oclrun.Start(k, 1, ocl.Out(b), x, 3)
+			err = errors.Join(err, job.Wait(t.Context()), b.ReadAt(make([]float32, 1), 0), oclrun.Run(k, 1, y, b, 2))
+			restore()
+			if failed = seen.Load() >= int64(nth); failed {
+				wantIs(t, err, cl.OutOfResources)
+				wantError(t, err, "could not run it")
+			} else {
+				check(t, err)
+				wantEqual(t, y[:2], []float64{6, 0})
+			}
+		}
+	})
+}
+
+// A call that is refused changes nothing. Once the driver has been asked for the launch, its outputs may have been cleared.
+func TestOnlyALaunchChangesOutputs(t *testing.T) {
+	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
+		k, y, b := must(rt.Kernel(saxpy, ""))(t), []float32{7}, upload(t, rt, []float32{7})
+		for _, out := range []any{y, b} {
+			wantArgError(t, oclrun.Run(k, 1, ocl.Out(out), []float64{1e300}, 1), "x")
+			_, restore := failCall(func(call string) bool { return call == "clEnqueueWriteBuffer" }, 1, cl.InvalidOperation)
+			err := oclrun.Run(k, 1, ocl.Out(out), []float64{1}, 1)
+			restore()
+			wantIs(t, err, cl.InvalidOperation)
+		}
+		wantEqual(t, y, []float32{7})
+		wantContents(t, b, []float32{7})
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -208,4 +209,31 @@ func TestCloseWaitsForCallsAndJobs(t *testing.T) {
 	} {
 		wantIs(t, err, oclrun.ErrClosed)
 	}
+}
+
+// The kernel has always been short, but with another count. The job before it would never end if they shared a batch.
+func TestLaunchThatMayBeLongHasItsOwnWait(t *testing.T) {
+	const source = `kernel void spin(global float *x, int n) { for (int i = 0; i < n; i++) *x = *x * 0.5f + 1; }`
+	rt := ocltest.OpenAs(t, oclrun.Config{}, ocltest.Staging)
+	short, spin, b := must(rt.Kernel(saxpy, ""))(t), must(rt.Kernel(source, ""))(t), upload(t, rt, []float32{0})
+	for range 50 {
+		check(t, errors.Join(oclrun.Run(short, 1, b, b, 0), oclrun.Run(spin, 1, b, 1)))
+	}
+	var before, long *oclrun.Job
+	var launches atomic.Int64
+	proceed := make(chan struct{})
+	defer ocltest.Faults.FailCalls(func(call string) cl.Status {
+		if call == "clEnqueueNDRangeKernel" && launches.Add(1) == 2 {
+			<-proceed
+		}
+		return cl.Success
+	})()
+	check(t, rt.WithHandles(func(oclrun.Handles) error { // which keeps both waiting
+		before, long = must(oclrun.Start(short, 1, b, b, 0))(t), must(oclrun.Start(spin, 1, b, 1000))(t)
+		return nil
+	}, b))
+	check(t, before.Wait(t.Context()))
+	close(proceed)
+	check(t, long.Wait(t.Context()))
+	wantContents(t, b, []float32{2})
 }

@@ -1,0 +1,23 @@
+//go:build !race
+
+package num
+
+import (
+	"testing"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/ocltest"
+)
+
+// Under the race detector sync.Pool drops things on purpose, so this runs only without it.
+func TestRepeatedEvalAllocatesLittle(t *testing.T) {
+	for name, pose := range ocltest.Paths {
+		rt, x := ocltest.OpenAs(t, oclrun.Config{}, pose), smallWhole[float32](64)
+		for _, y := range []any{make([]float32, len(x)), bufferWith(t, rt, x)} {
+			vars := Vars{"a": 2.5, "x": x, "y": y}
+			if allocs := testing.AllocsPerRun(20, func() { ocltest.Check(t, Eval(rt, y, "a*x + y", vars)) }); allocs > 2 {
+				t.Errorf("%s, %T: %v allocations", name, y, allocs)
+			}
+		}
+	}
+}
