@@ -47,18 +47,8 @@ var scenarios = map[string]func() error{
 		}
 		return err
 	},
-	"interrupted build": func() error {
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGINT)
-		if _, err := oclrun.Default(); err != nil {
-			return err
-		}
-		go func() {
-			for range time.Tick(5 * time.Millisecond) {
-				_ = syscall.Kill(os.Getpid(), syscall.SIGINT)
-			}
-		}()
-		return launch()
-	},
+	"interrupted build": func() error { return signalledThroughout(syscall.SIGINT, 5*time.Millisecond) },
+	"hangups":           func() error { return signalledThroughout(syscall.SIGHUP, 20*time.Millisecond) },
 	"division by zero": func() error {
 		x := []int32{1, 0, 0}
 		if err := oclrun.Run(`kernel void k(global int *x) { x[0] /= x[1]; x[2] = 7; }`, 1, x); err != nil || x[2] != 7 {
@@ -133,6 +123,18 @@ func raise(s syscall.Signal, caught <-chan os.Signal) error {
 	}
 }
 
+// signalledThroughout launches kernels while a signal that the program handles arrives again and again, from before the
+// driver is loaded.
+func signalledThroughout(s syscall.Signal, period time.Duration) error {
+	signal.Notify(make(chan os.Signal, 1), s)
+	go func() {
+		for range time.Tick(period) {
+			_ = syscall.Kill(os.Getpid(), s)
+		}
+	}()
+	return errors.Join(launch(), launch())
+}
+
 // launch builds a source that no driver has cached, and runs it.
 func launch() error {
 	want, got := time.Now().UnixNano(), int64(0)
@@ -162,7 +164,7 @@ func inFreshProcess(t *testing.T, name string, wrapper []string, env ...string) 
 }
 
 func TestDriversLeaveTheProcessAlone(t *testing.T) {
-	names := []string{"recover", "notify", "notify during a build", "interrupted build", "division by zero", "concurrent start"}
+	names := []string{"recover", "notify", "notify during a build", "interrupted build", "hangups", "division by zero", "concurrent start"}
 	if ocltest.Default(t).Device().Type == ocl.GPU { // on a CPU, it is the process's own memory that is hit
 		names = append(names, "wild write")
 	}
