@@ -1,5 +1,7 @@
 package spec
 
+import "strings"
+
 // A Space is the address space that a pointer parameter points into.
 type Space uint8
 
@@ -43,10 +45,15 @@ func (p Param) String() string {
 		return "write_only " + p.Type.Name + " " + p.Name
 	case p.Space == Private:
 		return p.Type.Name + " " + p.Name
-	case p.Space == Global && !p.Writable:
-		return "global const " + p.Type.Name + " *" + p.Name
 	}
-	return p.Space.String() + " " + p.Type.Name + " *" + p.Name
+	pointer := p.Type.Name + " *" + p.Name
+	if elem, dims, isArray := strings.Cut(p.Type.Name, "["); isArray {
+		pointer = elem + " (*" + p.Name + ")[" + dims
+	}
+	if p.Space == Global && !p.Writable {
+		return "global const " + pointer
+	}
+	return p.Space.String() + " " + pointer
 }
 
 // GoType returns, as Go source, a type that fits the parameter. For ocl.Raw, that is ocl.Arg.

@@ -137,29 +137,3 @@ func (t *Type) Scalar() *Type {
 	}
 	return t
 }
-
-// GoType returns, as Go source, a type that fits t. It returns "" if only ocl.Raw does.
-func (t *Type) GoType() string {
-	switch t.Kind {
-	case Vector, Array:
-		if elem := t.Elem.GoType(); elem != "" {
-			return "[" + strconv.Itoa(t.Len) + "]" + elem
-		}
-		return ""
-	case Struct:
-		fields := make([]string, len(t.Members))
-		for i, m := range t.Members {
-			field := m.Type.GoType()
-			if field == "" {
-				return ""
-			}
-			name := strings.TrimLeft(m.Name, "_0123456789")
-			if name == "" {
-				name = "X" + m.Name
-			}
-			fields[i] = strings.ToUpper(name[:1]) + name[1:] + " " + field
-		}
-		return "struct{ " + strings.Join(fields, "; ") + " }"
-	}
-	return kinds[t.Kind].goType
-}

@@ -119,6 +119,16 @@ func toBools[S integer](dst, src run, n int) int {
 	return -1
 }
 
+// toFlags reads integers into Go bools. As in C, any value but zero is true.
+func toFlags[S integer](dst, src run, n int) int {
+	for i := range n {
+		*nth[bool](dst, i) = *nth[S](src, i) != 0
+	}
+	return -1
+}
+
+var flagLoops = [...]loop{1: toFlags[uint8], 2: toFlags[uint16], 4: toFlags[uint32], 8: toFlags[uint64]}
+
 func narrow(dst, src run, n int) int {
 	const infinity = 0x7F800000 << 1 // without the sign
 	for i := narrowMany(dst, src, n); i < n; i++ {

@@ -19,7 +19,7 @@ func (p *Plan) pairStruct(g reflect.Type, t *spec.Type, s step) error {
 		if field.Type == nil || field.Name == "_" { // the member is sent as zeros, and not read back
 			continue
 		}
-		inner := step{goAt: s.goAt + int(field.Offset), devAt: s.devAt + m.Offset, member: s.member + "." + m.Name}
+		inner := step{goAt: s.goAt + int(field.Offset), devAt: s.devAt + m.Offset, member: s.member + "." + m.Name, passed: field.Type}
 		if err := p.pair(field.Type, m.Type, inner); err != nil {
 			return err
 		}

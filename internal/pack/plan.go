@@ -47,7 +47,8 @@ type step struct {
 	n               int
 	goKind, devKind spec.Kind
 	send, read      loop
-	member          string // as in ".inner.speed"
+	member          string       // as in ".inner.speed"
+	passed          reflect.Type // of the Go element or field that the numbers are in
 }
 
 // NativeLayout is the Layout of every Identity plan.
@@ -67,6 +68,7 @@ func Fit(g reflect.Type, t *spec.Type) (*Plan, error) {
 	case t.Kind == spec.Void:
 		return Native(g)
 	}
+	passed := g
 	for goRank(g) > deviceRank(t) {
 		g, _ = lanesOf(g)
 	}
@@ -80,7 +82,7 @@ func Fit(g reflect.Type, t *spec.Type) (*Plan, error) {
 	if g.Kind() == reflect.Uint8 && t.Kind.IsInteger() && t.Size > 1 {
 		return nil, fmt.Errorf("bytes are never widened to %v; if they hold its encoding, pass them with ocl.Raw", t)
 	}
-	p, err := Exact(g, t)
+	p, err := exact(g, passed, t)
 	if err != nil {
 		return nil, err
 	}
@@ -89,12 +91,15 @@ func Fit(g reflect.Type, t *spec.Type) (*Plan, error) {
 }
 
 // Exact returns the plan for one g that stands for one t.
-func Exact(g reflect.Type, t *spec.Type) (*Plan, error) {
+func Exact(g reflect.Type, t *spec.Type) (*Plan, error) { return exact(g, g, t) }
+
+// exact is Exact for a g that may be one lane of the type that the caller passed, which is the one that errors name.
+func exact(g, passed reflect.Type, t *spec.Type) (*Plan, error) {
 	p := &Plan{GoSize: int(g.Size()), DevSize: t.Size, Group: 1}
 	if err := CheckPlain(g); err != nil {
 		return nil, err
 	}
-	if err := p.pair(g, t, step{}); err != nil {
+	if err := p.pair(g, t, step{passed: passed}); err != nil {
 		return nil, err
 	}
 	if p.GoSize == 0 || p.DevSize == 0 {
@@ -191,7 +196,7 @@ func (p *Plan) pairLanes(g reflect.Type, t *spec.Type, s step) error {
 		return p.pairNumbers(lane, t.Elem, s)
 	}
 	for i := range n {
-		inner := step{goAt: s.goAt + i*int(lane.Size()), devAt: s.devAt + i*t.Elem.Size, member: fmt.Sprintf("%s[%d]", s.member, i)}
+		inner := step{goAt: s.goAt + i*int(lane.Size()), devAt: s.devAt + i*t.Elem.Size, member: fmt.Sprintf("%s[%d]", s.member, i), passed: s.passed}
 		if err := p.pair(lane, t.Elem, inner); err != nil {
 			return err
 		}
@@ -207,14 +212,14 @@ func (p *Plan) pairNumbers(g reflect.Type, t *spec.Type, s step) error {
 		s.devKind = s.goKind // bytes are bytes, and an enum has no sign of its own
 	case s.goKind.IsFloat() && s.devKind.IsFloat(), isWhole(s.goKind) && isWhole(s.devKind):
 	case isWhole(s.goKind) && s.devKind.IsFloat():
-		return at(s.member, fmt.Errorf("%v is not converted to %v, since integers for floats are usually a mistake", g, t))
+		return at(s.member, fmt.Errorf("%v is not converted to %v, since integers for floats are usually a mistake", s.passed, t))
 	case s.goKind.IsFloat() && isWhole(s.devKind):
-		return at(s.member, fmt.Errorf("%v is not converted to %v, since floats for integers are usually a mistake", g, t))
+		return at(s.member, fmt.Errorf("%v is not converted to %v, since floats for integers are usually a mistake", s.passed, t))
 	default:
-		return at(s.member, fmt.Errorf("%v cannot stand for %v", g, t))
+		return at(s.member, fmt.Errorf("%v cannot stand for %v", s.passed, t))
 	}
-	if p.Narrow == nil && isWhole(s.goKind) && !holds(s.goKind, s.devKind) {
-		p.Narrow = at(s.member, fmt.Errorf("%v cannot hold every %v that the kernel may write", g, t))
+	if p.Narrow == nil && s.goKind.IsInteger() && !holds(s.goKind, s.devKind) {
+		p.Narrow = at(s.member, fmt.Errorf("%v cannot hold every %v that the kernel may write", s.passed, t))
 	}
 	if s.n > 0 {
 		p.steps = append(p.steps, s)
@@ -231,10 +236,14 @@ func (p *Plan) summarize() {
 	for i := range p.steps {
 		s := &p.steps[i]
 		s.send, s.read = loopFor(s.goKind, s.devKind), loopFor(s.devKind, s.goKind)
+		isFlag := s.goKind == spec.Bool && s.devKind != spec.Bool
+		if isFlag {
+			s.read = flagLoops[sizeOf(s.devKind)]
+		}
 		p.Identity = p.Identity && s.goKind == s.devKind && s.goAt == s.devAt
 		p.Rounds = p.Rounds || s.goKind.IsFloat() && s.goKind != s.devKind
 		p.SendChecks = p.SendChecks || !holds(s.devKind, s.goKind)
-		p.ReadChecks = p.ReadChecks || !holds(s.goKind, s.devKind)
+		p.ReadChecks = p.ReadChecks || !isFlag && !holds(s.goKind, s.devKind)
 		written += s.n * sizeOf(s.devKind)
 		fmt.Fprintf(&layout, "%d>%d:%d%v ", s.goAt, s.devAt, s.n, s.devKind)
 	}
