@@ -139,11 +139,11 @@ func TestEachCallOfATransferFails(t *testing.T) {
 func TestEachCallOfABuildFails(t *testing.T) {
 	leavesNothing(t, oclrun.Config{}, standin.Pose{}, func(rt *oclrun.Runtime) {
 		failEachCall(t, func() error { return second(rt.Kernel(`kernel void k(global int *x) { *x = 1; }`, "")) })
-		// Within a probe, one failure of each function: the questions about its many parameters are all alike.
+		// A pointer to arrays takes a second build. Within that, one failure of each function: its many parameters are all alike.
 		for _, function := range []string{"clCreateProgramWithSource", "clBuildProgram", "clGetProgramBuildInfo", "clCreateKernel"} {
-			for nth := 2; nth <= 3; nth++ {
+			for nth := 1; nth <= 2; nth++ {
 				_, restore := failCall(func(call string) bool { return call == function }, nth, cl.InvalidOperation)
-				_, err := rt.Compile("#if 1\ntypedef int T;\n#endif\nkernel void k(global T *x) {}", oclrun.BuildOptions{})
+				_, err := rt.Compile("#if 1\ntypedef int T;\n#endif\nkernel void k(global T (*y)[2]) {}", oclrun.BuildOptions{})
 				restore()
 				wantIs(t, err, cl.InvalidOperation)
 			}

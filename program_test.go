@@ -247,7 +247,7 @@ func TestKernelStillRunsIfTheProbeDoesNotBuild(t *testing.T) {
 	builds := 0
 	restore := ocltest.Faults.FailCalls(func(call string) cl.Status {
 		if call == "clBuildProgram" {
-			if builds++; builds > 1 {
+			if builds++; builds == 1 || builds > 3 { // the second is the source alone, and the third its conditions
 				return cl.BuildProgramFailure
 			}
 		}

@@ -2,13 +2,15 @@ package build
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/csrc"
-	"github.com/oclrun/oclrun/internal/probe"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -22,64 +24,75 @@ type Kernel struct {
 	Placeholder bool
 
 	MaxGroupSize  int
-	RequiredGroup [3]int // zeros if there is none
-	LocalBase     int    // bytes of local memory that are taken before any argument's
-	OwnLocal      bool   // it declares local memory of its own
-	SeesGroups    bool   // it may depend on how its range is divided
-	Prints        bool   // it may call printf
-	Loops         bool   // a work-item's time may depend on the arguments
-	Align         int    // of the widest type that it might cast a pointer to
+	RequiredGroup [3]int    // zeros if there is none
+	LocalBase     int       // bytes of local memory that are taken before any argument's
+	OwnLocal      bool      // it declares local memory of its own
+	NeedsGroup    bool      // that memory makes it right only for certain groups
+	Groups        grid.Hint // what its source says of its groups
+	SeesGroups    bool      // it may depend on how its range is divided
+	Prints        bool      // it may call printf
+	Loops         bool      // a work-item's time may depend on the arguments
+	Align         int       // of the widest type that it might cast a pointer to
 }
 
 // A Param is a parameter, with what the source shows of its use.
 type Param struct {
 	spec.Param
+	csrc.ParamUsage
 	ImageUse  []string // of an image: see csrc.Declarations.ImageUse
 	ReadWrite bool     // of an image: the kernel both reads and writes it
 }
 
-// signatures turns a driver's description of a program into Kernels.
-type signatures struct {
-	context cl.Context
-	unit    *csrc.Unit
-	flags   string
-	types   map[string]*spec.Type // by the driver's spelling
-}
-
-func (s *signatures) read(program cl.Program) ([]Kernel, error) {
-	infos, err := program.Describe(s.context.Device)
-	if err != nil {
+// signatures turns a driver's description of a program's kernels into Kernels.
+func (b *builder) signatures(infos []cl.KernelInfo) ([]Kernel, error) {
+	if err := b.resolveTypes(infos); err != nil {
 		return nil, err
 	}
-	declarations, err := s.resolveTypes(infos)
-	if err != nil {
-		return nil, err
-	}
-	seesGroups, align := s.unit.Mentions(groupWord.MatchString), s.widestAlignment()
-	prints := s.unit.Mentions(func(word string) bool { return word == "printf" })
-	loops := s.unit.Mentions(loopWord.MatchString)
+	declarations := b.prober.Declarations
+	seesGroups, align := b.unit.Mentions(groupWord.MatchString), b.widestAlignment()
+	prints, loops := b.unit.Has("printf"), b.unit.Mentions(loopWord.MatchString)
 	kernels := make([]Kernel, len(infos))
 	for i, info := range infos {
 		k := Kernel{
-			Name: s.asWritten(info.Name), Symbol: info.Name,
+			Name: b.asWritten(info.Name), Symbol: info.Name,
 			MaxGroupSize: info.MaxGroupSize, RequiredGroup: info.RequiredGroup,
-			LocalBase: info.LocalMemory, SeesGroups: seesGroups, Prints: prints, Loops: loops, Align: align,
-			OwnLocal: info.LocalMemory > 1 || info.LocalMemory == 1 && !s.context.Device.Traits.Has(trait.ExtraLocalByte),
+			SeesGroups: seesGroups, Prints: prints, Loops: loops, Align: align,
 		}
 		for j, arg := range info.Args {
 			if k.Placeholder = arg.Name == csrc.Placeholder; k.Placeholder {
 				break
 			}
-			p := s.param(arg)
+			p := b.param(arg)
 			if isImage(arg) {
-				p.Type = imageType(declarations.Lookup(s.spelling(arg)).Name)
+				p.Type = imageType(declarations.Lookup(b.spelling(arg)).Name)
 				p.ImageUse = declarations.ImageUse(k.Name, j)
 			}
 			k.Params = append(k.Params, p)
 		}
+		usage := declarations.Usage(k.Name)
+		if len(usage.Params) != len(info.Args) { // a macro of the driver's has made it another function
+			usage = csrc.Usage{}
+		}
+		for j := range min(len(usage.Params), len(k.Params)) {
+			k.Params[j].ParamUsage = usage.Params[j]
+		}
+		k.Groups = usage.Groups
+		b.countLocalMemory(&k, info.LocalMemory, usage)
 		kernels[i] = k
 	}
 	return kernels, nil
+}
+
+// countLocalMemory weighs the local memory that the driver reports for a kernel against what the source shows. PoCL 6
+// reports none for an array, most drivers none for a single number, and clvk that of the whole program.
+func (b *builder) countLocalMemory(k *Kernel, reported int, usage csrc.Usage) {
+	isReported := reported > 1 || reported == 1 && !b.traits.Has(trait.ExtraLocalByte)
+	k.OwnLocal = usage.LocalBytes > 0 || isReported && !usage.LocalsKnown
+	// A single number fits groups of any size, so it has never been a reason to refuse where it is not reported.
+	k.NeedsGroup = k.OwnLocal && (isReported || usage.LocalArray || usage.PerGroup)
+	if k.LocalBase = reported; reported == 0 || b.traits.Has(trait.ReportsProgramLocal) && usage.LocalsKnown {
+		k.LocalBase = usage.LocalBytes
+	}
 }
 
 // groupWord matches what lets a kernel see more of the range than its global id, and what could hide that.
@@ -95,14 +108,14 @@ const NoPointerCasts = "OCLRUN_NO_POINTER_CASTS"
 
 // widestAlignment returns the alignment of the widest type that the source names. OpenCL promises a kernel that its
 // buffers are aligned for any type, so it may read a float* as a float4*.
-func (s *signatures) widestAlignment() int {
+func (b *builder) widestAlignment() int {
 	const widestOfAll = 128
-	if s.unit.Defines(NoPointerCasts) {
+	if b.unit.Defines(NoPointerCasts) {
 		return 1
 	}
 	for align := widestOfAll; align > 1; align /= 2 {
-		if s.unit.Mentions(func(word string) bool {
-			t := cmp.Or(s.types[word], spec.Builtin(word))
+		if b.unit.Mentions(func(word string) bool {
+			t := cmp.Or(b.types[word], spec.Builtin(word))
 			return t != nil && t.Align >= align || word == "##" || strings.Contains(word, "aligned") ||
 				strings.Contains(word, "vector_") || strings.HasPrefix(word, "vloada") || strings.HasPrefix(word, "vstorea")
 		}) {
@@ -115,9 +128,9 @@ func (s *signatures) widestAlignment() int {
 var renamed = regexp.MustCompile(`\b_cl_\w+`)
 
 // asWritten undoes PoCL's renaming of anything that is called like a built-in function, such as step or length.
-func (s *signatures) asWritten(text string) string {
+func (b *builder) asWritten(text string) string {
 	return renamed.ReplaceAllStringFunc(text, func(name string) string {
-		if s.unit.Mentions(func(word string) bool { return word == name }) {
+		if b.unit.Has(name) {
 			return name
 		}
 		return strings.TrimPrefix(name, "_cl_")
@@ -130,47 +143,39 @@ func isImage(arg cl.ArgInfo) bool {
 
 func imageType(name string) *spec.Type { return &spec.Type{Name: name, Kind: spec.Image} }
 
-var addressSpace = regexp.MustCompile(`\b__(global|local|constant|private) `)
+var qualifier = regexp.MustCompile(`\b(__(global|local|constant|private)|const|volatile) `)
 
 // spelling returns the name of a parameter's type, or of what it points to.
-func (s *signatures) spelling(arg cl.ArgInfo) string {
-	name := addressSpace.ReplaceAllString(strings.TrimSuffix(arg.TypeName, "*"), "")
-	return strings.TrimSpace(s.asWritten(name))
+func (b *builder) spelling(arg cl.ArgInfo) string {
+	name := b.prober.Declarations.Respace(b.asWritten(strings.TrimSuffix(arg.TypeName, "*")))
+	return strings.ReplaceAll(strings.TrimSpace(qualifier.ReplaceAllString(name, "")), " [", "[")
 }
 
-// resolveTypes fills s.types. Only a typedef, a struct or an image costs anything: a further build, or two.
-func (s *signatures) resolveTypes(infos []cl.KernelInfo) (*csrc.Declarations, error) {
-	s.types["sampler_t"] = &spec.Type{Name: "sampler_t", Kind: spec.Sampler}
-	var unknown []string
-	images := false
+// resolveTypes fills b.types.
+func (b *builder) resolveTypes(infos []cl.KernelInfo) error {
+	b.types["sampler_t"] = &spec.Type{Name: "sampler_t", Kind: spec.Sampler}
+	unknown := map[string]bool{}
 	for _, info := range infos {
 		for _, arg := range info.Args {
-			name := s.spelling(arg)
-			if builtin := spec.Builtin(name); isImage(arg) {
-				images = true
-			} else if builtin != nil {
-				s.types[name] = builtin
-			} else if s.types[name] == nil && !slices.Contains(unknown, name) {
-				unknown = append(unknown, name)
+			switch name := b.spelling(arg); {
+			case isImage(arg) || b.types[name] != nil:
+			case name == "":
+				return fmt.Errorf("the driver %s does not report the types of a kernel's parameters, so no argument could be "+
+					"checked; use a driver of OpenCL 1.2 or later (Mesa's is Rusticl)", b.context.Device.Platform.Name)
+			case spec.Builtin(name) != nil:
+				b.types[name] = spec.Builtin(name)
+			default:
+				unknown[name] = true
 			}
 		}
 	}
-	if len(unknown) == 0 && !images {
-		return nil, nil
-	}
-	prober, err := probe.New(s.context, s.unit, s.flags)
-	if err != nil {
-		return nil, err
-	}
-	types, err := prober.Types(unknown)
-	for i, t := range types {
-		s.types[unknown[i]] = t
-	}
-	return prober.Declarations, err
+	types, err := b.prober.Types(slices.Sorted(maps.Keys(unknown)))
+	maps.Copy(b.types, types)
+	return err
 }
 
-func (s *signatures) param(arg cl.ArgInfo) Param {
-	p := Param{Param: spec.Param{Name: s.asWritten(arg.Name), Type: s.types[s.spelling(arg)]}}
+func (b *builder) param(arg cl.ArgInfo) Param {
+	p := Param{Param: spec.Param{Name: b.asWritten(arg.Name), Type: b.types[b.spelling(arg)]}}
 	switch {
 	case isImage(arg):
 		p.Writable, p.ReadWrite = arg.Access != cl.AccessReadOnly, arg.Access == cl.AccessReadWrite

@@ -6,15 +6,16 @@ import (
 	"strings"
 )
 
-// A warningPolicy stands for the flags -w and -Werror. No driver is given them: NVIDIA's keeps either for every later
-// build in the process.
+// A warningPolicy stands for the flags -w and -Werror. They are kept from the driver, since NVIDIA's applies either to
+// every later build in the process.
 type warningPolicy struct{ ignore, fail bool }
 
-// takeWarningFlags returns the policy that flags ask for, and the other options.
-func takeWarningFlags(flags []string) (warningPolicy, []string) {
+// takeWarningFlags returns the policy that flags ask for, and the other options. A driver that keeps no log of a
+// build that has worked shows no warnings to act on, so -Werror is left to it.
+func takeWarningFlags(flags []string, logsOnlyFailures bool) (warningPolicy, []string) {
 	options := strings.Fields(strings.Join(flags, " "))
 	policy := warningPolicy{ignore: slices.Contains(options, "-w"), fail: slices.Contains(options, "-Werror")}
-	return policy, slices.DeleteFunc(options, func(option string) bool { return option == "-w" || option == "-Werror" })
+	return policy, slices.DeleteFunc(options, func(option string) bool { return option == "-w" || option == "-Werror" && !logsOnlyFailures })
 }
 
 var warningLabel = regexp.MustCompile(`(?m)^(\S.*: )?warning: `)

@@ -57,7 +57,7 @@ type Device struct {
 // KnownTraits looks the device up in the table of traits.
 func (d *Device) KnownTraits() trait.Set {
 	return trait.Of(trait.Device{
-		Platform: d.Platform.Name, Vendor: d.Vendor, DriverVersion: d.DriverVersion,
+		Platform: d.Platform.Name, Vendor: d.Vendor, Version: d.Version, DriverVersion: d.DriverVersion,
 		CPU: d.CPU, GPU: d.GPU, UnifiedMemory: d.UnifiedMemory,
 	})
 }

@@ -177,9 +177,9 @@ func TestDeclarations(t *testing.T) {
 		"typedef struct { int n; union { int a; }; } T;":                    "opaque",
 		"typedef struct Never T;":                                           "sizeless",
 	} {
-		d, err := read(t, source, nil).Declarations(nil)
-		if got := describe(d.Lookup("T"), 0); got != want || err != nil {
-			t.Errorf("%s: got %s, %v; want %s", source, got, err, want)
+		d := read(t, source, nil).Guess(nil)
+		if got := describe(d.Lookup("T"), 0); got != want {
+			t.Errorf("%s: got %s, want %s", source, got, want)
 		}
 	}
 }
@@ -215,6 +215,9 @@ func FuzzSource(f *testing.F) {
 	f.Add("#include \"h\"\n#ifdef A\ntypedef struct { P(a); } T;\n#endif\nkernel void k(image2d_t i) { read_imagef(i); }",
 		"#pragma once\r\n#define P(x, ...) int x##_[2] /* \n */\\\n __VA_ARGS__")
 	f.Add("#define A A(\n#include A\n#else\ntypedef struct T { struct T t; } (T", "#include \"h\"\n'")
+	f.Add("#if A > 1\nint f(int n) { return n ? n * f(n - 1) : 1; }\n#endif\nkernel void k(global char *x, local int *t, int n) {\n"+
+		"local struct { int a[4]; } s; int i = get_group_id(0) * n + get_local_id(0); for (int c = 0; c < 4; c++) t[i * 4 + c] = s.a[0];\n"+
+		"switch (n) { case 1: *(global int *)&x[i] = f(i); default: return; } do i += 8; while (i < n && !x[i--]); }", "structT")
 	f.Fuzz(func(t *testing.T, main, header string) {
 		files := map[string]string{"main": main, "h": header}
 		u, err := Read(finder(files), File{"main", main})
@@ -222,15 +225,14 @@ func FuzzSource(f *testing.F) {
 			return
 		}
 		u.Defines("numeric")
-		var taken []string
-		for i := range strings.Count(u.BranchProbe(), branchPrefix) * 4 {
-			taken = append(taken, fmt.Sprint(branchPrefix, i))
-		}
-		if d, err := u.Declarations(taken); err == nil {
+		guess := u.Guess(nil)
+		u.Conditions().Checked(guess, "")
+		for _, d := range []*Declarations{guess, u.Corrected(guess, []string{surprisePrefix + "0", surprisePrefix + "2"})} {
 			describe(d.Lookup("T"), 0)
-			d.Lookup(header)
-			u.Epilogue(d)
+			d.Lookup(d.Respace(header))
 			d.ImageUse("k", 0)
+			d.Usage("k")
+			d.Recursions()
 		}
 		listing := u.Listing()
 		listing.Translate(header)

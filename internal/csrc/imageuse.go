@@ -21,10 +21,10 @@ func (d *Declarations) ImageUse(kernel string, index int) []string {
 		if suffix, ok := imageSuffix(at.function); ok && !defined {
 			suffixes = append(suffixes, suffix)
 		}
-		if at.index >= len(f.params) {
+		if !defined || at.index >= len(f.params) {
 			continue
 		}
-		for callee, position := range callsWith(f.body, f.params[at.index]) {
+		for callee, position := range callsWith(f.tokens, f.params[at.index].name) {
 			if next := (slot{callee, position}); !seen[next] {
 				seen[next] = true
 				queue = append(queue, next)

@@ -1,6 +1,6 @@
-// Package csrc reads OpenCL C source for the few things that a driver does not do or tell: it inlines includes, maps
-// the compiler's line numbers back, and finds the names of struct members. It never evaluates a condition or works
-// out a size: those answers come from the device's compiler.
+// Package csrc reads OpenCL C source for the things that a driver does not do or tell: it inlines includes, maps the
+// compiler's line numbers back, finds the names of struct members, and follows how a kernel uses its work-group, its
+// local memory and its pointers. The device's compiler has the last word on conditions and on the layout of types.
 package csrc
 
 import (
@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// A token is a C preprocessing token. Punctuation comes one character at a time, except for ##.
+// A token is a C preprocessing token, except that an ellipsis comes as three dots.
 type token struct {
 	text   string
 	spaced bool // white space precedes it
@@ -153,6 +153,8 @@ func (lex *lexer) scan(s string) {
 // tokenLength measures the token at the start of s, whose first rune is r.
 func tokenLength(s string, r rune, size int) int {
 	switch {
+	case isDigit(s, 0) || r == '.' && isDigit(s, 1):
+		return len(number.FindString(s))
 	case isWordRune(r):
 		if n := strings.IndexFunc(s, func(r rune) bool { return !isWordRune(r) }); n >= 0 {
 			return n
@@ -168,10 +170,27 @@ func tokenLength(s string, r rune, size int) int {
 			}
 		}
 		return len(s) // a lone apostrophe, as in the text of an #error, takes the rest of its line
-	case strings.HasPrefix(s, "##"):
+	case strings.HasPrefix(s, "<<=") || strings.HasPrefix(s, ">>="):
+		return 3
+	case len(s) > 1 && twoCharacters[s[:2]]:
 		return 2
 	}
 	return size
+}
+
+var (
+	number        = regexp.MustCompile(`^\.?\d([eEpP][+-]|[\w.])*`)
+	twoCharacters = setOf("## -> ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^=")
+)
+
+func isDigit(s string, i int) bool { return i < len(s) && '0' <= s[i] && s[i] <= '9' }
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for _, w := range strings.Fields(words) {
+		set[w] = true
+	}
+	return set
 }
 
 func join(tokens []token) string {

@@ -1,10 +1,8 @@
 package csrc
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -38,6 +36,9 @@ func (u *Unit) Prepend(f File) {
 	u.files = append(u.files, f.Name)
 	u.lines = append(lines, u.lines...)
 }
+
+// Has reports whether the source has a token, under whatever condition.
+func (u *Unit) Has(token string) bool { return u.words[token] }
 
 // Mentions reports whether match accepts any token of the source, even one that a condition leaves out.
 func (u *Unit) Mentions(match func(token string) bool) bool {
@@ -94,79 +95,4 @@ func (u *Unit) Epilogue(d *Declarations) string {
 		}
 	}
 	return strings.Join(slices.Sorted(maps.Keys(names)), "")
-}
-
-const branchPrefix = "oclrun_branch_"
-
-// BranchProbe returns a program whose kernels' names say which conditional branches of u the compiler takes.
-// It returns "" if u has none.
-func (u *Unit) BranchProbe() string {
-	var b strings.Builder
-	branches := false
-	mark := func(i int) {
-		fmt.Fprintf(&b, "__kernel void %s%d(__global char *__oclrun_p) {}\n", branchPrefix, i) // NVIDIA needs a parameter
-	}
-	mark(len(u.lines))
-	for i, l := range u.lines {
-		switch name, rest := l.directive(); {
-		case nesting(name) > 0 || alternates(name):
-			b.WriteString(l.text)
-			mark(i)
-			branches = true
-		case name == "endif", name == "define", name == "undef", name == "pragma" && firstText(rest) == "OPENCL":
-			b.WriteString(l.text)
-		}
-	}
-	if !branches {
-		return ""
-	}
-	return b.String()
-}
-
-// Declarations reads the source as the compiler saw it, given the names of the kernels in the BranchProbe.
-func (u *Unit) Declarations(branches []string) (*Declarations, error) {
-	taken := map[string]bool{}
-	for _, name := range branches {
-		taken[strings.TrimPrefix(name, branchPrefix)] = true
-	}
-	e := expander{macros: map[string]*macro{}}
-	var code, expanded []token
-	flush := func() error {
-		tokens, err := e.expand(code)
-		code, expanded = code[:0], append(expanded, tokens...)
-		return err
-	}
-	dormant := map[string]bool{}
-	active := []bool{true} // for each open conditional
-	for i, l := range u.lines {
-		name, rest := l.directive()
-		if (nesting(name) < 0 || alternates(name)) && len(active) > 1 {
-			active = active[:len(active)-1]
-		}
-		switch {
-		case nesting(name) > 0 || alternates(name):
-			active = append(active, taken[strconv.Itoa(i)])
-		case !active[len(active)-1]:
-			if name == "define" {
-				dormant[firstText(rest)] = true
-			}
-		case name == "":
-			code = append(code, l.tokens...)
-		case name == "define" || name == "undef":
-			if err := flush(); err != nil {
-				return nil, err
-			}
-			macroName, m := parseMacro(rest)
-			if e.macros[macroName] = m; name == "undef" {
-				delete(e.macros, macroName)
-			}
-		}
-	}
-	if err := flush(); err != nil {
-		return nil, err
-	}
-	maps.DeleteFunc(dormant, func(name string, _ bool) bool { return e.macros[name] != nil })
-	d := parseDeclarations(expanded)
-	d.dormant = dormant
-	return d, nil
 }

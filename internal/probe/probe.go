@@ -3,9 +3,7 @@
 package probe
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,38 +12,61 @@ import (
 	"github.com/oclrun/oclrun/spec"
 )
 
-// A Prober answers questions about a source that has been built once already. Its own builds are separate, so that
-// nothing it does can change or break the user's program.
+// A Prober answers questions about one source. It guesses from the source which conditions hold and which types will
+// be asked about, so that the user's own build can carry the check and the questions. Only a wrong guess costs another.
 type Prober struct {
 	context  cl.Context
 	unit     *csrc.Unit
 	options  string
 	builtins []string // the types that the device has
-	// Declarations is what the source declares under the conditions that hold on this device.
+	// Declarations is what the source declares. Its conditions are a guess until Read or CheckConditions.
 	Declarations *csrc.Declarations
+
+	carried  *inquiry              // the questions in Source
+	answered map[string]*spec.Type // by spelling
 }
 
-// New returns a Prober for unit, built with options.
-func New(context cl.Context, unit *csrc.Unit, options string) (*Prober, error) {
-	p := &Prober{context: context, unit: unit, options: options, builtins: builtinsOf(context.Device)}
-	var branches []string
-	if source := unit.BranchProbe(); source != "" {
-		kernels, err := p.build(source)
-		if err != nil {
-			return nil, err
-		}
-		if kernels == nil { // nothing read under an unknown condition could be trusted
-			unit = new(csrc.Unit)
-		}
-		for _, k := range kernels {
-			branches = append(branches, k.Name)
-		}
+// New returns a Prober for unit, which is to be built with options.
+func New(context cl.Context, unit *csrc.Unit, options string) *Prober {
+	return &Prober{
+		context: context, unit: unit, options: options, builtins: builtinsOf(context.Device),
+		Declarations: unit.Guess(predefined(context.Device, options)), answered: map[string]*spec.Type{},
 	}
-	var err error
-	if p.Declarations, err = unit.Declarations(branches); err != nil {
-		p.Declarations, err = new(csrc.Unit).Declarations(nil)
+}
+
+// Source returns the user's source, followed by the check of its conditions and by questions about the given types.
+func (p *Prober) Source(spellings []string) *csrc.Unit {
+	p.carried, _ = p.inquire(spellings) // Types reports the error, if the guess was right
+	return p.unit.Checked(p.Declarations, p.carried.text())
+}
+
+// Read takes the answers from the kernels of a build of Source, and returns the kernels that are the user's.
+func (p *Prober) Read(kernels []cl.KernelInfo) []cl.KernelInfo {
+	guess := p.Declarations
+	if p.Declarations = p.unit.Corrected(guess, namesOf(kernels)); p.Declarations == guess {
+		p.carried.store(kernels)
 	}
-	return p, err
+	return slices.DeleteFunc(kernels, func(k cl.KernelInfo) bool {
+		return csrc.IsSurprise(k.Name) || strings.HasPrefix(k.Name, kernelPrefix)
+	})
+}
+
+// CheckConditions checks the conditions with a build of their own, which holds none of the user's code.
+func (p *Prober) CheckConditions() error {
+	const anchor = "__kernel void " + kernelPrefix + "0(__global char *__oclrun_p) {}\n" // so that a good build has a kernel
+	kernels, err := p.build(p.unit.Conditions().Checked(p.Declarations, anchor).Listing().Text)
+	if p.Declarations = p.unit.Corrected(p.Declarations, namesOf(kernels)); kernels == nil {
+		p.Declarations = csrc.NoDeclarations() // nothing read under an unknown condition could be trusted
+	}
+	return err
+}
+
+func namesOf(kernels []cl.KernelInfo) []string {
+	names := make([]string, len(kernels))
+	for i, k := range kernels {
+		names[i] = k.Name
+	}
+	return names
 }
 
 // build returns the kernels of a probe, or none if it does not compile.
@@ -79,53 +100,40 @@ func builtinsOf(d *cl.Device) []string {
 
 // Types returns the types that a driver spells so. One that the compiler will not describe is Opaque, of unknown
 // size, unless the source plainly makes it a built-in type.
-func (p *Prober) Types(spellings []string) ([]*spec.Type, error) {
-	in := inquiry{prober: p, structs: map[*csrc.Shape]*finding{}}
-	findings := make([]*finding, len(spellings))
-	for i, spelling := range spellings {
-		findings[i] = in.about(spelling, p.Declarations.Lookup(spelling), 0)
-		if in.tooDeep {
-			return nil, fmt.Errorf("%s nests structs and arrays more than %d deep", spelling, csrc.MaxNesting)
-		}
-	}
-	answered, err := in.put()
+func (p *Prober) Types(spellings []string) (map[string]*spec.Type, error) {
+	missing := slices.DeleteFunc(slices.Clone(spellings), func(spelling string) bool { return p.answered[spelling] != nil })
+	in, err := p.inquire(missing)
 	if err != nil {
 		return nil, err
 	}
-	types := make([]*spec.Type, len(spellings))
-	for i, spelling := range spellings {
-		var t spec.Type
-		switch {
-		case answered:
-			t = *findings[i].result(p.builtins)
-		case len(spellings) > 1: // one type that breaks the probe must not spoil the others
-			alone, err := p.Types(spellings[i : i+1])
-			if err != nil {
-				return nil, err
-			}
-			t = *alone[0]
-		default:
-			if t, err = p.outline(spelling, findings[i].shape); err != nil {
-				return nil, err
-			}
-		}
-		t.Name = spelling
-		types[i] = &t
+	if answered, err := in.put(); answered || err != nil {
+		return p.answered, err
 	}
-	return types, nil
+	if len(missing) == 1 {
+		return p.answered, p.outline(missing[0])
+	}
+	for i := range missing { // one type that breaks the probe must not spoil the others
+		if _, err := p.Types(missing[i : i+1]); err != nil {
+			return nil, err
+		}
+	}
+	return p.answered, nil
 }
 
-// outline returns what can be known of a type whose probe does not build. A struct may still have a size, without
+// outline records what can be known of a type whose probe does not build. A struct may still have a size, without
 // which ocl.Raw would go unchecked.
-func (p *Prober) outline(spelling string, shape *csrc.Shape) (spec.Type, error) {
+func (p *Prober) outline(spelling string) error {
+	shape := p.Declarations.Lookup(spelling)
 	if shape.Form == csrc.Struct || shape.Form == csrc.Array {
-		in := inquiry{prober: p}
-		f := in.about(spelling, &csrc.Shape{Form: csrc.Opaque}, 0)
+		in := p.newInquiry()
+		in.findings[spelling] = in.about(spelling, &csrc.Shape{Form: csrc.Opaque}, 0)
 		if answered, err := in.put(); answered || err != nil {
-			return *f.result(nil), err
+			return err
 		}
 	}
-	return *unprobed(shape), nil
+	p.answered[spelling] = unprobed(shape)
+	p.answered[spelling].Name = spelling
+	return nil
 }
 
 // unprobed returns what the source alone says of a type.
@@ -133,110 +141,8 @@ func unprobed(shape *csrc.Shape) *spec.Type {
 	if shape.Form == csrc.Sizeless && shape.Name == "sampler_t" {
 		return &spec.Type{Kind: spec.Sampler}
 	}
-	// "int" may be what is left of "unsigned int", so the words that combine are not trusted.
-	combines := slices.Contains([]string{"char", "short", "int", "long"}, shape.Name)
-	if t := spec.Builtin(shape.Name); t != nil && !combines {
+	if t := spec.Builtin(shape.Name); t != nil {
 		return t
 	}
 	return &spec.Type{}
-}
-
-// An inquiry gathers the questions for one build.
-type inquiry struct {
-	questionnaire
-	prober  *Prober
-	structs map[*csrc.Shape]*finding // each is asked about once, however often it is used
-	tooDeep bool
-}
-
-// A finding receives the answers about one type.
-type finding struct {
-	shape       *csrc.Shape
-	builtin     int // a position in Prober.builtins, from 1
-	beyondInt   int // 1 for an enum with a constant that no int holds
-	size, align int
-	parts       []*finding // the members, or the element
-	offsets     []int
-	resolved    *spec.Type
-}
-
-// about asks about the type of a C expression, or a type that is spelled out.
-func (in *inquiry) about(of string, shape *csrc.Shape, depth int) *finding {
-	f := &finding{shape: shape}
-	if in.tooDeep = in.tooDeep || depth > csrc.MaxNesting; in.tooDeep || shape.Form == csrc.Sizeless {
-		return f
-	}
-	t := in.name(of)
-	in.ask(&f.size, "sizeof(%s)", t)
-	in.ask(&f.align, "__alignof__(%s)", t)
-	switch shape.Form {
-	case csrc.Plain:
-		in.ask(&f.builtin, "__OCLRUN_BUILTIN(%s)", t)
-	case csrc.Enum:
-		in.ask(&f.builtin, "__OCLRUN_BUILTIN(%s)", t)
-		in.ask(&f.beyondInt, "((%s) > 0x7FFFFFFF)", strings.Join(append([]string{"0"}, shape.Constants...), " | "))
-	case csrc.Array:
-		f.parts = []*finding{in.about("(*("+t+" *)0)[0]", shape.Elem, depth+1)}
-	case csrc.Struct:
-		if known := in.structs[shape]; known != nil {
-			f.parts, f.offsets = known.parts, known.offsets
-			break
-		}
-		f.offsets = make([]int, len(shape.Members))
-		for i, m := range shape.Members {
-			in.ask(&f.offsets[i], "__builtin_offsetof(%s, %s)", t, m.Name)
-			f.parts = append(f.parts, in.about("(("+t+" *)0)->"+m.Name, m.Shape, depth+1))
-		}
-		in.structs[shape] = f
-	}
-	return f
-}
-
-// put builds the questions after the user's source, and reports whether they were answered.
-func (in *inquiry) put() (bool, error) {
-	if len(in.answers) == 0 {
-		return true, nil
-	}
-	p := in.prober
-	// Not _Generic, which takes the wrong branch on NVIDIA.
-	terms := []string{fmt.Sprintf("%d * __builtin_types_compatible_p(T, signed char)", 1+slices.Index(p.builtins, "char"))}
-	for i, name := range p.builtins {
-		terms = append(terms, fmt.Sprintf("%d * __builtin_types_compatible_p(T, %s)", i+1, name))
-	}
-	pragma := ""
-	if slices.Contains(p.builtins, "half2") {
-		pragma = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-	}
-	kernels, err := p.build(p.unit.Listing().Text + p.unit.Epilogue(p.Declarations) + pragma +
-		"#define __OCLRUN_BUILTIN(T) (" + strings.Join(terms, " + ") + ")\n" + in.source())
-	return in.read(kernels), err
-}
-
-// result turns the answers into a type.
-func (f *finding) result(builtins []string) *spec.Type {
-	if f.resolved != nil {
-		return f.resolved
-	}
-	t := &spec.Type{Name: cmp.Or(f.shape.Name, "opaque")}
-	switch form := f.shape.Form; {
-	case form == csrc.Sizeless:
-		return unprobed(f.shape)
-	case 1 <= f.builtin && f.builtin <= len(builtins):
-		t = spec.Builtin(builtins[f.builtin-1])
-		if t.Enum = form == csrc.Enum; t.Enum && t.Kind == spec.Uint32 && f.beyondInt == 0 {
-			t.Kind = spec.Int32 // its constants are ints, though Clang makes it unsigned when none is negative
-		}
-	case form == csrc.Array:
-		t.Kind, t.Elem = spec.Array, f.parts[0].result(builtins)
-		t.Len = f.size / max(t.Elem.Size, 1)
-		t.Name = t.String()
-	case form == csrc.Struct:
-		t.Kind = spec.Struct
-		for i, m := range f.shape.Members {
-			t.Members = append(t.Members, spec.Member{Name: m.Name, Offset: f.offsets[i], Type: f.parts[i].result(builtins)})
-		}
-	}
-	t.Size, t.Align = f.size, f.align
-	f.resolved = t
-	return t
 }

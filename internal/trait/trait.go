@@ -8,7 +8,7 @@ import (
 )
 
 // A Set is any number of traits.
-type Set uint32
+type Set uint64
 
 // Has reports whether s has all of the traits.
 func (s Set) Has(traits Set) bool { return s&traits == traits }
@@ -53,6 +53,18 @@ const (
 	// SubBuffersCrash: it walks a buffer's sub-buffers at each command without a lock, while its own threads may still
 	// be freeing one.
 	SubBuffersCrash
+	// CrashesOnRecursion: its compiler overflows its stack on any function that calls itself.
+	CrashesOnRecursion
+	// BreaksDeepRecursion: it builds recursion that its optimizer cannot turn into a loop. PoCL then crashes at the
+	// launch, and Oclgrind gives wrong results.
+	BreaksDeepRecursion
+	// NeedsLd: it runs the linker ld, which it looks for on $PATH and in the bin folder beside its library. Other
+	// builds of PoCL than Debian's and conda-forge's may find one elsewhere.
+	NeedsLd
+	// LogsOnlyFailures: the log of a build that works is empty, whatever the warnings.
+	LogsOnlyFailures
+	// ReportsProgramLocal: the local memory that it reports for a kernel is that of the whole program.
+	ReportsProgramLocal
 	// NotThreadSafe: no two calls into the driver may overlap.
 	NotThreadSafe
 	// Simulated: it interprets kernels in order to check them. Each argument then gets a buffer of exactly its size.
@@ -61,8 +73,8 @@ const (
 
 // A Device is what the table is looked up by.
 type Device struct {
-	Platform, Vendor, DriverVersion string
-	CPU, GPU, UnifiedMemory         bool
+	Platform, Vendor, Version, DriverVersion string
+	CPU, GPU, UnifiedMemory                  bool
 }
 
 var table = []struct {
@@ -76,12 +88,21 @@ var table = []struct {
 	{Device.nvidia, ManyRegisters | PTX | ForwardProgress | ReliableFinish |
 		OneThreadAtATime | LazyAllocation | UnderstatesKernelGroup | SignedOffset | ExtraLocalByte},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.UnifiedMemory && d.major() >= 7 }, SubBuffersCrash},
-	{Device.oclgrind, NotThreadSafe | Simulated},
+	{func(d Device) bool { return d.pocl() && d.CPU && d.major() < 7 }, BreaksDeepRecursion},
+	{func(d Device) bool { return d.pocl() && d.CPU && d.packaged() }, NeedsLd},
+	{func(d Device) bool { return d.Platform == "rusticl" }, CrashesOnRecursion | LogsOnlyFailures},
+	{func(d Device) bool { return d.Platform == "clvk" }, ReportsProgramLocal},
+	{Device.oclgrind, NotThreadSafe | Simulated | BreaksDeepRecursion},
 }
 
 func (d Device) nvidia() bool   { return d.Platform == "NVIDIA CUDA" }
 func (d Device) pocl() bool     { return d.Platform == "Portable Computing Language" }
 func (d Device) oclgrind() bool { return d.Platform == "Oclgrind" }
+
+// packaged reports whether PoCL is Debian's build, which Ubuntu shares, or conda-forge's.
+func (d Device) packaged() bool {
+	return strings.Contains(d.DriverVersion, "debian") || strings.Contains(d.Version, "-conda-")
+}
 
 // major returns the first number of the driver's version, or 0.
 func (d Device) major() int {
