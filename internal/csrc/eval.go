@@ -99,7 +99,7 @@ func (w *walker) eval(n *node) value {
 	case labelNode:
 		w.label(n)
 	case jumpNode:
-		if w.jumps++; n.text == "return" {
+		if w.jumped++; n.text == "return" {
 			result := w.eval(n.parts[0])
 			w.results = append(w.results, result)
 		}

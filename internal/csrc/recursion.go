@@ -76,8 +76,9 @@ func (s *cycleSearch) finish(component []*function) {
 			continue
 		}
 		r.Any = cmp.Or(r.Any, f.name)
-		tails := tailCounter{f: f, isRecursive: func(name string) bool { return s.cycle[s.functions[name]] == component[0] }}
-		if tails.inStatement(f.body.root, true) < recursive {
+		tails := tailCounter{f: f, accumulators: map[string]bool{}}
+		tails.isRecursive = func(name string) bool { return s.cycle[s.functions[name]] == component[0] }
+		if tails.inStatement(f.body.root, true) < recursive || len(tails.accumulators) > 1 {
 			r.Deep = cmp.Or(r.Deep, f.name)
 		}
 	}
@@ -91,8 +92,9 @@ func (s *cycleSearch) finish(component []*function) {
 // A tailCounter counts the recursive calls of a function that LLVM turns into jumps: those whose result is returned
 // as it is or, for integers, as one operand of a sum or a product.
 type tailCounter struct {
-	f           *function
-	isRecursive func(name string) bool
+	f            *function
+	isRecursive  func(name string) bool
+	accumulators map[string]bool // the operators that are applied to the calls' results; a loop can keep only one
 }
 
 // inStatement counts within a statement. last says that the function returns after it.
@@ -140,7 +142,12 @@ func (c tailCounter) inResult(n *node, accumulator string) int {
 	op := n.text
 	switch {
 	case n.kind == callNode || n.kind == nameNode:
+		if accumulator != "" && c.isRecursive(n.text) {
+			c.accumulators[accumulator] = true
+		}
 		return int(truth(c.isRecursive(n.text)))
+	case n.kind == castNode && n.shape.Name == c.f.result.Name:
+		return c.inResult(n.parts[0], accumulator)
 	case n.kind == choiceNode:
 		return c.inResult(n.parts[1], accumulator) + c.inResult(n.parts[2], accumulator)
 	case n.kind != binaryNode:

@@ -51,13 +51,14 @@ type body struct {
 	size     int // in tokens
 	scope    *scope
 	calls    []*node
+	jumps    []int            // the positions of return, break, continue and goto
 	assigned map[string][]int // for each name, the positions at which it is assigned or its address is taken, in order
 }
 
-// assignments counts the places in a loop that may change a variable.
-func (b *body) assignments(name string, loop *node) int {
-	first, _ := slices.BinarySearch(b.assigned[name], loop.start)
-	last, _ := slices.BinarySearch(b.assigned[name], loop.end+1)
+// holds counts how many of some positions, which are in order, lie within a loop.
+func (n *node) holds(positions []int) int {
+	first, _ := slices.BinarySearch(positions, n.start)
+	last, _ := slices.BinarySearch(positions, n.end+1)
 	return last - first
 }
 
@@ -172,6 +173,7 @@ func (p *bodyParser) statements(to []*node) []*node {
 		p.tokens = p.tokens[2:]
 		return append(to, &node{kind: labelNode})
 	case jumpWords[word]:
+		p.jumps = append(p.jumps, p.position())
 		return append(to, &node{kind: jumpNode, text: p.take(), parts: []*node{p.optional(";")}})
 	case p.startsType(word) || isIdentifier(word) && isIdentifier(p.second()) && word != "sizeof" && !asmWords[word]:
 		return p.declaration(to)

@@ -24,7 +24,7 @@ type frame struct {
 	region    *region
 	loops     []*node // those that are open, from the outermost
 	results   []value
-	jumps     int
+	jumped    int   // how many jumps have been walked
 	guard     guard // by the conditions around the present statement
 	exited    guard // by the conditions of earlier jumps
 }
@@ -118,7 +118,7 @@ func (w *walker) read(name string) value {
 		w.usesLocal(v)
 		return w.unknown(true)
 	}
-	repeats := !v.region.closed && v.loops < len(w.loops) && w.assignments(name, w.loops[v.loops]) > 0
+	repeats := !v.region.closed && v.loops < len(w.loops) && w.loops[v.loops].holds(w.assigned[name]) > 0
 	if repeats {
 		w.doubt(v.sum)
 	}
@@ -138,9 +138,9 @@ func (w *walker) choose(n *node) value {
 	}
 	var sides [2]value
 	for i, g := range [2]guard{condition.whenTrue, condition.whenFalse} {
-		jumps := w.jumps
+		jumps := w.jumped
 		w.within(g, func() { sides[i] = w.eval(n.parts[1+i]) })
-		if w.jumps > jumps { // what follows runs only if the other side was taken
+		if w.jumped > jumps { // what follows runs only if the other side was taken
 			w.exited = max(w.exited, [2]guard{condition.whenFalse, condition.whenTrue}[i])
 		}
 	}
@@ -184,7 +184,8 @@ func (w *walker) counter(loop *node) (name string, first int64, ok bool) {
 		return "", 0, false
 	}
 	name = condition.parts[0].text
-	if step.parts[0].text != name || w.assignments(name, loop) != 1 || !isArithmetic(condition.parts[1]) {
+	if step.parts[0].text != name || loop.holds(w.assigned[name]) != 1 || loop.holds(w.jumps) > 0 ||
+		!isArithmetic(condition.parts[1]) {
 		return "", 0, false
 	}
 	first, ok = w.read(name).sum.constant()
