@@ -354,6 +354,12 @@ func (p *bodyParser) postfix(n *node) *node {
 		case "[":
 			p.take()
 			n = &node{kind: indexNode, parts: []*node{n, p.optional("]")}}
+		case "(":
+			if p.take(); n.kind != nameNode {
+				return p.fail()
+			}
+			n = &node{kind: callNode, text: n.text, parts: p.list(")")}
+			p.calls = append(p.calls, n)
 		case ".", "->":
 			if p.take() == "->" {
 				n = dereference(n)
@@ -383,10 +389,6 @@ func (p *bodyParser) primary() *node {
 	case asmWords[text]:
 		p.until(";")
 		return &node{}
-	case isIdentifier(text) && p.accept("("):
-		n := &node{kind: callNode, text: text, parts: p.list(")")}
-		p.calls = append(p.calls, n)
-		return n
 	case isIdentifier(text):
 		return &node{kind: nameNode, text: text}
 	case isDigit(text, 0) || len(text) > 1 && text[0] == '.':

@@ -283,10 +283,8 @@ func (o *observer) hint() grid.Hint {
 		}
 	}
 	if h.Certain = certain && found; found && !certain {
-		// Shorter steps are those of stencils and of ordinary loops.
-		const leastStep = 8
 		for _, step := range slices.Sorted(maps.Keys(o.steps)) {
-			if step >= leastStep && step <= math.MaxInt32 {
+			if step > 1 && step <= math.MaxInt32 {
 				h.Steps = addFact(h.Steps, int(step))
 			}
 		}

@@ -58,15 +58,23 @@ func (h *Hint) Group(dims int, args Arguments) (group Extent, whole bool) {
 	return group, whole
 }
 
-// Allows reports whether the source has nothing against a launch's groups. A stride of more than most work-items is
-// no group's size, and says nothing.
-func (h *Hint) Allows(l Launch, most int, args Arguments) bool {
+// Allows reports whether the source has nothing against a launch's groups. implied says that they come from the
+// caller's local specs, and not from the runtime, so that they need less support. A stride of more than most work-items
+// is no group's size, and says nothing.
+func (h *Hint) Allows(l Launch, implied bool, most int, args Arguments) bool {
+	// A group that the runtime chooses may well equal a shorter step, such as a stencil's, by chance.
+	const leastStep = 8
 	for d, strides := range h.Strides {
 		group, fits, speaks := l.Group[d], l.Size[d] == l.Group[d], false // the stride of a single group does not matter
 		for _, stride := range strides {
 			n := stride.value(args)
-			fits = fits || n == group || n%group == 0 && slices.Contains(h.Steps, group)
-			speaks = speaks || 0 < n && n <= most
+			if n < 1 || n > most {
+				continue
+			}
+			hasSteps := n%group == 0 && slices.Contains(h.Steps, group) && (implied || group >= leastStep)
+			hasHalo := n < group && group%n != 0
+			isRowLength := stride.Scaled && n > group
+			speaks, fits = true, fits || n == group || hasSteps || implied && !h.Certain && (hasHalo || isRowLength)
 		}
 		if speaks && !fits {
 			return false
