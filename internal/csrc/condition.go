@@ -41,7 +41,7 @@ func holds(l *line, e *expander, predefined map[string]int) bool {
 		}
 		condition = append(condition, next)
 	}
-	condition, _ = e.expand(condition) // the next expansion reports the failure
+	condition, _ = e.expand(condition) // a failure only makes the guess a poor one
 	for i, t := range condition {
 		if isIdentifier(t.text) {
 			condition[i].text = strconv.Itoa(predefined[t.text])

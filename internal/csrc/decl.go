@@ -68,6 +68,7 @@ type Declarations struct {
 	*scope
 	functions map[string]*function
 	kernels   []*function
+	sizes     map[*Shape]int  // as leastSize has worked them out
 	tokens    int             // how many the source has, with its macros expanded
 	taken     map[int]bool    // for each conditional branch, by its line, whether it is compiled
 	dormant   map[string]bool // macros that the source defines only under conditions that do not hold
@@ -84,7 +85,7 @@ type function struct {
 }
 
 func parseDeclarations(tokens []token) *Declarations {
-	d := &Declarations{scope: newScope(nil), functions: map[string]*function{}, tokens: len(tokens)}
+	d := &Declarations{scope: newScope(nil), functions: map[string]*function{}, sizes: map[*Shape]int{}, tokens: len(tokens)}
 	for p := (parser{scope: d.scope, tokens: tokens}); len(p.tokens) > 0; {
 		p.topLevel(d)
 	}

@@ -90,7 +90,7 @@ func (w *walker) eval(n *node) value {
 		return w.unknown(true)
 	case declarationNode:
 		if v := w.declare(n.text, n.shape, w.eval(n.parts[0])); n.local {
-			v.local = n
+			v.local, w.declared[n] = n, true
 		}
 	case loopNode:
 		w.loop(n)

@@ -165,7 +165,7 @@ func TestOwnLocalMemory(t *testing.T) {
 		"other(x); other(x);": "32 true",
 	} {
 		u := usageOf(t, body)
-		if got := fmt.Sprint(u.LocalBytes, u.LocalArray); got != want || !u.LocalsKnown {
+		if got := fmt.Sprint(u.LocalBytes, u.LocalArray); got != want || u.LocalsKnown == strings.Contains(body, "unused") {
 			t.Errorf("%s\ngot %s, known %v; want %s", body, got, u.LocalsKnown, want)
 		}
 	}

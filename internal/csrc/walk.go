@@ -10,6 +10,7 @@ import (
 type walker struct {
 	observer
 	functions map[string]*function
+	sizes     map[*Shape]int
 	budget    int // tokens of called functions that may still be walked
 	unknowns  symbol
 	depth     int // of the nodes and calls that are being walked
@@ -53,7 +54,7 @@ const (
 
 func newWalker(s *scope) *walker {
 	return &walker{
-		observer: observer{steps: map[int64]bool{}, ranges: map[product][2]int64{}, locals: map[*node]bool{}, sizes: map[*Shape]int{}},
+		observer: observer{steps: map[int64]bool{}, ranges: map[product][2]int64{}, declared: map[*node]bool{}, used: map[*node]bool{}},
 		frame:    frame{body: &body{scope: s}, variables: map[string]*variable{}, region: &region{}},
 	}
 }
