@@ -146,7 +146,7 @@ func TestPointerCasts(t *testing.T) {
 		"if (bytes) *x = (size_t)bytes & 3;":                                      "[]",
 		"{ global uchar *bytes = (global uchar *)x; *(global int *)bytes = 1; }":  "[]",
 	} {
-		if got := fmt.Sprint(usageOf(t, body).Params[2].Accessed); got != want {
+		if got := fmt.Sprintf("%v", usageOf(t, body).Params[2].Accessed); got != want {
 			t.Errorf("%s\ngot %s, want %s", body, got, want)
 		}
 	}
