@@ -45,9 +45,18 @@ func (e *ArgError) Error() string {
 		where = fmt.Sprintf("parameter %d (%s): ", e.Index, e.Decl)
 	}
 	if e.Got != "" {
-		got = "got " + e.Got + "; "
+		got = "got " + shorten(e.Got) + "; "
 	}
-	return fmt.Sprintf("oclrun: kernel %s: %s%s%v", e.Kernel, where, got, e.Err)
+	return fmt.Sprintf("oclrun: kernel %s: %s%s%s", e.Kernel, where, got, shorten(fmt.Sprint(e.Err)))
+}
+
+// shorten leaves out the middle of a text that a very large type has made too long to read.
+func shorten(text string) string {
+	const half = 2500
+	if len(text) <= 2*half {
+		return text
+	}
+	return strings.ToValidUTF8(text[:half]+" ... "+text[len(text)-half:], "")
 }
 
 // Unwrap returns the reason.

@@ -89,7 +89,8 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 	return (*Kernel)(k), err
 }
 
-// Kernels returns the program's kernels, in the order of their names.
+// Kernels returns the program's kernels, in the order of their names. It leaves out any that the driver cannot run;
+// Kernel says why.
 func (p *Program) Kernels() []*Kernel {
 	if p == nil {
 		return nil

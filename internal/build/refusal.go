@@ -54,6 +54,10 @@ func (b *builder) runnable(infos []cl.KernelInfo, refused map[string]*Error) []c
 		name := b.asWritten(info.Name)
 		if function := recursions[name].Deep; function != "" && b.traits.Has(trait.BreaksDeepRecursion) {
 			refused[name] = recursionError(function)
+		} else if info.Missing {
+			refused[name] = &Error{Err: cl.InvalidKernelName, Log: "error: the driver has built the kernel " + name + " and cannot load it. " +
+				"Oclgrind lacks some built-in functions, and some instructions that its optimizer produces, as for a rotation " +
+				"of bits; build with the flag -cl-opt-disable, or use another driver"}
 		}
 		return refused[name] != nil
 	})

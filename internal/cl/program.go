@@ -119,6 +119,8 @@ type KernelInfo struct {
 	MaxGroupSize  int
 	RequiredGroup [3]int // zeros unless the kernel has reqd_work_group_size
 	LocalMemory   int    // before any argument is set
+	// Missing is set if the driver lists the kernel and then cannot create it. Only Name is then known.
+	Missing bool
 }
 
 // Describe describes every kernel of p, as built for d.
@@ -138,7 +140,9 @@ func (p Program) Describe(d *Device) ([]KernelInfo, error) {
 
 func (p Program) describe(d *Device, name string) (KernelInfo, error) {
 	k, err := p.NewKernel(name)
-	if err != nil {
+	if errors.Is(err, InvalidKernelName) {
+		return KernelInfo{Name: name, Missing: true}, nil
+	} else if err != nil {
 		return KernelInfo{}, err
 	}
 	defer k.Release()

@@ -15,6 +15,7 @@ const (
 	BuildProgramFailure        Status = -11
 	CommandFailed              Status = -14
 	InvalidBuildOptions        Status = -43
+	InvalidKernelName          Status = -46
 	InvalidOperation           Status = -59
 	PlatformNotFound           Status = -1001
 )

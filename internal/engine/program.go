@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +25,7 @@ type Program struct {
 	handle   *launch.Program
 	double   bool
 	kernels  []*Kernel
+	refused  map[string]*build.Error // the kernels that the driver cannot run
 	warnings string
 }
 
@@ -61,7 +64,7 @@ func (rt *Runtime) compile(source build.Source, opts build.Options) (*Program, e
 	built, err := build.Compile(d.context, source, opts)
 	p := &Program{runtime: rt, double: opts.Double}
 	if err == nil {
-		p.handle, p.warnings = d.adopt(built), built.Warnings
+		p.handle, p.refused, p.warnings = d.adopt(built), built.Refused, built.Warnings
 		runtime.AddCleanup(p, func(handle *launch.Program) { handle.Close() }, p.handle)
 		for i := range built.Kernels {
 			info := &built.Kernels[i]
@@ -104,25 +107,29 @@ func (p *Program) Kernel(name string) (*Kernel, error) {
 	if p == nil || p.handle == nil {
 		return nil, errors.New("oclrun: the Program is nil or the zero value; get one from Runtime.Compile")
 	}
+	count := len(p.kernels) + len(p.refused)
 	for _, k := range p.kernels {
-		if k.info.Name == name || name == "" && len(p.kernels) == 1 {
+		if k.info.Name == name || name == "" && count == 1 {
 			return k, nil
 		}
 	}
 	switch {
-	case len(p.kernels) == 0:
+	case p.refused[name] != nil:
+		return nil, p.runtime.config.Wrap("build", p.refused[name])
+	case count == 0:
 		return nil, errors.New("oclrun: the source has no kernel; declare one as kernel void NAME(...)")
 	case name == "":
-		return nil, fmt.Errorf("oclrun: the source has %d kernels (%s); ask for one by name, with Runtime.Kernel or Program.Kernel", len(p.kernels), p.names())
+		return nil, fmt.Errorf("oclrun: the source has %d kernels (%s); ask for one by name, with Runtime.Kernel or Program.Kernel", count, p.names())
 	}
 	return nil, fmt.Errorf("oclrun: the source has no kernel %q; it has %s", name, p.names())
 }
 
 func (p *Program) names() string {
-	var names []string
+	names := slices.Collect(maps.Keys(p.refused))
 	for _, k := range p.kernels {
 		names = append(names, k.info.Name)
 	}
+	slices.Sort(names)
 	return strings.Join(names, ", ")
 }
 
