@@ -80,6 +80,12 @@ kernel void k(global char *flags, global char *done, global int *wide, global No
 	flags, done, wide, node := []bool{true, false, true}, false, []bool{false}, struct{ Seen bool }{}
 	check(t, oclrun.Run(source, 1, flags, &done, wide, &node))
 	wantEqual(t, append(flags, done, wide[0], node.Seen), []bool{false, true, true, true, true, true})
+
+	rt, first := ocltest.Default(t), []bool{true, false}
+	wantArgError(t, oclrun.Run(source, 1, must(oclrun.Upload(rt, first))(t), &done, wide, &node), "flags", "stored as bool", "ocl.Int8")
+	buffer := must(oclrun.UploadAs(rt, first, ocl.Int8))(t)
+	check(t, oclrun.Run(source, 1, buffer, &done, wide, &node))
+	wantEqual(t, must(buffer.Read())(t), []bool{false, true})
 }
 
 func TestRefusalsSpeakOfWhatWasPassed(t *testing.T) {

@@ -2,7 +2,7 @@ package ocl
 
 import "github.com/oclrun/oclrun/internal/arg"
 
-// An Arg is an argument with a word on how to pass it. In, Out and Raw make one.
+// An Arg is an argument with a word on how to pass it. In, Out, AsBytes and Raw make one.
 type Arg arg.Marker
 
 // In sends v and does not read it back. The caller's memory never changes, even if the kernel writes to it.
@@ -10,6 +10,10 @@ func In(v any) Arg { return Arg(arg.Mark(v, arg.In)) }
 
 // Out does not send v: the kernel sees zeros, and v is read back.
 func Out(v any) Arg { return Arg(arg.Mark(v, arg.Out)) }
+
+// AsBytes passes a slice or a Buffer of plain data as it lies in memory, for any global or constant pointer: a uchar*
+// that the kernel casts, say. Nothing is converted. It combines with In and Out, in either order.
+func AsBytes(v any) Arg { return Arg(arg.MarkAsBytes(v)) }
 
 // Raw passes b as it is, for any by-value or pointer parameter: a union, say. Only the size is checked. For a pointer,
 // b is sent and read back as a slice would be, and may be wrapped in In or Out.

@@ -24,10 +24,17 @@ const (
 type Marker struct {
 	value     any
 	direction Direction
+	asBytes   bool
 }
 
 // Mark wraps value.
-func Mark(value any, d Direction) Marker { return Marker{value, d} }
+func Mark(value any, d Direction) Marker { return Marker{value: value, direction: d} }
+
+// MarkAsBytes wraps a value that is to pass as it lies in memory.
+func MarkAsBytes(value any) Marker { return Marker{value: value, asBytes: true} }
+
+// AsBytes reports whether MarkAsBytes made m.
+func (m Marker) AsBytes() bool { return m.asBytes }
 
 // Value returns what was wrapped.
 func (m Marker) Value() any { return m.value }

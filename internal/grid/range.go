@@ -34,6 +34,16 @@ func (e Extent) Count() int {
 	return count
 }
 
+// Divides reports whether each of e's numbers, which must be positive, divides the one that size has in its place.
+func (e Extent) Divides(size Extent) bool {
+	for d, n := range e.values() {
+		if size.N[d]%n != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // Mul multiplies numbers that are not negative, and saturates at math.MaxInt.
 func Mul(a, b int) int {
 	hi, lo := bits.Mul64(uint64(a), uint64(b))

@@ -69,7 +69,8 @@ type Arg struct {
 	Elem      int  // bytes in an element of the parameter
 	Align     int  // that the kernel may assume
 
-	local arg.Local
+	local   arg.Local
+	asBytes bool
 }
 
 // Sent reports whether the kernel sees the argument's contents, and not zeros or what happens to be there.

@@ -1,10 +1,8 @@
 package match
 
 import (
-	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 
 	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/grid"
@@ -25,10 +23,7 @@ func (s *Signature) resolve(c *Call, request grid.Request) (err error) {
 	if err := s.checkLocalMemory(c.Args); err != nil {
 		return err
 	}
-	if request.Group, err = s.workGroup(c.Args, request); err != nil {
-		return err
-	}
-	if c.Launch, err = request.Resolve(&s.limits); err != nil {
+	if c.Launch, err = s.launch(c.Args, request); err != nil {
 		return err
 	}
 	for i := range c.Args {
@@ -97,60 +92,4 @@ func (s *Signature) checkLocalMemory(args []Arg) error {
 	}
 	return arg.Errorf(largest, "its %d bytes bring the kernel's local memory to %d, and the device has %d; ask for less",
 		args[largest].LocalBytes, total, limit)
-}
-
-// workGroup returns the group that the caller or the kernel has settled, or that the local specs imply. It returns no
-// dimensions where any group will do.
-func (s *Signature) workGroup(args []Arg, r grid.Request) (grid.Extent, error) {
-	if required := s.kernel.RequiredGroup; required != [3]int{} {
-		return requiredGroup(required, r)
-	}
-	if r.Group.Dims != 0 || r.Size.Count() == 0 {
-		return r.Group, nil
-	}
-	const ask = "give the work-group that the kernel and its local memory are made for, as in ocl.Dim(n).Group(size)"
-	if s.kernel.OwnLocal {
-		return r.Group, errors.New("it declares local memory, which only fits groups of a certain size; " + ask)
-	}
-	n, first := 0, -1 // the length that the specs agree on, in their parameters' elements
-	for i := range args {
-		a, size := &args[i], s.kernel.Params[i].Type.Size
-		if a.Kind != Local {
-			continue
-		}
-		if _, _, perItem := a.local.Parts(); perItem {
-			return r.Group, arg.Errorf(i, "its size depends on that of the group; %s", ask)
-		}
-		if s.kernel.Params[i].Type.Kind == spec.Void {
-			return r.Group, arg.Errorf(i, "a void pointer has no elements to count, so its spec implies no group; %s", ask)
-		}
-		if size == 0 || a.LocalBytes%size != 0 || first >= 0 && a.LocalBytes/size != n {
-			return r.Group, arg.Errorf(i, "the local specs do not all hold the same whole number of elements, so they imply no group; %s", ask)
-		}
-		n, first = a.LocalBytes/size, i
-	}
-	size := r.Size.N[0]
-	switch most := min(s.limits.MaxGroup, s.limits.MaxGroups[0]); {
-	case first < 0:
-		return r.Group, nil
-	case r.Size.Dims > 1 || r.Pad:
-		return r.Group, arg.Errorf(first, "a local spec implies no group for a range that is padded or has several dimensions; %s", ask)
-	case min(size, n) > most:
-		return r.Group, arg.Errorf(first, "%d elements imply a group of more than the %d work-items that are allowed; %s", n, most, ask)
-	case size > n && (bits.OnesCount(uint(n)) != 1 || size%n != 0):
-		return r.Group, arg.Errorf(first, "its length, %d, is not a power of two that divides the range, %d, so it implies no group; %s", n, size, ask)
-	}
-	return grid.ExtentOf(min(size, n)), nil
-}
-
-// requiredGroup applies reqd_work_group_size, which PoCL wants repeated and Oclgrind would ignore.
-func requiredGroup(required [3]int, r grid.Request) (grid.Extent, error) {
-	whole, group := grid.ExtentOf(required[:]...), grid.ExtentOf(required[:r.Size.Dims]...)
-	switch {
-	case group.Count() != whole.Count():
-		return group, fmt.Errorf("its reqd_work_group_size is %v, which has more dimensions than the range %v; use ocl.Dim with as many", whole, r.Size)
-	case r.Group.Dims != 0 && r.Group != group:
-		return group, fmt.Errorf("its reqd_work_group_size is %v, and the Group is %v; leave the Group out", group, r.Group)
-	}
-	return group, nil
 }

@@ -3,6 +3,7 @@
 package match
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -38,17 +39,22 @@ type Signature struct {
 
 type param struct {
 	*build.Param
-	device Device
-	align  int      // that the kernel may assume of a pointer
-	plans  sync.Map // of fit, by Go element type: the match of a type is worked out once
-	latest atomic.Pointer[fit]
+	device  Device
+	untyped *param   // the same pointer as a void*, which converts nothing
+	align   int      // that the kernel may assume of a pointer
+	plans   sync.Map // of fit, by Go element type: the match of a type is worked out once
+	latest  atomic.Pointer[fit]
 }
 
 type fit struct {
 	elem reflect.Type
 	plan *pack.Plan
 	err  error
+	// cast is set if the kernel casts the pointer to a type that shows converted numbers to be the wrong ones.
+	cast error
 }
+
+var void = build.Param{Param: spec.Param{Space: spec.Global, Type: spec.Builtin("void")}}
 
 // New returns the signature of k, which was built with the given meaning of numeric.
 func New(k *build.Kernel, device Device, numeric spec.Kind) *Signature {
@@ -56,6 +62,9 @@ func New(k *build.Kernel, device Device, numeric spec.Kind) *Signature {
 	for i := range s.params {
 		p := &s.params[i]
 		p.Param, p.device, p.align = &k.Params[i], device, max(k.Align, k.Params[i].Type.Align)
+		if p.Space == spec.Global || p.Space == spec.Constant {
+			p.untyped = &param{Param: &void}
+		}
 	}
 	return s
 }
@@ -78,13 +87,19 @@ func limitsOf(k *build.Kernel, d *cl.Device) grid.Limits {
 	return limits
 }
 
+// plan returns how the elements of a slice serve p.
 func (p *param) plan(elem reflect.Type) (*pack.Plan, error) {
+	f := p.fit(elem)
+	return f.plan, cmp.Or(f.cast, f.err)
+}
+
+func (p *param) fit(elem reflect.Type) *fit {
 	if f := p.latest.Load(); f != nil && f.elem == elem {
-		return f.plan, f.err
+		return f
 	}
 	known, ok := p.plans.Load(elem)
 	if !ok {
-		f, pair := &fit{elem: elem}, pack.Fit
+		f, pair := &fit{elem: elem, cast: p.checkCasts(elem)}, pack.Fit
 		if p.Space == spec.Private {
 			pair = pack.Exact
 		}
@@ -95,7 +110,7 @@ func (p *param) plan(elem reflect.Type) (*pack.Plan, error) {
 	}
 	f := known.(*fit)
 	p.latest.Store(f)
-	return f.plan, f.err
+	return f
 }
 
 // suggest adds to a refusal what would fit.
@@ -119,15 +134,18 @@ func (p *param) bind(c *Call, a *Arg, value any) error {
 		if marker.Direction() != arg.Declared && a.Direction != arg.Declared && a.Direction != marker.Direction() {
 			return errors.New("it is wrapped in both ocl.In and ocl.Out; to send it and read it back, pass it bare")
 		}
-		if marker.Direction() == arg.Declared && marker.Value() == nil {
+		if marker.Direction() == arg.Declared && marker.Value() == nil && !marker.AsBytes() {
 			return errors.New("the zero ocl.Arg is no argument; make one with ocl.In, ocl.Out or ocl.Raw")
 		}
 		value, a.Direction = marker.Value(), max(a.Direction, marker.Direction())
+		a.asBytes = a.asBytes || marker.AsBytes()
 	}
 	a.Got = reflect.TypeOf(value)
 	a.Receive = p.Writable && a.Direction != arg.In
 	local, isLocal := value.(ocl.LocalSpec)
 	switch {
+	case a.asBytes && p.untyped == nil:
+		return errors.New("ocl.AsBytes is only for a global or constant pointer; pass the value bare")
 	case p.Space == spec.Local && (!isLocal || a.Direction != arg.Declared):
 		return fmt.Errorf("local memory takes ocl.Local(n, %s)", LocalTypeFor(p.Type))
 	case p.Space == spec.Local:
