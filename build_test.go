@@ -2,6 +2,7 @@ package oclrun_test
 
 import (
 	"bytes"
+	"errors"
 	"testing"
 
 	"github.com/oclrun/oclrun"
@@ -11,6 +12,30 @@ import (
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 )
+
+// driverHas reports whether the default device has a trait.
+func driverHas(t *testing.T, traits trait.Set) bool {
+	t.Helper()
+	for _, platform := range must(cl.Platforms())(t) {
+		for _, d := range platform.Devices {
+			if info := ocltest.Default(t).Device(); platform.Name == info.Platform && d.Name == info.Name {
+				return d.Traits.Has(traits)
+			}
+		}
+	}
+	t.Fatal("the default device is on no platform")
+	return false
+}
+
+// wantWarnings ends the test unless p's warnings have all the phrases, or are empty on a driver that keeps none.
+func wantWarnings(t *testing.T, p *oclrun.Program, phrases ...string) {
+	t.Helper()
+	if driverHas(t, trait.LogsOnlyFailures) {
+		ocltest.WantText(t, p.Warnings(), "")
+		return
+	}
+	wantError(t, errors.New(p.Warnings()), phrases...)
+}
 
 func TestUsualSourcesTakeOneBuild(t *testing.T) {
 	const body = "\nkernel void k(global real *x) { *x = sizeof(real); }"

@@ -64,7 +64,7 @@ func TestWarningsAreKeptAndCleanCodeHasNone(t *testing.T) {
 	}
 	// PoCL caches a log under the preprocessed text, so no other test may have this kernel.
 	p := must(ocltest.Default(t).Compile("\n#warning take care\nkernel void warned(global int *x) { *x = __LINE__; }", oclrun.BuildOptions{}))(t)
-	wantError(t, errors.New(p.Warnings()), "source:2:", "take care")
+	wantWarnings(t, p, "source:2:", "take care")
 	wantEqual(t, results[int32](t, p, 1), []int32{3})
 	check(t, p.Close())
 	check(t, p.Close())
@@ -80,7 +80,7 @@ func TestWarningFlagsLastForOneBuild(t *testing.T) {
 	if w := must(compile("quiet", "-w"))(t).Warnings(); w != "" {
 		t.Errorf("-w leaves the warnings %q", w)
 	}
-	wantError(t, errors.New(must(compile("plain"))(t).Warnings()), "source:2:", "comparison")
+	wantWarnings(t, must(compile("plain"))(t), "source:2:", "comparison")
 	check(t, second(ocltest.Default(t).Compile(saxpy, oclrun.BuildOptions{Flags: []string{"-Werror"}})))
 }
 

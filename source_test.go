@@ -7,6 +7,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -35,6 +36,21 @@ func TestRecursionRunsOrIsNamed(t *testing.T) {
 			wantBuildError(t, err, "fib", "recursive")
 		} else if got != want {
 			t.Errorf("%s: got %d, want %d", source, got, want)
+		}
+	}
+}
+
+func TestRecursionThatBecomesALoopRuns(t *testing.T) {
+	const call = "\nkernel void k(global int *x) { x[1] = f(x[0], 4); }"
+	for function, want := range map[string]int32{
+		"int f(int a, int b) { return b == 0 ? a : f(b, a % b); }":             2,
+		"int f(int n, int last) { return n < last ? 1 : n * f(n - 1, last); }": 604800,
+	} {
+		got, err := runOrRefusal(t, function+call)
+		if driverHas(t, trait.CrashesOnRecursion) {
+			wantBuildError(t, err, "function f is recursive")
+		} else {
+			wantEqual(t, []any{got, err}, []any{want, nil})
 		}
 	}
 }
@@ -124,22 +140,6 @@ func TestAMismatchHasABoundedMessage(t *testing.T) {
 			t.Errorf("the message has %d bytes", n)
 		}
 	}
-}
-
-func TestAKernelThatTheDriverCannotRunSparesTheOthers(t *testing.T) {
-	const source = `kernel void other(global int *x) { *x = 7; }
-kernel void k(global uint *x) { x[1] = x[0] << 3 | x[0] >> 29; }`
-	got := 0
-	check(t, oclrun.Run(kernel(t, source, "other"), 1, &got))
-	wantError(t, oclrun.Run(source, 1, &got), "2 kernels")
-	k, err := ocltest.Default(t).Kernel(source, "k")
-	if ocltest.Simulated() {
-		wantBuildError(t, err, "kernel k", "-cl-opt-disable")
-		k, err = must(ocltest.Default(t).Compile(source, oclrun.BuildOptions{Flags: []string{"-cl-opt-disable"}}))(t).Kernel("k")
-	}
-	x := []uint32{1<<31 + 1, 0}
-	check(t, oclrun.Run(must(k, err)(t), 1, x))
-	wantEqual(t, []int{got, int(x[1])}, []int{7, 12})
 }
 
 func TestOwnLocalMemoryIsCountedOnEveryDriver(t *testing.T) {

@@ -88,8 +88,9 @@ func (b *builder) signatures(infos []cl.KernelInfo) ([]Kernel, error) {
 func (b *builder) countLocalMemory(k *Kernel, reported int, usage csrc.Usage) {
 	isReported := reported > 1 || reported == 1 && !b.traits.Has(trait.ExtraLocalByte)
 	k.OwnLocal = usage.LocalBytes > 0 || isReported && !usage.LocalsKnown
-	// A single number fits groups of any size, so it has never been a reason to refuse where it is not reported.
-	k.NeedsGroup = k.OwnLocal && (isReported || usage.LocalArray || usage.PerGroup)
+	// A single number fits groups of any size. It matters only if each group has a result, and no spec says what the groups are.
+	hasSpecs := slices.ContainsFunc(k.Params, func(p Param) bool { return p.Space == spec.Local })
+	k.NeedsGroup = k.OwnLocal && (isReported || usage.LocalArray || usage.PerGroup && !hasSpecs)
 	if k.LocalBase = reported; reported == 0 || b.traits.Has(trait.ReportsProgramLocal) && usage.LocalsKnown {
 		k.LocalBase = usage.LocalBytes
 	}

@@ -111,7 +111,8 @@ func (o *observer) hint() grid.Hint {
 	certain, found := true, false
 	for d, dim := range o.dims {
 		if !dim.adapts {
-			h.Strides[d] = dim.strides
+			// An argument is as often the length of a row, of which each work-item takes several elements.
+			h.Strides[d] = slices.DeleteFunc(slices.Clone(dim.strides), func(f grid.Factor) bool { return f.Scaled && dim.doubtful })
 		}
 		switch strides := h.Strides[d]; {
 		case len(strides) == 0:

@@ -69,6 +69,7 @@ func TestStrides(t *testing.T) {
 		"x[get_global_id(1) * n + bx*16 + tx] = 1;":                                   "x16 certain",
 		"if (BLOCK > 99) x[bx*2 + tx] = 1; else x[bx*4 + tx] = 1;":                    "x4 certain",
 		"int i = 3; { int i = place(bx); x[i] = 0; } x[i] = 1;":                       "x64 certain",
+		"x += bx*n; x[tx] = x[tx + n/2];":                                             "",
 		"x[bx*n + tx] = 1;":                                                           "x1*param3",
 		"x[bx*512 + tx] = x[bx*512 + tx + 256];":                                      "x512 step256",
 		"for (int j = 0; j < 4; j++) x[bx*256 + j*64 + tx] = 1;":                      "x256 step64",

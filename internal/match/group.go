@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"slices"
 
 	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/grid"
@@ -23,7 +22,6 @@ func (s *Signature) launch(args []Arg, r grid.Request) (l grid.Launch, err error
 		return r.Resolve(&s.limits)
 	}
 	g := grouping{Signature: s, args: args, request: r}
-	g.usesLocal = s.kernel.NeedsGroup || slices.ContainsFunc(args, func(a Arg) bool { return a.Kind == Local })
 	if l, ok := g.shown(); ok {
 		return l, nil
 	}
@@ -45,9 +43,8 @@ func (s *Signature) launch(args []Arg, r grid.Request) (l grid.Launch, err error
 // A grouping looks for the work-group of a call that gives none.
 type grouping struct {
 	*Signature
-	args      []Arg
-	request   grid.Request
-	usesLocal bool
+	args    []Arg
+	request grid.Request
 }
 
 // integer returns the value of an integer argument. A negative one counts as 0, or as a very large one.

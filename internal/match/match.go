@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -30,11 +31,12 @@ type Device struct {
 
 // A Signature matches arguments for one kernel. It is safe for concurrent use.
 type Signature struct {
-	kernel  *build.Kernel
-	device  Device
-	numeric spec.Kind
-	limits  grid.Limits
-	params  []param
+	kernel    *build.Kernel
+	device    Device
+	numeric   spec.Kind
+	limits    grid.Limits
+	params    []param
+	usesLocal bool // the kernel takes local memory, or has some that suits only certain groups
 }
 
 type param struct {
@@ -59,6 +61,7 @@ var void = build.Param{Param: spec.Param{Space: spec.Global, Type: spec.Builtin(
 // New returns the signature of k, which was built with the given meaning of numeric.
 func New(k *build.Kernel, device Device, numeric spec.Kind) *Signature {
 	s := &Signature{kernel: k, device: device, numeric: numeric, limits: limitsOf(k, device.Device), params: make([]param, len(k.Params))}
+	s.usesLocal = k.NeedsGroup || slices.ContainsFunc(k.Params, func(p build.Param) bool { return p.Space == spec.Local })
 	for i := range s.params {
 		p := &s.params[i]
 		p.Param, p.device, p.align = &k.Params[i], device, max(k.Align, k.Params[i].Type.Align)
