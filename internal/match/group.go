@@ -135,7 +135,11 @@ func (g *grouping) overrun(width int) (param, index int) {
 
 // ask returns the remedy, with the group that the source suggests unless there is a sign that it may be another.
 func (g *grouping) ask() string {
-	const remedy = "give the work-group that the kernel is made for, as in ocl.Dim(n).Group(size)"
+	subject := "the kernel is"
+	if g.usesLocal {
+		subject = "the kernel and its local memory are"
+	}
+	remedy := "give the work-group that " + subject + " made for, as in ocl.Dim(n).Group(size)"
 	hint, r := &g.kernel.Groups, g.request
 	group, whole := hint.Group(r.Size.Dims, g.integer)
 	if group.Count() == 1 || len(hint.Steps) > 0 || g.usesLocal && (!hint.Certain || !whole) {
