@@ -59,8 +59,8 @@ func TestTheSourceShowsTheGroup(t *testing.T) {
 func TestAStrideMayBeAnArgument(t *testing.T) {
 	const source = `kernel void k(global int *x, short block) { x[get_group_id(0)*block + get_local_id(0)] = 1; }`
 	x := make([]int32, 1<<16)
-	wantError(t, oclrun.Run(source, len(x), x, 64), "Group(64)")
 	check(t, oclrun.Run(source, len(x), x, 256))
+	wantError(t, oclrun.Run(source, len(x), x, 64), "Group(64)") // though the same range has just run
 	wantEqual(t, x, fill(len(x), func(int) int32 { return 1 }))
 }
 

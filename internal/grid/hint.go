@@ -39,6 +39,13 @@ type Hint struct {
 	Steps   []int
 }
 
+// UsesArguments reports whether any stride depends on a call's arguments.
+func (h *Hint) UsesArguments() bool {
+	return slices.ContainsFunc(h.Strides[:], func(strides []Factor) bool {
+		return slices.ContainsFunc(strides, func(f Factor) bool { return f.Scaled })
+	})
+}
+
 // Group returns the group that the strides suggest for a range, with 1 where there is none. whole says that every
 // dimension has a stride.
 func (h *Hint) Group(dims int, args Arguments) (group Extent, whole bool) {

@@ -26,7 +26,8 @@ type Call struct {
 	resolved  resolution // that Launch is the result of
 }
 
-// A resolution is all that the launch of a call without local arguments depends on. Calls are reused, usually for the same.
+// A resolution is all that the launch of a call depends on, unless it has local arguments or a stride that is an
+// argument. Calls are reused, usually for the same.
 type resolution struct {
 	signature *Signature
 	request   grid.Request
@@ -173,7 +174,7 @@ func (c *Call) Finish(request grid.Request) error {
 	}
 	c.resolved.signature = nil
 	err := s.resolve(c, request)
-	if err == nil && !hasLocal {
+	if err == nil && !hasLocal && !s.kernel.Groups.UsesArguments() {
 		c.resolved = resolution{s, request}
 	}
 	return err
