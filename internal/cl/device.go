@@ -72,7 +72,9 @@ var (
 func setup() (done func()) {
 	setupMu.Lock()
 	restoreSignals, restoreStacks := keepSignals(), widenStacks()
+	stopWatching := watchSignals()
 	return func() {
+		stopWatching()
 		restoreStacks()
 		restoreSignals()
 		setupMu.Unlock()

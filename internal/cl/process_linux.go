@@ -3,6 +3,7 @@ package cl
 import (
 	"sync"
 	"syscall"
+	"time"
 )
 
 // sigaction is the C library's struct sigaction on 64-bit Linux.
@@ -44,14 +45,42 @@ func keepSignals() (restore func()) {
 	return restoreSignals
 }
 
+// watchSignals puts the handlers back as soon as they are replaced, until stop is called. The caller has called keepSignals.
+// A signal that reaches LLVM's handler makes it delete its temporary files, and install itself again at the next build.
+func watchSignals() (stop func()) {
+	stopped, ended := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(ended)
+		for tick := time.Tick(100 * time.Microsecond); ; {
+			select {
+			case <-stopped:
+				return
+			case <-tick:
+				signals.Lock()
+				restoreHandlers(syscall.SIGFPE) // PoCL may be about to install its own
+				signals.Unlock()
+			}
+		}
+	}()
+	return func() {
+		close(stopped)
+		<-ended
+	}
+}
+
 func restoreSignals() {
 	signals.Lock()
 	defer signals.Unlock()
 	signals.calls--
+	restoreHandlers(0)
+}
+
+func restoreHandlers(except syscall.Signal) {
 	for sig := 1; sig < len(signals.saved); sig++ {
 		var now sigaction
 		saved := &signals.saved[sig]
 		switch {
+		case syscall.Signal(sig) == except:
 		case !swapAction(sig, nil, &now) || now.handler == saved.handler || now.handler <= sigIgnore:
 			// Unchanged, or the program itself has called signal.Ignore or signal.Reset meanwhile.
 		case now.handler == signals.saved[syscall.SIGURG].handler:

@@ -7,3 +7,5 @@ package cl
 func keepSignals() (restore func()) { return func() {} }
 
 func widenStacks() (restore func()) { return func() {} }
+
+func watchSignals() (stop func()) { return func() {} }

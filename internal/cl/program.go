@@ -22,8 +22,22 @@ type Program struct{ object }
 
 // Build compiles source, keeping the description of its kernels' parameters. It returns the compiler's log whether
 // or not the build succeeds.
-func (c Context) Build(source, options string) (_ Program, log string, err error) {
+func (c Context) Build(source, options string) (p Program, log string, err error) {
 	defer keepSignals()()
+	if p, log, err = c.build(source, options); err == nil || !strings.Contains(log, interrupted) {
+		return p, log, err
+	}
+	defer watchSignals()()
+	for retries := 8; retries > 0 && err != nil && strings.Contains(log, interrupted); retries-- {
+		p, log, err = c.build(source, options)
+	}
+	return p, log, err
+}
+
+// interrupted is in the log of a build whose files LLVM has deleted, because a signal came while its handlers were in place.
+const interrupted = "unable to rename temporary"
+
+func (c Context) build(source, options string) (_ Program, log string, err error) {
 	f := begin(c.Device)
 	defer f.end()
 	text := f.text(source)
