@@ -9,7 +9,7 @@ DRIVERS := pocl pocl7 intel oclgrind
 SYSTEMS := linux/arm64 darwin/arm64 windows/amd64
 FUZZTIME ?= 30s
 
-.PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install soak fuzz bench lint cross dist driver numpy
+.PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install soak fuzz bench lint api cross dist driver numpy
 
 demo: driver
 	go run ./examples/density
@@ -48,6 +48,9 @@ lint:
 	go mod tidy -diff
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+
+api:
+	scripts/check-api
 
 # Unoptimised, which is much quicker.
 cross:
