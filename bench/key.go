@@ -16,15 +16,10 @@ import (
 	"github.com/oclrun/oclrun/ocl"
 )
 
-// key digests all that a trial's outcome depends on, but for the contents of its arrays and the code of its Verify.
-// Stored trials are found by it: any change to what it digests makes every user's searches start afresh.
-func (s *Search) key(config Config, c *Case) (string, error) {
+func (s *Search) identity(config Config) (identity, error) {
 	text, flags, err := s.expand(config)
-	if err != nil {
-		return "", err
-	}
 	device, driver := identify(s.Runtime.Device())
-	return keyOf(identity{text, flags, s.Kernel, s.precision(), device, driver, s.Tag}, c), nil
+	return identity{text, flags, s.Kernel, s.precision(), device, driver, s.Tag}, err
 }
 
 // An identity is what a key covers beside the Case.
@@ -36,6 +31,17 @@ type identity struct {
 	device, driver, tag string
 }
 
+// sourceDigest digests what is built. The precision counts only for a source that can tell it.
+func (id identity) sourceDigest() string {
+	if !strings.Contains(id.text, "numeric") {
+		id.precision = oclrun.Best
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", id.text, id.flags, id.precision))
+	return fmt.Sprintf("%x", sum[:16])
+}
+
+// keyOf digests all that a trial's outcome depends on, but for the contents of its arrays and the code of its Verify.
+// Stored trials are found by it: any change to what it digests makes every user's searches start afresh.
 func keyOf(id identity, c *Case) string {
 	args := make([]string, len(c.Args))
 	for i, a := range c.Args {
@@ -56,6 +62,14 @@ func (s *Search) expand(config Config) (text string, flags []string, err error) 
 	}
 	opts := s.options(config)
 	return build.Expand(source, build.Options{Defines: opts.Defines, IncludeDirs: opts.IncludeDirs, Flags: opts.Flags})
+}
+
+// macroText returns a macro's value as the compiler gets it, such as "1.5f" for a float32.
+func macroText(value any) string {
+	listing, _, _ := build.Expand(build.Text(""), build.Options{Defines: map[string]any{"M": value}})
+	_, rest, _ := strings.Cut(listing, "#define M ")
+	text, _, _ := strings.Cut(rest, "\n")
+	return text
 }
 
 // precision returns what numeric is in the search's builds.

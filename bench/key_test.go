@@ -28,7 +28,7 @@ func TestTheKeyCoversAllThatATimeDependsOn(t *testing.T) {
 		config := Config{Defines: map[string]any{"IMPL": `"fast.h"`}, Group: []int{4}}
 		change(&s, files, &config)
 		c := ocltest.Must(s.caseFor(config))(t)
-		return ocltest.Must(s.key(config, &c))(t)
+		return ocltest.Must(s.recordOf(config, &c))(t).Key
 	}
 	edit := func(name string) func(*Search, fstest.MapFS, *Config) {
 		return func(_ *Search, files fstest.MapFS, _ *Config) {

@@ -149,12 +149,18 @@ func (s *sampler) sample(ctx context.Context) error {
 	return err
 }
 
+// beforeRunKey finds, in a context, a function to call before each timed run.
+type beforeRunKey struct{}
+
 func (s *sampler) reset(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if err := s.snapshot.Restore(); err != nil {
 		return err
+	}
+	if beforeRun, ok := ctx.Value(beforeRunKey{}).(func()); ok {
+		beforeRun()
 	}
 	return s.flusher.flush()
 }

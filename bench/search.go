@@ -55,7 +55,8 @@ type Search struct {
 	// reference or its tolerance. Trials stored under another Tag are not used.
 	Tag string
 
-	// Progress, if set, is called after each trial, and first for each stored one.
+	// Progress, if set, is called after each trial, and first for each stored one. A leader that is measured again is
+	// reported again.
 	Progress func(Progress)
 }
 
@@ -143,6 +144,15 @@ func (s *Search) caseFor(config Config) (c Case, err error) {
 	}
 	c.Name = strings.TrimSpace(cmp.Or(c.Name, s.Kernel) + " " + config.String())
 	return c, err
+}
+
+// blank returns a trial that has no outcome yet.
+func (s *Search) blank(config Config, c *Case) Trial {
+	trial := Trial{Config: config, Result: c.label(s.Runtime)}
+	if c.Kernel == nil {
+		trial.Precision = s.precision()
+	}
+	return trial
 }
 
 func (s *Search) options(config Config) oclrun.BuildOptions {

@@ -45,12 +45,15 @@ func summarize(samples []time.Duration) Timing {
 type rule struct {
 	noise  float64
 	budget time.Duration
+	least  int // samples, whatever the budget
 	most   int
 	rival  time.Duration // the time to beat, or 0
 }
 
 func ruleFor(s Sampling) rule {
-	return rule{noise: cmp.Or(s.Noise, 0.01), budget: cmp.Or(s.Budget, time.Second), most: cmp.Or(s.MaxSamples, 10_000)}
+	return rule{
+		noise: cmp.Or(s.Noise, 0.01), budget: cmp.Or(s.Budget, time.Second), least: leastSamples, most: cmp.Or(s.MaxSamples, 10_000),
+	}
 }
 
 // stop returns why no more samples are needed, or "". call may be empty.
@@ -59,7 +62,7 @@ func (r rule) stop(kernel, call []time.Duration, elapsed time.Duration) Stop {
 	var limit Stop
 	if n >= r.most {
 		limit = MaxSamples
-	} else if n >= leastSamples && elapsed >= r.budget {
+	} else if n >= r.least && elapsed >= r.budget {
 		limit = OutOfTime
 	}
 	if limit == "" && !worthALook(n) {
@@ -68,11 +71,14 @@ func (r rule) stop(kernel, call []time.Duration, elapsed time.Duration) Stop {
 	switch k := estimate(kernel); {
 	case n >= steadySamples && k.Noise() <= r.noise && estimate(call).Noise() <= r.noise:
 		return Steady
-	case r.rival > 0 && k.Low > r.rival*3/2:
+	case r.rival > 0 && outruns(r.rival, k):
 		return Outrun
 	}
 	return limit
 }
+
+// outruns reports whether a time is plainly slower than its rival.
+func outruns(rival time.Duration, t Timing) bool { return t.Low > rival*3/2 }
 
 // worthALook spaces the checks out, since each sorts the samples and is another chance of stopping on a fluke.
 func worthALook(n int) bool {

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,87 +9,92 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/oclrun/oclrun"
 )
 
 // ErrBadStore reports that a Search's Store is damaged, is some other kind of file, or is of a later version. The
 // file is left as it is.
 var ErrBadStore = errors.New("it cannot be read as tuning results")
 
+// A store's first line is its header. Each further line is a record, so that saving one does not rewrite the others.
+// Version 1 was a single JSON object, with the records in its "trials".
 const (
-	storeFormat  = "oclrun-tuning"
-	storeVersion = 1
+	storeFormat = "oclrun-tuning"
+	storeHeader = `{"format":"` + storeFormat + `","version":2}` + "\n"
 )
 
-// storeFile and record are the stored format, which docs/benchmarking.md describes. They are apart from Result so that
-// it can change and they cannot.
-type storeFile struct {
-	Format  string   `json:"format"`
-	Version int      `json:"version"`
-	Trials  []record `json:"trials"`
-}
-
-type record struct {
-	Key       string           `json:"key"`
-	Config    string           `json:"config"`
-	Name      string           `json:"name"`
-	Range     string           `json:"range"`
-	Device    string           `json:"device"`
-	Driver    string           `json:"driver"`
-	Precision oclrun.Precision `json:"precision"`
-
-	Median  time.Duration `json:"median_ns,omitempty"`
-	Low     time.Duration `json:"low_ns,omitempty"`
-	High    time.Duration `json:"high_ns,omitempty"`
-	Samples int           `json:"samples,omitempty"`
-	Stop    Stop          `json:"stop,omitempty"`
-
-	Failed Stage  `json:"failed,omitempty"`
-	Reason string `json:"reason,omitempty"`
-
-	Begun int `json:"begun,omitempty"` // how often the trial has begun and never ended
-}
-
-func recordOf(key string, t Trial) record {
-	return record{
-		Key: key, Config: t.Config.String(), Name: t.Name, Range: t.Range, Device: t.Device, Driver: t.Driver, Precision: t.Precision,
-		Median: t.Kernel.Median, Low: t.Kernel.Low, High: t.Kernel.High, Samples: t.Samples, Stop: t.Stop,
-		Failed: t.Failed, Reason: t.Reason,
+// decodeStore returns all the records in a file, those that later ones replace included.
+func decodeStore(data []byte) ([]record, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || len(bytes.TrimSpace(data)) == 0 { // as from mktemp: there is nothing to lose
+		return nil, err
 	}
-}
-
-// fill gives a labelled result the record's outcome.
-func (r *record) fill(result *Result) {
-	result.Name = cmp.Or(result.Name, r.Name)
-	result.Precision, result.Kernel = r.Precision, Timing{Median: r.Median, Low: r.Low, High: r.High}
-	result.Samples, result.Stop, result.Failed, result.Reason = r.Samples, r.Stop, r.Failed, r.Reason
-}
-
-// valid reports whether the record is exactly one of a time, a failure and a beginning.
-func (r *record) valid() bool {
-	switch {
-	case r.Key == "" || r.Begun < 0:
-		return false
-	case r.Failed != "":
-		return slices.Contains([]Stage{Build, Launch, Verify}, r.Failed) && r.Samples == 0 && r.Median == 0 && r.Begun == 0
-	case r.Begun > 0:
-		return r.Samples == 0 && r.Median == 0
+	var head struct {
+		Format  string
+		Version int
 	}
-	return r.Samples > 0 && 0 <= r.Low && r.Low <= r.Median && r.Median <= r.High && r.High > 0
+	switch err := json.NewDecoder(bytes.NewReader(data)).Decode(&head); {
+	case err != nil:
+		return nil, err
+	case head.Format != storeFormat:
+		return nil, fmt.Errorf(`its "format" is not %q`, storeFormat)
+	case head.Version != 1 && head.Version != 2:
+		return nil, fmt.Errorf("its version is %d, and this oclrun reads versions 1 and 2", head.Version)
+	}
+	var first struct {
+		Format  string
+		Version int
+		Trials  []record
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields() // which the next rewrite would drop
+	if err := decoder.Decode(&first); err != nil {
+		return nil, err
+	}
+	records := first.Trials
+	for {
+		var r record
+		end := decoder.InputOffset()
+		if err := decoder.Decode(&r); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) && isPartOfALine(data[end:]) {
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("after trial %d: %w", len(records), err)
+		}
+		records = append(records, r)
+	}
+	for i := range records {
+		if !records[i].valid() {
+			return nil, fmt.Errorf("trial %d lacks its key, or has neither a sound time nor a failure", i+1)
+		}
+	}
+	return records, nil
+}
+
+// isPartOfALine reports whether the end of a file is a record that is being appended, or one that a crash has cut short.
+func isPartOfALine(rest []byte) bool {
+	return !bytes.Contains(bytes.TrimLeft(rest, " \t\r\n"), []byte("\n"))
+}
+
+func encodeRecords(records []record) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	for i := range records {
+		if err := encoder.Encode(&records[i]); err != nil {
+			return nil, err
+		}
+	}
+	return text.Bytes(), nil
 }
 
 // A store is the path of a file of trials. "" keeps nothing.
 type store string
 
-// load returns the stored trials: none, if the file does not exist.
+// load returns the stored records: none, if the file does not exist.
 func (s store) load() ([]record, error) {
 	if s == "" {
 		return nil, nil
@@ -108,50 +112,61 @@ func (s store) load() ([]record, error) {
 	return records, nil
 }
 
-func decodeStore(data []byte) ([]record, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || len(bytes.TrimSpace(data)) == 0 { // as from mktemp: there is nothing to lose
-		return nil, err
-	}
-	var head struct {
-		Format  string
-		Version int
-	}
-	switch err := json.Unmarshal(data, &head); {
-	case err != nil:
-		return nil, err
-	case head.Format != storeFormat:
-		return nil, fmt.Errorf(`its "format" is not %q`, storeFormat)
-	case head.Version != storeVersion:
-		return nil, fmt.Errorf("its version is %d, and this oclrun reads version %d", head.Version, storeVersion)
-	}
-	var file storeFile
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields() // which the next save would drop
-	if err := decoder.Decode(&file); err != nil {
-		return nil, err
-	}
-	for i := range file.Trials {
-		if !file.Trials[i].valid() {
-			return nil, fmt.Errorf("trial %d lacks its key, or has neither a sound time nor a failure", i+1)
+// append adds records to the file. With none, it still finds out whether the file can be written.
+func (s store) append(records ...record) error {
+	return s.locked(func(path string) error {
+		text, err := encodeRecords(records)
+		if err != nil {
+			return err
 		}
-	}
-	return file.Trials, nil
+		// Opened as any program would, a new file gets the usual permissions, and one that is read-only is refused.
+		f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
+		if err != nil {
+			return err
+		}
+		if isAppendable(f) {
+			_, err = f.Write(text)
+			return errors.Join(err, f.Sync(), f.Close())
+		}
+		if err := f.Close(); err != nil {
+			return err
+		}
+		return s.rewrite(path, records)
+	})
 }
 
-// merged returns records with r in place of the one that has its key; a nil r withdraws a beginning. Only an outcome
-// replaces an outcome, which may be another process's, or that of the search before a Fresh one.
-func merged(records []record, key string, r *record) []record {
-	isOutcome := r != nil && r.Begun == 0
-	records = slices.DeleteFunc(records, func(old record) bool { return old.Key == key && (isOutcome || old.Begun > 0) })
-	if r != nil && !slices.ContainsFunc(records, func(old record) bool { return old.Key == key }) {
-		records = append(records, *r)
+// isAppendable reports whether a file has the header and ends with a whole line. One that is new, of version 1, saved
+// in another encoding or cut short does not.
+func isAppendable(f *os.File) bool {
+	has := func(text string, offset int64) bool {
+		found := make([]byte, len(text))
+		_, err := f.ReadAt(found, offset)
+		return err == nil && string(found) == text
 	}
-	return append([]record{}, records...) // not nil, which would be stored as null
+	info, err := f.Stat()
+	return err == nil && has(storeHeader, 0) && has("\n", info.Size()-1)
 }
 
-// put merges a record into the file. It reads the file anew, under a lock, to keep what other searches have saved.
-func (s store) put(key string, r *record) (err error) {
+// compact removes the records that later ones have replaced.
+func (s store) compact() error {
+	return s.locked(func(path string) error { return s.rewrite(path, nil) })
+}
+
+// rewrite replaces the file atomically. It reads the file anew, to keep what other searches have saved.
+func (s store) rewrite(path string, added []record) error {
+	records, err := s.load()
+	if err != nil {
+		return err
+	}
+	text, err := encodeRecords(current(append(records, added...)))
+	if err != nil {
+		return err
+	}
+	return atomic.WriteFile(path, bytes.NewReader(append([]byte(storeHeader), text...)))
+}
+
+// locked calls write with the file's own path, while no other search writes it.
+func (s store) locked(write func(path string) error) error {
 	if s == "" {
 		return nil
 	}
@@ -159,37 +174,16 @@ func (s store) put(key string, r *record) (err error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil { // or the link would be replaced
 		path = target
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return fmt.Errorf("saving to %s: %w", s, err)
-	}
 	lock := flock.New(path+".lock", flock.SetPermissions(0o666))
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("saving to %s: %w", s, err)
+	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	if err == nil {
+		err = lock.Lock()
 	}
-	defer func() { err = errors.Join(err, lock.Close()) }()
-	records, err := s.load()
+	if err == nil {
+		err = errors.Join(write(path), lock.Close())
+	}
 	if err != nil {
-		return err
-	}
-	var text bytes.Buffer
-	if err := indented(&text).Encode(storeFile{storeFormat, storeVersion, merged(records, key, r)}); err != nil {
-		return err
-	}
-	if err := replaceFile(path, &text); err != nil {
 		return fmt.Errorf("saving to %s: %w", s, err)
 	}
 	return nil
-}
-
-// replaceFile first opens the file as any program would, so that a new one gets the usual permissions and one that is
-// read-only is refused.
-func replaceFile(path string, content io.Reader) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	if err := f.Close(); err != nil {
-		return err
-	}
-	return atomic.WriteFile(path, content)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 	"sync"
@@ -27,9 +28,16 @@ func writeStore(t *testing.T, text string) store {
 	return store(path)
 }
 
-func timed(key string) *record { return &record{Key: key, Median: 2, Low: 1, High: 3, Samples: 3} }
+func timed(key string) record { return record{Key: key, Median: 2, Low: 1, High: 3, Samples: 3} }
 
-func TestVersion1IsReadAndWrittenAsItWas(t *testing.T) {
+func wantRecords(t *testing.T, got []record, want ...record) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestVersion1IsReadAndMigratedWhole(t *testing.T) {
 	s := Search{Source: "kernel void k(global float *y) {}\n", Build: oclrun.BuildOptions{Flags: []string{"-w"}}}
 	text, flags, err := s.expand(Config{Defines: map[string]any{"TILE": 8}})
 	ocltest.Check(t, err)
@@ -37,19 +45,59 @@ func TestVersion1IsReadAndWrittenAsItWas(t *testing.T) {
 		&Case{Size: ocl.Dim(1024).Group(64), Args: []any{ramp(1024, 1)}, Verify: func() error { return nil }})
 
 	records := ocltest.Must(store(fixture).load())(t)
-	ocltest.WantEqual(t, records[:1], []record{{
+	wantRecords(t, records[:1], record{
 		Key: key, Config: "TILE=8 group=64", Name: "k TILE=8 group=64", Range: "Dim(1024).Group(64)", Device: "Some GPU",
 		Driver: "Some Platform 1.2", Precision: oclrun.Single, Median: 1500, Low: 1490, High: 1520, Samples: 12, Stop: Steady,
-	}})
+	})
 	if len(records) != 3 || records[1].Failed != Verify || records[2].Begun != 1 {
 		t.Fatalf("got %+v", records)
 	}
-	again := writeStore(t, "")
-	for _, r := range records {
-		ocltest.Check(t, again.put(r.Key, &r))
+	migrated := writeStore(t, readText(t, fixture))
+	ocltest.Check(t, migrated.append(timed("new")))
+	wantRecords(t, ocltest.Must(migrated.load())(t), append(records, timed("new"))...)
+	if text := readText(t, string(migrated)); !strings.HasPrefix(text, storeHeader) || strings.Count(text, "\n") != 5 {
+		t.Errorf("it is written as:\n%s", text)
 	}
-	if got := readText(t, string(again)); got != readText(t, fixture) {
-		t.Errorf("it is written as:\n%s", got)
+}
+
+func TestVersion2IsReadAndWrittenAsItWas(t *testing.T) {
+	const fixture = "testdata/store-v2.json"
+	again := writeStore(t, "")
+	ocltest.Check(t, again.append(ocltest.Must(store(fixture).load())(t)...))
+	ocltest.WantText(t, readText(t, string(again)), readText(t, fixture))
+
+	s := Search{Source: "kernel void k(global float *y) {}\n"}
+	text, flags, err := s.expand(Config{Defines: map[string]any{"TILE": 8}})
+	ocltest.Check(t, err)
+	ocltest.WantText(t, identity{text: text, flags: flags}.sourceDigest(), ocltest.Must(again.load())(t)[0].Source)
+}
+
+func TestASearchOnlyAppendsToALargeStore(t *testing.T) {
+	s, _ := doubling(t)
+	others := make([]record, 100)
+	for i := range others {
+		others[i] = timed(strconv.Itoa(i))
+	}
+	ocltest.Check(t, store(s.Store).append(others...))
+	before, text := ocltest.Must(os.Stat(s.Store))(t), readText(t, s.Store)
+	s.Progress = func(Progress) {
+		if !os.SameFile(before, ocltest.Must(os.Stat(s.Store))(t)) {
+			t.Error("the file has been replaced")
+		}
+	}
+	ocltest.Must(Tune(t.Context(), s))(t)
+	records := ocltest.Must(store(s.Store).load())(t)
+	if !strings.HasPrefix(readText(t, s.Store), text) || len(records) != 106 || len(current(records)) != 103 {
+		t.Errorf("the file has %d records, of which %d count", len(records), len(current(records)))
+	}
+}
+
+func TestALineThatACrashHasCutShortIsDropped(t *testing.T) {
+	whole := storeHeader + string(ocltest.Must(encodeRecords([]record{timed("a"), timed("b")}))(t))
+	for cut, want := range map[int][]record{1: {timed("a"), timed("b")}, 2: {timed("a")}, 40: {timed("a")}} {
+		s := writeStore(t, whole[:len(whole)-cut])
+		ocltest.Check(t, s.append(timed("c")))
+		wantRecords(t, ocltest.Must(s.load())(t), append(want, timed("c"))...)
 	}
 }
 
@@ -57,18 +105,19 @@ func TestAStoreAsAnEditorSavesIt(t *testing.T) {
 	text, want := readText(t, fixture), ocltest.Must(store(fixture).load())(t)
 	utf16 := ocltest.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text))(t)
 	for _, saved := range []string{"\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"), utf16} {
-		ocltest.WantEqual(t, ocltest.Must(writeStore(t, saved).load())(t), want)
+		wantRecords(t, ocltest.Must(writeStore(t, saved).load())(t), want...)
 	}
 }
 
 func TestADamagedStoreIsReportedAndLeftInPlace(t *testing.T) {
 	good := readText(t, fixture)
 	for phrase, text := range map[string]string{
-		"unexpected end":     good[:len(good)/2],
+		"unexpected EOF":     good[:len(good)/2],
 		"invalid character":  "kernel void k() {}",
-		"after top-level":    good + good,
+		"after trial 3":      good + good,
+		"after trial 0":      storeHeader + "{\"key\":\n{}\n",
 		`"format" is not`:    `{"version": 1}`,
-		"its version is 2":   strings.Replace(good, `"version": 1`, `"version": 2, "new": true`, 1),
+		"its version is 3":   strings.Replace(good, `"version": 1`, `"version": 3, "new": true`, 1),
 		`unknown field "my"`: strings.Replace(good, `"begun"`, `"my": 1, "begun"`, 1),
 		"trial 1 lacks":      strings.Replace(good, "1500", "-1500", 1),
 		"trial 2 lacks":      strings.Replace(good, `"verify"`, `""`, 1),
@@ -78,7 +127,7 @@ func TestADamagedStoreIsReportedAndLeftInPlace(t *testing.T) {
 		s.Store, s.Fresh = string(writeStore(t, text)), len(phrase)%2 == 0
 		tuning, err := Tune(t.Context(), s)
 		ocltest.WantError(t, err, s.Store, phrase, "it is unchanged")
-		if !errors.Is(err, ErrBadStore) || !errors.Is(store(s.Store).put("k", timed("k")), ErrBadStore) ||
+		if !errors.Is(err, ErrBadStore) || !errors.Is(store(s.Store).compact(), ErrBadStore) ||
 			len(tuning.Trials) != 0 || readText(t, s.Store) != text {
 			t.Errorf("%s: got %v, and the file holds %s", phrase, err, readText(t, s.Store))
 		}
@@ -91,7 +140,7 @@ func TestSearchesThatShareAStoreLoseNothing(t *testing.T) {
 	for i := range 12 {
 		group.Go(func() {
 			_, err := s.load() // which never sees half a file
-			if err = errors.Join(err, s.put(strconv.Itoa(i), timed(strconv.Itoa(i)))); err != nil {
+			if err = errors.Join(err, s.append(timed(strconv.Itoa(i))), s.compact()); err != nil {
 				t.Error(err)
 			}
 		})
@@ -106,19 +155,19 @@ func TestSearchesThatShareAStoreLoseNothing(t *testing.T) {
 }
 
 func TestOnlyAnOutcomeReplacesAnOutcome(t *testing.T) {
-	old, begun, newer := *timed("k"), record{Key: "k", Begun: 1}, record{Key: "k", Failed: Build}
-	ocltest.WantEqual(t, merged([]record{old}, "k", &begun), []record{old})
-	ocltest.WantEqual(t, merged([]record{old}, "k", nil), []record{old})
-	ocltest.WantEqual(t, merged([]record{old}, "k", &newer), []record{newer})
-	ocltest.WantEqual(t, merged([]record{begun, *timed("other")}, "k", nil), []record{*timed("other")})
+	old, begun, withdrawn, newer := timed("k"), record{Key: "k", Begun: 1}, record{Key: "k"}, record{Key: "k", Failed: Build}
+	wantRecords(t, current([]record{old, begun}), old)
+	wantRecords(t, current([]record{old, begun, withdrawn}), old)
+	wantRecords(t, current([]record{old, timed("other"), begun, newer}), timed("other"), newer)
+	wantRecords(t, current([]record{begun, timed("other"), withdrawn}), timed("other"))
 }
 
 func TestAStoreKeepsItsLinkAndItsPermissions(t *testing.T) {
 	target, link := writeStore(t, ""), filepath.Join(t.TempDir(), "link.json")
 	ocltest.Check(t, os.Chmod(string(target), 0o640))
 	ocltest.Check(t, os.Symlink(string(target), link))
-	ocltest.Check(t, store(link).put("k", timed("k")))
-	ocltest.WantEqual(t, ocltest.Must(target.load())(t), []record{*timed("k")})
+	ocltest.Check(t, store(link).append(timed("k")))
+	wantRecords(t, ocltest.Must(target.load())(t), timed("k"))
 	if mode := ocltest.Must(os.Stat(string(target)))(t).Mode(); mode != 0o640 {
 		t.Errorf("the mode is now %v", mode)
 	}

@@ -25,55 +25,79 @@ type searchError struct{ error }
 
 func (e searchError) Unwrap() error { return e.error }
 
-// try makes one trial and saves it. It returns only the errors that end the search.
+// try makes one trial, or measures it again, and saves it. It returns only the errors that end the search.
 func (t *tuner) try(ctx context.Context, point int) error {
-	config, file := t.space.config(point), store(t.Store)
+	config := t.space.config(point)
+	_, t.remeasured[point] = t.times[point]
 	c, err := t.caseFor(config)
 	if err != nil {
 		t.add(point, t.blank(config, &c).failedAt(Setup, err))
 		return nil
 	}
-	key, err := t.key(config, &c)
+	r, err := t.recordOf(config, &c) // as it stands, it withdraws a beginning
 	if err != nil {
 		return err
 	}
-	// A kernel that writes out of bounds on a CPU takes the process with it, and would do so at every resumption.
-	beginning := recordOf(key, t.blank(config, &c))
-	beginning.Begun = t.begun[key] + 1
-	if err := file.put(key, &beginning); err != nil {
+	if err := t.saveBeginning(r); err != nil {
 		return err
 	}
 	trial, err := t.run(ctx, point, config, &c)
 	if err != nil && (ctx.Err() != nil || errors.Is(err, oclrun.ErrClosed) || errors.As(err, new(searchError))) {
-		return errors.Join(cmp.Or(ctx.Err(), err), file.put(key, nil))
+		return errors.Join(cmp.Or(ctx.Err(), err), t.save(r))
 	}
-	outcome := recordOf(key, trial)
-	saved := &outcome
-	if errors.Is(err, oclrun.ErrOutOfMemory) || !outcome.valid() { // it may well work another time
-		saved = nil
+	outOfMemory := errors.Is(err, oclrun.ErrOutOfMemory) // it may well work another time
+	if outOfMemory && t.remeasured[point] {
+		return t.save(r) // the first time stands
 	}
-	saveErr := file.put(key, saved)
+	if outcome := r.with(trial.Result); !outOfMemory && outcome.valid() {
+		r = outcome
+		r.Kernel, r.Remeasured = cmp.Or(r.Kernel, c.Kernel.Name()), t.remeasured[point]
+	}
+	saveErr := t.save(r)
 	if t.add(point, trial); errors.Is(err, oclrun.ErrDeviceLost) || errors.Is(err, errNotRestored) {
 		return errors.Join(fmt.Errorf("%s: %w", trial.Name, err), saveErr)
 	}
 	return saveErr
 }
 
+// saveBeginning counts the beginnings of a trial. A kernel that writes out of bounds on a CPU takes the process with it,
+// and would do so at every resumption.
+func (t *tuner) saveBeginning(r record) error {
+	if t.supervisor != nil { // which sees why a process ends; but an unwritable store is still found before the trial
+		return t.save()
+	}
+	r.Begun = t.begun[r.Key] + 1
+	return t.save(r)
+}
+
 // run returns the trial of a configuration, and the error that it has failed with, if any.
 func (t *tuner) run(ctx context.Context, point int, config Config, c *Case) (_ Trial, err error) {
+	t.announce(config, Build)
 	if c.Kernel, err = t.kernel(point, config); err != nil {
 		return t.blank(config, c).failedAt(Build, err), err
 	}
 	c.Sampling.Budget = cmp.Or(c.Sampling.Budget, trialBudget)
-	until := ruleFor(c.Sampling)
-	if best, ok := t.tuning.Best(); ok {
+	until, verified := ruleFor(c.Sampling), c.Verify != nil
+	if t.remeasured[point] {
+		until.least, c.Verify = steadySamples, nil // its result has passed
+	} else if best, ok := t.tuning.Best(); ok {
 		until.rival = best.Kernel.Median
 	}
-	r, err := measure(ctx, c, until, false)
+	beforeRun := func() { t.announce(config, Launch) }
+	beforeRun()
+	r, err := measure(context.WithValue(ctx, beforeRunKey{}, beforeRun), c, until, false)
 	if err != nil {
 		return t.blank(config, c).failedAt(stageOf(err, Launch), err), err
 	}
+	r.Verified = verified
 	return Trial{Config: config, Result: r}, nil
+}
+
+// announce tells the supervisor, if there is one, what to blame if the process now hangs or ends.
+func (t *tuner) announce(config Config, stage Stage) {
+	if t.supervisor != nil {
+		t.supervisor.Begin(Trial{Config: config, Result: Result{Failed: stage}})
+	}
 }
 
 func (t *tuner) kernel(point int, config Config) (*oclrun.Kernel, error) {

@@ -5,25 +5,31 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/oclrun/oclrun/internal/supervise"
 )
 
 // Tune builds, verifies and times the configurations of a search, and ranks them by the kernel's median time. One that
 // fails is a Trial with its reason, and the search goes on; if none works, that is an error. The Case's arguments are
-// left as they were.
+// left as they were. Leaders whose times are in doubt are measured a second time; see [Tuning.Ties].
 //
 // If ctx ends, or the device is lost, Tune returns the trials so far with the error. With a Store, the same call then
 // resumes the search; after a whole search, it returns the result without building anything.
 func Tune(ctx context.Context, s Search) (Tuning, error) {
-	t := &tuner{Search: s, start: time.Now(), times: map[int]time.Duration{}, begun: map[string]int{}}
+	t := &tuner{
+		Search: s, start: time.Now(), supervisor: supervise.From[Trial](ctx),
+		points: map[string]int{}, times: map[int]time.Duration{}, remeasured: map[int]bool{}, begun: map[string]int{},
+	}
 	err := t.plan(ctx)
 	if err == nil {
 		err = t.resume(ctx)
 	}
 	if err == nil {
-		err = t.search(ctx)
+		err = errors.Join(t.search(ctx), t.tidy())
 	}
 	best, ok := t.tuning.Best()
 	if !ok {
@@ -57,9 +63,16 @@ type tuner struct {
 	total    int // trials to make
 	programs *simplelru.LRU[int, built]
 
-	tuning Tuning
-	times  map[int]time.Duration // by point
-	begun  map[string]int        // by key: how often an earlier process has ended within the trial
+	supervisor *supervise.Supervisor[Trial] // or nil
+
+	tuning     Tuning
+	points     map[string]int        // by configuration
+	times      map[int]time.Duration // by point
+	remeasured map[int]bool          // by point
+	begun      map[string]int        // by key: how often an earlier process has ended within the trial
+
+	// The store's records that counted at the start, those that did not, and those added since.
+	loaded, replaced, saved int
 }
 
 func (t *tuner) plan(ctx context.Context) (err error) {
@@ -105,73 +118,12 @@ func (t *tuner) checkMistakes() error {
 	return nil
 }
 
-// resume takes in the stored trials that belong to this search.
-func (t *tuner) resume(ctx context.Context) error {
-	records, err := store(t.Store).load()
-	if err != nil || t.Fresh || len(records) == 0 {
-		return err
-	}
-	byKey, configs := map[string]*record{}, map[string]bool{}
-	for i, r := range records {
-		byKey[r.Key], configs[r.Config] = &records[i], true
-	}
-	var points []int
-	var trials []Trial
-	for _, point := range t.strategy.order {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		// A key takes a pass over the source, so it is worked out only where it may be found.
-		if config := t.space.config(point); configs[config.String()] {
-			if trial, ok := t.recall(config, byKey); ok {
-				points, trials = append(points, point), append(trials, trial)
-			}
-		}
-	}
-	t.total = max(t.total, len(points))
-	for i, point := range points {
-		t.add(point, trials[i])
-	}
-	return nil
-}
-
-// mostBeginnings is how often a trial may be cut short before it takes the blame. Once can be a power cut.
-const mostBeginnings = 2
-
-var errEndedProcess = errors.New("the process has ended twice during this trial, so it crashes or hangs the driver")
-
-func (t *tuner) recall(config Config, records map[string]*record) (Trial, bool) {
-	c, err := t.caseFor(config)
-	if err != nil {
-		return Trial{}, false
-	}
-	key, err := t.key(config, &c)
-	r := records[key]
-	if err != nil || r == nil {
-		return Trial{}, false
-	}
-	trial := t.blank(config, &c)
-	trial.Stored = true
-	if r.fill(&trial.Result); r.Begun >= mostBeginnings {
-		trial = trial.failedAt(Launch, errEndedProcess)
-	} else if r.Begun > 0 {
-		t.begun[key] = r.Begun
-		return Trial{}, false
-	}
-	trial.Verified = c.Verify != nil && trial.Failed == ""
-	return trial, true
-}
-
-// blank returns a trial that has no outcome yet.
-func (t *tuner) blank(config Config, c *Case) Trial {
-	trial := Trial{Config: config, Result: c.label(t.Runtime)}
-	if c.Kernel == nil {
-		trial.Precision = t.precision()
-	}
-	return trial
-}
-
+// add ranks a trial, in place of any earlier one of its point.
 func (t *tuner) add(point int, trial Trial) {
+	if _, again := t.times[point]; again {
+		t.tuning.Trials = slices.DeleteFunc(t.tuning.Trials, func(old Trial) bool { return t.pointOf(old) == point })
+	}
+	t.points[fmt.Sprintf("%#v", trial.Config)] = point
 	if t.times[point] = trial.Kernel.Median; trial.Failed != "" {
 		t.times[point] = failed
 	}
@@ -181,17 +133,41 @@ func (t *tuner) add(point int, trial Trial) {
 	}
 }
 
+func (t *tuner) pointOf(trial Trial) int { return t.points[fmt.Sprintf("%#v", trial.Config)] }
+
 func (t *tuner) search(ctx context.Context) error {
 	defer t.programs.Purge()
-	// However small the budget, each call gets further than the last.
-	for first := true; len(t.times) < t.total && (first || t.Budget == 0 || time.Since(t.start) < t.Budget); first = false {
+	// However small the budget, each search gets further than the last. A supervisor's later process is the same search.
+	for first := len(t.supervised()) == 0; first || !t.hasSpent(1); first = false {
+		point, ok := t.next(first)
+		if !ok {
+			return nil
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		point, _ := t.strategy.next(t.times)
 		if err := t.try(ctx, point); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (t *tuner) hasSpent(share float64) bool {
+	return t.Budget > 0 && time.Since(t.start).Seconds() >= share*t.Budget.Seconds()
+}
+
+// next returns a new point or, once there is none or the budget is nearly spent, a leader to measure again.
+func (t *tuner) next(first bool) (point int, ok bool) {
+	const forNewTrials = 0.85 // of the budget
+	complete := len(t.times) >= t.total
+	if complete || !first && t.hasSpent(forNewTrials) {
+		if leader, ok := doubtful(t.tuning, func(trial Trial) bool { return t.remeasured[t.pointOf(trial)] }); ok {
+			return t.pointOf(leader), true
+		}
+	}
+	if complete {
+		return 0, false
+	}
+	return t.strategy.next(t.times)
 }

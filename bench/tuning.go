@@ -27,6 +27,17 @@ func (t Tuning) Best() (Trial, bool) {
 	return t.Trials[0], true
 }
 
+// Ties returns the trials that cannot be told from the best, since their intervals overlap its own. The fastest is first.
+func (t Tuning) Ties() []Trial {
+	best, ok := t.Best()
+	if !ok {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(t.Trials[1:]), func(trial Trial) bool {
+		return trial.Failed != "" || trial.Kernel.Low > best.Kernel.High
+	})
+}
+
 // Results returns the results of the trials, for Write.
 func (t Tuning) Results() []Result {
 	results := make([]Result, len(t.Trials))
