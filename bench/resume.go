@@ -71,14 +71,14 @@ func (t *tuner) resume(ctx context.Context) error {
 func (t *tuner) supervised() map[string]Trial {
 	trials := map[string]Trial{}
 	if t.supervisor != nil {
-		for _, trial := range slices.Concat(t.supervisor.Made, t.supervisor.CutShort) {
+		for _, trial := range t.supervisor.Trials {
 			trials[trial.Config.String()] = trial
 		}
 	}
 	return trials
 }
 
-// completed labels a trial that was cut short, and adds its record to unsaved. Any other trial is complete already.
+// completed labels a trial that has ended its process, and adds its record to unsaved. Any other trial is complete already.
 func (t *tuner) completed(trial Trial, unsaved []record) (Trial, []record) {
 	if trial.Device != "" {
 		return trial, unsaved

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
 	"github.com/oclrun/oclrun"
@@ -19,14 +18,11 @@ import (
 type bencher struct {
 	timing
 	roofline string
-
-	shapes  []shape
-	kernels map[*oclrun.Runtime]*oclrun.Kernel
-	failure error // the first
+	tuned    *tunedCall
 }
 
 func (a *app) benchCommand() *cobra.Command {
-	b := &bencher{kernels: map[*oclrun.Runtime]*oclrun.Kernel{}}
+	b := new(bencher)
 	c := b.command(a, &cobra.Command{
 		Use:   "bench FILE --size N[,N,N] [flags] name=value...",
 		Short: "Time a kernel, its transfers and the whole call",
@@ -35,72 +31,97 @@ func (a *app) benchCommand() *cobra.Command {
 		Example: `  oclrun bench saxpy.cl --size 1e6 y=random:size x=random:size a=2.5
   oclrun bench saxpy.cl --size 1e4 --size 1e5 --size 1e6 --precision single,double \
       y=random:size x=random:size a=2.5 --flops '2*size' --plot scaling.svg`,
-	}, time.Second, b.run)
+	}, time.Second, b)
+	b.tuned = newTunedCall(&b.call, c)
 	c.Flags().StringVar(&b.roofline, "roofline", "", "draw a roofline in a `FILE` (.svg or .png); it needs --bytes and --flops")
 	return c
 }
 
-func (b *bencher) run(ctx context.Context) error {
+func (b *bencher) lead(ctx context.Context) error {
+	if len(b.groups) > 1 {
+		return errors.New("give one --group; tune compares several")
+	}
+	if b.roofline != "" && (b.bytes == "" || b.flops == "") {
+		return errors.New("--roofline needs both --bytes and --flops")
+	}
+	if err := checkPicture("--roofline", &b.roofline); err != nil {
+		return err
+	}
+	var results []bench.Result
+	show, finish := b.progressBar()
+	err := b.app.delegate(ctx, order{}, 0, func(m message) {
+		m.Result.Reason = reword(m.Result.Reason)
+		results = append(results, *m.Result)
+		show(m)
+	})
+	if finish(); !slices.ContainsFunc(results, hasTime) {
+		return err
+	}
+	// The pictures come first, since the reader of the standard output may never take it.
+	return errors.Join(err, draw(b.plot, func() (*plot.Figure, error) { return plot.Scaling(results) }),
+		draw(b.roofline, func() (*plot.Figure, error) { return plot.Roofline(results) }),
+		bench.Write(b.app.stdout, b.format, results...))
+}
+
+func hasTime(r bench.Result) bool { return r.Failed == "" }
+
+func (b *bencher) measure(ctx context.Context) error {
 	sweep, err := b.plan()
 	if err != nil {
 		return err
 	}
-	var results []bench.Result
-	total := len(sweep.Sizes) * max(len(sweep.Devices), 1) * max(len(sweep.Precisions), 1)
-	err = b.measuring(total, func(bar *progressbar.ProgressBar) (err error) {
-		done := 0
-		sweep.Case = func(rt *oclrun.Runtime, _ int) (bench.Case, error) { // two shapes may have the same size
-			c, err := b.caseFor(rt, b.shapes[done%len(b.shapes)])
-			b.failure = cmp.Or(b.failure, err)
-			return c, err
+	var failure error // the first
+	done, total := 0, len(sweep.Sizes)*max(len(sweep.Devices), 1)*max(len(sweep.Precisions), 1)
+	sweep.Case = func(rt *oclrun.Runtime, _ int) (bench.Case, error) { // two shapes may have the same size
+		c, err := b.caseFor(rt, b.sizes[done%len(b.sizes)])
+		failure = cmp.Or(failure, err)
+		return c, err
+	}
+	sweep.Progress = func(r bench.Result) {
+		if done++; r.Range == "" && b.sizesNeedDevice() {
+			r.N = 0 // it was never worked out
 		}
-		sweep.Progress = func(bench.Result) { done++; _ = bar.Set(done) }
-		results, err = sweep.Run(ctx)
-		return err
-	})
-	if !slices.ContainsFunc(results, func(r bench.Result) bool { return r.Failed == "" }) {
-		return cmp.Or(b.failure, err) // a mistake on the command line is told once, not for each case
+		b.app.parent.send(message{Result: &r, Done: done, Total: total})
 	}
-	for i := range results {
-		results[i].Reason = reword(results[i].Reason)
+	results, err := sweep.Run(ctx)
+	if !slices.ContainsFunc(results, hasTime) {
+		return cmp.Or(failure, err) // a mistake on the command line is told once, not for each case
 	}
-	return errors.Join(err, bench.Write(b.app.stdout, b.format, results...),
-		draw(b.plot, func() (*plot.Figure, error) { return plot.Scaling(results) }),
-		draw(b.roofline, func() (*plot.Figure, error) { return plot.Roofline(results) }))
+	return err
 }
 
+// sizesNeedDevice reports whether a size may depend on a kernel's types, or on what has been tuned for it.
+func (b *bencher) sizesNeedDevice() bool { return b.tuned.store != "" || b.asksForArrays() }
+
+// plan finds a mistake in any size before the time is spent on the others, where it can.
 func (b *bencher) plan() (sweep bench.Sweep, err error) {
-	if len(b.groups) > 1 {
-		return sweep, errors.New("give one --group; tune compares several")
-	}
-	if b.roofline != "" && (b.bytes == "" || b.flops == "") {
-		return sweep, errors.New("--roofline needs both --bytes and --flops")
-	}
 	for _, size := range b.sizes {
-		s, err := b.measurable(size, first(b.groups), b.options().Defines)
-		if err != nil {
-			return sweep, err
+		n := 1 // until caseFor gives the true one
+		if !b.sizesNeedDevice() {
+			s, err := b.shapeOf(nil, size, bench.Config{})
+			if err = cmp.Or(err, s.checkMeasurable(size)); err != nil {
+				return sweep, err
+			}
+			n = array.Count(s.size)
 		}
-		b.shapes, sweep.Sizes = append(b.shapes, s), append(sweep.Sizes, array.Count(s.size))
+		sweep.Sizes = append(sweep.Sizes, n)
 	}
 	sweep.Devices = b.devices
 	sweep.Precisions, err = b.parsePrecisions()
-	return sweep, cmp.Or(err, checkPicture("--roofline", &b.roofline))
+	return sweep, err
 }
 
-func (b *bencher) caseFor(rt *oclrun.Runtime, s shape) (c bench.Case, err error) {
-	if b.kernels[rt] == nil {
-		if b.kernels[rt], err = b.build(rt, b.options()); err != nil {
-			return c, err
-		}
+func (b *bencher) caseFor(rt *oclrun.Runtime, size string) (c bench.Case, err error) {
+	k, s, err := b.tuned.prepare(rt, size)
+	if err = cmp.Or(err, s.checkMeasurable(size)); err != nil {
+		return c, err
 	}
-	c.Kernel = b.kernels[rt]
-	b.app.noteWarnings(c.Kernel)
-	arguments, err := b.arguments(c.Kernel, s)
+	c.Kernel, c.Size, c.N = k, s.Range, array.Count(s.size)
+	arguments, err := b.arguments(k, s)
 	if err != nil {
 		return c, err
 	}
-	want, err := b.expected(c.Kernel, s, arguments)
+	want, err := b.expected(k, s, arguments)
 	c.Verify = want.verifier(arguments, b.tolerance)
 	return c, cmp.Or(err, b.fill(&c, s, arguments))
 }

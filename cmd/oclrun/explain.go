@@ -16,6 +16,7 @@ var (
 		"oclrun: ", "",
 		"bench: tune: ", "",
 		"bench: sweep: ", "",
+		"bench: lookup: ", "",
 		"as in ocl.Dim(n).Group(size)", "with --group",
 		"use ocl.Dim with as many", "give --size as many",
 		"choose a Group", "choose a --group",

@@ -16,8 +16,11 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 )
@@ -25,29 +28,42 @@ import (
 // version is set by scripts/dist. go install records the module's own.
 var version string
 
-func main() { os.Exit(execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	// A closed pipe then fails a write, instead of ending the process before it has saved its files.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+}
 
 // An app is one run of the command.
 type app struct {
 	stdout, stderr io.Writer
+	args           []string
+	parent         *parent // or nil, unless this is a child
 	json           bool
 	noted          map[string]bool
 }
 
+func (a *app) execute(ctx context.Context) error {
+	a.noted = map[string]bool{}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, a.args...)) // for nil, cobra would read os.Args
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	refuseUnknownShells(root)
+	return root.ExecuteContext(ctx)
+}
+
 // execute runs the command, and returns its exit status.
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
-	a := &app{stdout: stdout, stderr: stderr, noted: map[string]bool{}}
-	root := a.rootCommand()
-	root.SetArgs(append([]string{}, args...)) // for nil, cobra would read os.Args
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	refuseUnknownShells(root)
-	switch err := root.ExecuteContext(ctx); {
+	a := &app{stdout: stdout, stderr: stderr, args: args}
+	switch err := a.execute(ctx); {
 	case err == nil:
 		return 0
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(stderr, "oclrun: interrupted")
 		return 130 // as a shell reports SIGINT
+	case errors.Is(err, syscall.EPIPE) && !strings.Contains(err.Error(), "\n"): // and nothing else has failed
+		return 141 // as a shell reports SIGPIPE
 	default:
 		fmt.Fprintln(stderr, "oclrun:", explain(err))
 		return 1
@@ -70,6 +86,9 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
 	root.AddCommand(a.devicesCommand(), a.inspectCommand(), a.runCommand(), a.benchCommand(), a.tuneCommand())
+	for _, c := range root.Commands() {
+		refuseRepeatedFlags(c)
+	}
 	return root
 }
 
@@ -93,10 +112,14 @@ func moduleVersion() string {
 
 // note tells the user something once, however many calls give rise to it.
 func (a *app) note(text string) {
-	if !a.noted[text] {
-		a.noted[text] = true
+	switch {
+	case a.noted[text]:
+	case a.parent != nil:
+		a.parent.send(message{Note: text})
+	default:
 		fmt.Fprintln(a.stderr, "oclrun: note:", text)
 	}
+	a.noted[text] = true
 }
 
 func (a *app) printJSON(v any) error {

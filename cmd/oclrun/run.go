@@ -2,8 +2,10 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
@@ -17,6 +19,7 @@ import (
 
 type runner struct {
 	call
+	tuned   *tunedCall
 	saves   []string
 	noGuard bool
 }
@@ -31,19 +34,16 @@ func (a *app) runCommand() *cobra.Command {
 		Example: `  oclrun run saxpy.cl --size 3 y=1,2,3 x=4,5,6 a=2.5
   oclrun run sum.cl --size 1024 sums=zeros:4 v=@data.csv:height tmp=local:256
   oclrun run blur.cl --size 640,480 src=@photo.png dst=zeros:640,480 --save dst=out.png`,
-	}, func(*cobra.Command) error { return r.run() })
-	c.Flags().StringArrayVar(&r.saves, "save", nil, "save an array, as `name=FILE` (.npy, .csv or .png)")
+	}, func(c *cobra.Command) error { return r.run(c.Context()) })
+	r.tuned = newTunedCall(&r.call, c)
+	c.Flags().StringArrayVar(&r.saves, "save", nil, "save an array, as `name=FILE` (.npy, .csv or .png); - is CSV on the standard output, and npy:- and png:- the others")
 	c.Flags().BoolVar(&r.noGuard, "no-guard", false, "do not look for writes outside the arguments, which takes memory and time")
 	return c
 }
 
-func (r *runner) run() error {
+func (r *runner) run(ctx context.Context) error {
 	if len(r.sizes) > 1 || len(r.groups) > 1 {
 		return errors.New("give one --size and one --group, with commas between dimensions; bench and tune compare several")
-	}
-	s, err := r.shape(r.sizes[0], first(r.groups), r.options().Defines)
-	if err != nil {
-		return err
 	}
 	if r.noGuard {
 		if err := overrideGuard(); err != nil {
@@ -55,28 +55,36 @@ func (r *runner) run() error {
 		return err
 	}
 	defer rt.Close()
-	k, err := r.build(rt, r.options())
+	k, s, err := r.tuned.prepare(rt, r.sizes[0])
 	if err != nil {
 		return err
 	}
-	r.app.noteWarnings(k)
-	return r.launch(k, s)
+	return r.launch(ctx, k, s)
 }
 
-func (r *runner) launch(k *oclrun.Kernel, s shape) error {
+func (r *runner) launch(ctx context.Context, k *oclrun.Kernel, s shape) error {
 	arguments, err := r.arguments(k, s)
 	if err != nil {
 		return err
 	}
-	saves, err := planSaves(r.saves, arguments, s.size)
+	saves, err := r.app.planSaves(r.saves, arguments, s.size)
 	if err != nil {
 		return err
 	}
-	if err := r.app.keepingStdoutIf(r.app.json, func() error { return oclrun.Run(k, s.Range, argument.Values(arguments)...) }); err != nil {
+	shown, w := outputs(arguments), r.app.stdout
+	piped := slices.IndexFunc(saves, saving.isPiped)
+	if piped >= 0 { // the standard output holds that array alone
+		w = r.app.stderr
+		shown = slices.DeleteFunc(shown, func(a argument.Argument) bool {
+			return slices.ContainsFunc(saves, func(s saving) bool { return s.from.Param.Name == a.Param.Name })
+		})
+	}
+	run := func() error { return oclrun.Run(k, s.Range, argument.Values(arguments)...) }
+	if err := r.app.keepingStdoutIf(r.app.json || piped >= 0, run); err != nil {
 		return err
 	}
 	// Each is tried whatever becomes of the other, since the result may have taken long.
-	return errors.Join(r.app.save(saves), r.app.printOutputs(outputs(arguments)))
+	return errors.Join(r.app.save(ctx, saves), r.app.printOutputs(w, shown))
 }
 
 // outputs returns the arguments that the kernel may write.
@@ -84,8 +92,8 @@ func outputs(arguments []argument.Argument) []argument.Argument {
 	return slices.DeleteFunc(slices.Clone(arguments), func(a argument.Argument) bool { return !a.Param.Writable || !a.HasArray() })
 }
 
-func (a *app) printOutputs(outputs []argument.Argument) error {
-	w, before := bufio.NewWriter(a.stdout), "{" // Flush reports any failure to write
+func (a *app) printOutputs(to io.Writer, outputs []argument.Argument) error {
+	w, before := bufio.NewWriter(to), "{" // Flush reports any failure to write
 	for _, output := range outputs {
 		values, err := output.Array()
 		if err != nil {

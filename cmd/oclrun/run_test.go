@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"image"
 	"image/color"
 	"image/png"
@@ -10,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/oclrun/oclrun/bench"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -96,6 +99,10 @@ func TestRunRefusals(t *testing.T) {
 		"run saxpy.cl --size 1 --precision quad":                          "use best, single or double",
 		"run saxpy.cl --size 1 --device abacus":                           "no OpenCL device matches",
 		"run saxpy.cl --size 1 --decimal dot":                             "point or comma",
+		"run saxpy.cl --size len(x) y=1 x=random:size a=1":                "x=random:size depends on the range in turn",
+		"run saxpy.cl --size 1 --missing none":                            "such as nan or 0",
+		"run saxpy.cl --size 1 y=1 x=1 a=1 --save y=- --json":             "choose one",
+		"run saxpy.cl --size 1 y=1 x=1 a=1 --save y=- --save x=npy:-":     "the same file",
 		"run absent.cl --size 1":                                          "absent.cl",
 		"run bad.cl --size 1 a=1":                                         "bad.cl:3:",
 		"run plain.cl --size 1":                                           "(ids, sum, tiled, wide); ask for one by name, with --kernel",
@@ -128,4 +135,74 @@ func TestSaveReplacesAllOrNothing(t *testing.T) {
 	ocltest.Check(t, os.Chmod("y.csv", 0o400))
 	wantFailure(t, call, "read-only")
 	ocltest.WantEqual(t, ocltest.Must(filepath.Glob(".oclrun-*"))(t), nil)
+}
+
+func TestSizesFromArrays(t *testing.T) {
+	inFolder(t, "m.csv", "1,2,3\n4,5,6\n", "turn.cl", `kernel void turn(global float *o, global const float *m, int rows) {
+		o[get_global_id(0) * rows + get_global_id(1)] = m[get_global_id(1) * get_global_size(0) + get_global_id(0)];
+	}`)
+	wantOutput(t, "run saxpy.cl --size len(x) y=zeros:size x=@m.csv a=2", "y = [2 4 6 8 10 12]\n")
+	const turn = "run turn.cl m=@m.csv rows=dim(m,0) "
+	wantOutput(t, turn+"--size dim(m,1),dim(m,0) o=zeros:dim(m,0),dim(m,1) --save o=-", "1,4\n2,5\n3,6\n")
+	wantPhrases(t, succeed(t, turn+"--size shape(m) o=zeros:shape --save o=npy:-"), "\x93NUMPY", "'shape': (2,3,)")
+	o := invoke(t, turn+"--size shape(m) o=zeros:size --save o=o.npy")
+	wantPhrases(t, o.stderr+readFile(t, "o.npy"), "give o=zeros:shape", "'shape': (6,)")
+
+	const saxpy = "saxpy.cl --size len(x) y=zeros:len(x) x=@m.csv a=2 --expect y=2,4,6,8,10,12 --bytes 4*len(y) --time 1ms --json"
+	r := decode[[]bench.Result](t, succeed(t, "bench "+strings.Replace(saxpy, "--bytes 4*len(y) ", "", 1)))[0]
+	tuning := decode[bench.Tuning](t, succeed(t, "tune "+saxpy+" --try G=1,2,4 --group G --where len(x)%G==0"))
+	if best, _ := tuning.Best(); r.N != 6 || !r.Verified || len(tuning.Trials) != 2 || best.N != 6 || best.Bytes != 24 {
+		t.Errorf("got %+v and %+v", r, tuning)
+	}
+}
+
+func TestSavingToTheStandardOutput(t *testing.T) {
+	inFolder(t)
+	o := invoke(t, "run plain.cl -k wide --size 1 l=0,1 u=0 a=7 b=8 --save l=-")
+	if o != (outcome{0, "7\n1\n", "u = [8]\n"}) {
+		t.Errorf("got %+v", o)
+	}
+}
+
+func TestNamedColumnsAndMissingValues(t *testing.T) {
+	inFolder(t, "k.cl", "typedef struct { int id; float mass; } body; kernel void k(global body *b) { b->mass *= 2; }",
+		"more.csv", "mass,remarks,id\n1.5,\"light, fast\",7\n2,,8\n", "less.csv", "id,remarks,colour\n7,a,b\n",
+		"other.csv", "id,weight\n7,2\n", "gaps.csv", "id,mass\n7,1\n8,\n9,NA\n", "noid.csv", "id,mass\n,1\n")
+	const run = "run k.cl --size 1 b=@"
+	for file, want := range map[string]outcome{
+		"more.csv":               {0, "b = [{id: 7, mass: 3}\n     {id: 8, mass: 2}]\n", `the columns ["remarks"] are named after no member`},
+		"other.csv":              {0, "b = [{id: 7, mass: 4}]\n", `no column is named mass, so ["weight"] is read`},
+		"less.csv":               {1, "", "no column for the member mass"},
+		"gaps.csv":               {1, "", `line 3, column 2 ("mass"): the cell is empty; fill it in, remove the row, or add --missing nan`},
+		"gaps.csv --missing nan": {0, "b = [{id: 7, mass: 2}\n     {id: 8, mass: NaN}\n     {id: 9, mass: NaN}]\n", ""},
+		"noid.csv --missing nan": {1, "", `column 1 ("id"): the value is missing, and --missing nan cannot`},
+		"noid.csv --missing -1":  {0, "b = [{id: -1, mass: 2}]\n", ""},
+	} {
+		if o := invoke(t, run+file); o.status != want.status || o.stdout != want.stdout || !strings.Contains(o.stderr, want.stderr) {
+			t.Errorf("%s: got %+v", file, o)
+		}
+	}
+}
+
+func TestAFlagThatTakesOneValueRefusesASecond(t *testing.T) {
+	inFolder(t)
+	for _, line := range []string{
+		"run --kernel a -k b", "inspect -k a -k b", "run --offset 1 --offset 2", "run --seed 1 --seed 2", "run --store a --store b",
+		"bench --format csv --format json", "bench --plot a.svg --plot b.svg", "tune --timeout 1s --timeout 2s",
+	} {
+		wantFailure(t, line+" saxpy.cl", "it takes one value, and has been given")
+	}
+	wantFailure(t, "inspect saxpy.cl -D A=1 -D A=2", "the macro A is given twice")
+	wantFailure(t, "bench saxpy.cl --size 1 y=1 x=1 a=1 --expect y=2 --expect y=3", "y is given twice")
+	wantOutput(t, "run saxpy.cl -k saxpy -k saxpy -D A -D A=1 --size 1 y=1 x=1 a=1", "y = [2]\n")
+}
+
+func TestAnInterruptedSaveLeavesNoDraft(t *testing.T) {
+	inFolder(t, "y.csv", "1\n")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	err := replaceFiles(ctx, file{"y.csv", []byte("2\n")})
+	if drafts := ocltest.Must(filepath.Glob(".oclrun-*"))(t); !errors.Is(err, context.Canceled) || drafts != nil || readFile(t, "y.csv") != "1\n" {
+		t.Errorf("got %v, with the drafts %v", err, drafts)
+	}
 }

@@ -1,10 +1,10 @@
 package main
 
 import (
-	"crypto/rand"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,21 +20,33 @@ import (
 type saving struct {
 	word   string
 	from   argument.Argument
-	path   string
+	path   string // or toStdout
 	format string
 	shape  []int
 }
 
+const toStdout = "-"
+
+// piped are the formats of the names that stand for the standard output.
+var piped = map[string]string{"-": ".csv", "csv:-": ".csv", "npy:-": ".npy", "png:-": ".png"}
+
+func (s saving) isPiped() bool { return s.path == toStdout }
+
 // planSaves finds what is wrong with a --save before the kernel has taken its time.
-func planSaves(words []string, arguments []argument.Argument, size []int) ([]saving, error) {
+func (a *app) planSaves(words []string, arguments []argument.Argument, size []int) ([]saving, error) {
 	var saves []saving
 	for _, word := range words {
 		s, err := planSave(word, arguments, size)
 		if err == nil && slices.ContainsFunc(saves, func(other saving) bool { return other.path == s.path }) {
 			err = errors.New("another --save goes to the same file")
+		} else if err == nil && s.isPiped() && a.json {
+			err = errors.New("--json goes to the standard output too; choose one")
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--save %s: %w", word, err)
+		}
+		if len(s.shape) == 1 && s.shape[0] == array.Count(size) && s.shape[0] > slices.Max(size) {
+			a.note(fmt.Sprintf("--save %s: it is saved with one dimension; for those of --size, give %s=zeros:shape", word, s.from.Param.Name))
 		}
 		saves = append(saves, s)
 	}
@@ -51,7 +63,7 @@ func planSave(word string, arguments []argument.Argument, size []int) (s saving,
 		return s, err
 	}
 	layout := arguments[i].Layout()
-	s = saving{word: word, from: arguments[i], format: strings.ToLower(filepath.Ext(path)), shape: layout.Shape}
+	s = saving{word: word, from: arguments[i], format: cmp.Or(piped[path], strings.ToLower(filepath.Ext(path))), shape: layout.Shape}
 	switch s.format {
 	case ".npy", ".csv":
 	case ".png":
@@ -64,9 +76,13 @@ func planSave(word string, arguments []argument.Argument, size []int) (s saving,
 			return s, err
 		}
 	default:
-		return s, errors.New("the file's name must end in .npy, .csv or .png")
+		return s, errors.New("the file's name must end in .npy, .csv or .png; or write - for the standard output")
 	}
-	s.path, err = destination(path)
+	if s.path = toStdout; piped[path] == "" {
+		if s.path, err = destination(path); err == nil {
+			err = checkFolder(s.path)
+		}
+	}
 	return s, err
 }
 
@@ -82,43 +98,27 @@ func findArray(name string, arguments []argument.Argument) (int, error) {
 	return 0, fmt.Errorf("%s is not one of the kernel's arrays (%s)", name, strings.Join(names, ", "))
 }
 
-// destination returns the file that writing to path would write, if that can be replaced.
-func destination(path string) (string, error) {
-	path = argument.ExpandHome(path)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not an ordinary file", path)
-	} else if err == nil && info.Mode().Perm()&0o222 == 0 { // which would not stop a rename
-		return "", fmt.Errorf("%s is read-only; name another file", path)
-	}
-	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-		return "", fmt.Errorf("there is no folder %s", filepath.Dir(path))
-	}
-	return filepath.Abs(path)
-}
-
-// save replaces no file until all are written, since one may be an input that a second try needs.
-func (a *app) save(saves []saving) error {
-	drafts := make([]string, len(saves))
-	for i, s := range saves {
-		drafts[i] = filepath.Join(filepath.Dir(s.path), ".oclrun-"+rand.Text())
-		defer os.Remove(drafts[i])
+// save writes the files, and then whatever goes to the standard output.
+func (a *app) save(ctx context.Context, saves []saving) error {
+	var files []file
+	var pipedData []byte
+	for _, s := range saves {
 		data, err := a.encode(s)
-		if err == nil {
-			err = writeDraft(drafts[i], s.path, data)
-		}
-		if err != nil {
+		switch {
+		case err != nil:
 			return fmt.Errorf("--save %s: %w", s.word, err)
+		case s.isPiped():
+			pipedData = data
+		default:
+			files = append(files, file{s.path, data})
 		}
 	}
-	for i, s := range saves {
-		if err := os.Rename(drafts[i], s.path); err != nil {
-			return fmt.Errorf("--save %s: %w", s.word, err)
-		}
+	err := replaceFiles(ctx, files...)
+	if pipedData != nil {
+		_, pipeErr := a.stdout.Write(pipedData)
+		err = errors.Join(err, pipeErr)
 	}
-	return nil
+	return err
 }
 
 func (a *app) encode(s saving) ([]byte, error) {
@@ -136,19 +136,4 @@ func (a *app) encode(s saving) ([]byte, error) {
 		a.note(fmt.Sprintf("--save %s: %d values are not between 0 and 1, and are clamped", s.word, clamped))
 	}
 	return data, err
-}
-
-// writeDraft writes a new file to the disk, with the permissions of the one that it is to replace.
-func writeDraft(draft, replaced string, data []byte) error {
-	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if old, statErr := os.Stat(replaced); statErr == nil {
-		err = f.Chmod(old.Mode().Perm())
-	}
-	if err == nil {
-		_, err = f.Write(data)
-	}
-	return errors.Join(err, f.Sync(), f.Close())
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/bench"
 )
 
 // A source is a file of kernels, with the flags that say how and where to build it.
@@ -29,6 +31,7 @@ func (s *source) addFlags(c *cobra.Command) {
 	f.StringArrayVar(&s.devices, "device", nil, "the `DEVICE`: gpu, cpu, an ID or part of a name (default $OCLRUN_DEVICE, or the best)")
 	f.StringSliceVar(&s.precisions, "precision", nil,
 		"the `PRECISION` of numeric: single, double or best (default $OCLRUN_PRECISION, or best)")
+	c.PreRunE = func(*cobra.Command, []string) error { return s.checkDefines() }
 	complete(c, "kernel", s.completeKernels)
 	complete(c, "device", completeDevices)
 	complete(c, "precision", oneOf("single", "double", "best"))
@@ -79,12 +82,17 @@ func overrideGuard() error { return os.Unsetenv("OCLRUN_GUARD") }
 func (s *source) options() oclrun.BuildOptions {
 	defines := map[string]any{}
 	for _, define := range s.defines {
-		name, value, valued := strings.Cut(define, "=")
-		if defines[name] = value; !valued {
-			defines[name] = "1"
-		}
+		name, value := splitDefine(define)
+		defines[name] = value
 	}
 	return oclrun.BuildOptions{Defines: defines, IncludeDirs: s.includes, Flags: s.flags}
+}
+
+func splitDefine(define string) (name, value string) {
+	if name, value, valued := strings.Cut(define, "="); valued {
+		return name, value
+	}
+	return define, "1"
 }
 
 // integers returns the macros that are integers.
@@ -98,7 +106,27 @@ func integers(defines map[string]any) map[string]int {
 	return found
 }
 
-func (s *source) build(rt *oclrun.Runtime, opts oclrun.BuildOptions) (*oclrun.Kernel, error) {
+// checkDefines refuses a macro that is given two values.
+func (s *source) checkDefines() error {
+	last := s.options().Defines
+	for _, define := range s.defines {
+		if name, value := splitDefine(define); last[name] != value {
+			return fmt.Errorf("-D %s: the macro %s is given twice; to compare its values, use tune --try", define, name)
+		}
+	}
+	return nil
+}
+
+// macros returns those of -D and of a configuration.
+func (s *source) macros(config bench.Config) map[string]any {
+	all := s.options().Defines
+	maps.Copy(all, config.Defines)
+	return all
+}
+
+func (s *source) build(rt *oclrun.Runtime, config bench.Config) (*oclrun.Kernel, error) {
+	opts := s.options()
+	opts.Defines = s.macros(config)
 	p, err := rt.CompileFile(s.file, opts)
 	if err != nil {
 		return nil, err

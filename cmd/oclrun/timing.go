@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -33,10 +31,18 @@ type timing struct {
 	plot         string
 }
 
-// command completes c for a measurement. The context that do gets ends at the first Ctrl-C; a second ends the process,
-// which is the way out of a kernel that never returns.
-func (t *timing) command(a *app, c *cobra.Command, budget time.Duration, do func(context.Context) error) *cobra.Command {
+// A measurement is a command in two halves. measure runs in a child, and lead in the process that the user has started.
+type measurement interface {
+	lead(context.Context) error
+	measure(context.Context) error
+}
+
+// command completes c for a measurement. Its context ends at the first Ctrl-C; a second ends the process.
+func (t *timing) command(a *app, c *cobra.Command, budget time.Duration, m measurement) *cobra.Command {
 	t.call.command(a, c, func(c *cobra.Command) error {
+		if a.parent != nil {
+			return m.measure(c.Context())
+		}
 		if a.json && c.Flags().Changed("format") && t.format != bench.JSON {
 			return fmt.Errorf("choose one of --json and --format %s", t.format)
 		} else if a.json {
@@ -45,10 +51,10 @@ func (t *timing) command(a *app, c *cobra.Command, budget time.Duration, do func
 		if err := cmp.Or(t.checkNumbers(), checkPicture("--plot", &t.plot), overrideGuard()); err != nil {
 			return err
 		}
-		ctx, stop := signal.NotifyContext(c.Context(), os.Interrupt, syscall.SIGTERM)
+		ctx, stop := holdSignals(c.Context())
 		defer stop()
 		context.AfterFunc(ctx, stop)
-		return do(ctx)
+		return m.lead(ctx)
 	})
 	f := c.Flags()
 	f.DurationVar(&t.sampling.Budget, "time", budget, "sample each case for at most this `TIME`")
@@ -76,13 +82,11 @@ func (t *timing) checkNumbers() error {
 	return nil
 }
 
-// measurable works out a range that is not empty.
-func (t *timing) measurable(size, group string, defines map[string]any) (shape, error) {
-	s, err := t.shape(size, group, defines)
-	if err == nil && array.Count(s.size) == 0 {
-		err = fmt.Errorf("--size %s is empty, so there is nothing to measure", size)
+func (s shape) checkMeasurable(size string) error {
+	if array.Count(s.size) == 0 {
+		return fmt.Errorf("--size %s is empty, so there is nothing to measure", size)
 	}
-	return s, err
+	return nil
 }
 
 // checkPicture finds what is wrong with a picture's path before the measurements have taken their time.
@@ -93,7 +97,10 @@ func checkPicture(flag string, path *string) (err error) {
 	if ext := strings.ToLower(filepath.Ext(*path)); ext != ".svg" && ext != ".png" {
 		return fmt.Errorf("%s %s: the file's name must end in .svg or .png", flag, *path)
 	}
-	if *path, err = destination(*path); err != nil {
+	if *path, err = destination(*path); err == nil {
+		err = checkWritable(*path)
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", flag, err)
 	}
 	return nil
@@ -114,29 +121,31 @@ func draw(path string, figure func() (*plot.Figure, error)) error {
 // fill gives a case its range, arguments and counts.
 func (t *timing) fill(c *bench.Case, s shape, arguments []argument.Argument) error {
 	count := func(flag, text string) (float64, error) {
-		n, err := s.names.Int(cmp.Or(text, "0"))
+		n, err := evaluate(s, flag, cmp.Or(text, "0"), s.names.Int)
 		if err == nil && n < 0 {
-			err = fmt.Errorf("%d is negative", n)
+			return 0, fmt.Errorf("--%s: %d is negative", flag, n)
 		}
-		if err != nil {
-			return 0, fmt.Errorf("%s: %w", flag, err)
-		}
-		return float64(n), nil
+		return float64(n), err
 	}
 	var badBytes, badFlops error
 	c.Size, c.Args, c.Sampling = s.Range, argument.Values(arguments), t.sampling
-	c.Bytes, badBytes = count("--bytes", t.bytes)
-	c.Flops, badFlops = count("--flops", t.flops)
+	c.Bytes, badBytes = count("bytes", t.bytes)
+	c.Flops, badFlops = count("flops", t.flops)
 	return errors.Join(badBytes, badFlops)
 }
 
-// measuring calls do with a progress bar, which only a terminal is shown.
-func (t *timing) measuring(total int, do func(*progressbar.ProgressBar) error) error {
+// progressBar returns a function that shows how far a message says the work has got, and one that clears the bar. Only a
+// terminal is shown it. A bar that cannot be drawn is no reason to lose the results, so its errors are dropped.
+func (t *timing) progressBar() (show func(message), finish func()) {
 	f, isFile := t.app.stderr.(*os.File)
-	bar := progressbar.NewOptions(total, progressbar.OptionSetWriter(t.app.stderr),
+	bar := progressbar.NewOptions(1, progressbar.OptionSetWriter(t.app.stderr),
 		progressbar.OptionSetVisibility(isFile && term.IsTerminal(int(f.Fd()))),
 		progressbar.OptionShowCount(), progressbar.OptionSetWidth(20), progressbar.OptionSetPredictTime(false),
 		progressbar.OptionSetElapsedTime(false), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
-	defer bar.Finish() //nolint:errcheck // a bar that cannot be drawn is no reason to lose the results
-	return t.app.keepingStdoutIf(t.format != bench.Table, func() error { return do(bar) })
+	show = func(m message) {
+		bar.ChangeMax(m.Total)
+		bar.Describe(m.Best)
+		_ = bar.Set(m.Done)
+	}
+	return show, func() { _ = bar.Finish() }
 }

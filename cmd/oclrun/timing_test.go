@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/bench"
@@ -144,8 +146,38 @@ func TestTimingRefusals(t *testing.T) {
 		"tune saxpy.cl --size 1 --max-trials -1":                  "--max-trials and --max-time may not be negative",
 		"bench saxpy.cl --size 1 --time -1s":                      "--time is -1s",
 		"bench saxpy.cl --size 1 --noise 5":                       "--noise is 5",
+		"tune saxpy.cl --size 1 --timeout -1s":                    "--timeout may not be negative",
 		"tune plain.cl -k sum --size 8":                           "say what to try",
 	} {
 		wantFailure(t, line, want)
+	}
+}
+
+func TestTooManyCombinationsAreRefusedWithAConditionToo(t *testing.T) {
+	inFolder(t)
+	line := "tune saxpy.cl --size 1 y=1 x=1 a=1 --where A>9"
+	for _, name := range "ABCDEFGHIJ" {
+		line += " --try " + string(name) + "=0,1,2,3,4,5,6,7,8,9"
+	}
+	wantFailure(t, line, "more than 16777216 combinations")
+}
+
+func TestATieIsCalledOne(t *testing.T) {
+	var tuning bench.Tuning
+	for i, low := range []time.Duration{90, 105, 111, 110} {
+		tuning.Trials = append(tuning.Trials, bench.Trial{
+			Config: bench.Config{Group: []int{i + 1}}, Result: bench.Result{Kernel: bench.Timing{Low: low, Median: low + 10, High: low + 20}},
+		})
+	}
+	var out strings.Builder
+	tuner := new(tuner)
+	tuner.app, tuner.format = &app{stdout: &out}, bench.Table
+	ocltest.Check(t, tuner.print(tuning))
+	wantPhrases(t, out.String(), "\na tie: within the noise, the fastest cannot be told from group=2; group=4\nfastest of 4 tried: --group 1\n")
+	out.Reset()
+	tuner.format = bench.JSON
+	ocltest.Check(t, tuner.print(tuning))
+	if got := decode[struct{ Ties []bench.Config }](t, out.String()); fmt.Sprint(got.Ties) != "[group=2 group=4]" {
+		t.Errorf("the ties are %v", got.Ties)
 	}
 }

@@ -20,8 +20,10 @@ func (t *timing) expected(k *oclrun.Kernel, s shape, arguments []argument.Argume
 	for _, word := range t.expects {
 		name, text, _ := strings.Cut(word, "=")
 		i, err := findArray(name, arguments)
-		if err == nil {
-			want[i], err = t.parser.Like(k, i, text, s.names)
+		if _, twice := want[i]; err == nil && twice {
+			err = fmt.Errorf("%s is given twice", name)
+		} else if err == nil {
+			want[i], err = t.parser.Like(k, t.words, s.names, i, text)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("--expect %.200s: %w", word, err)

@@ -7,8 +7,9 @@ import "context"
 // A Supervisor is told what a search is about to do, and tells it what earlier processes have found. Trial is
 // bench.Trial, which this package cannot import.
 type Supervisor[Trial any] struct {
-	Made     []Trial // by earlier processes, which have saved them
-	CutShort []Trial // failures that ended their process; each has only its Config, Failed and Reason
+	// Trials are those of earlier processes, which have saved them. One that has ended its process is yet to be saved,
+	// and has only its Config, Failed and Reason.
+	Trials []Trial
 
 	// Begin is called before each build and each run of a kernel. The trial has its Config, and in Failed the stage.
 	Begin func(Trial)

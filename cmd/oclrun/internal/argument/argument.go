@@ -16,7 +16,8 @@ import (
 // A Parser reads arguments. It remembers the last for each parameter, and gives the very same memory again as long
 // as its word, its type and the names that it uses stay the same: a search reads each file once.
 type Parser struct {
-	Decimal byte // the mark in CSV files, or 0
+	Decimal byte   // the mark in CSV files, or 0
+	Missing string // the number for their missing values, or ""
 	Seed    uint64
 	Note    func(string) // is told what the user may not expect
 
@@ -58,35 +59,72 @@ func Values(arguments []Argument) []any {
 	return values
 }
 
-// Parse returns an argument for each of k's parameters. A count may use names.
+// Parse returns an argument for each of k's parameters. A count may use names, and the lengths of other arguments.
 func (s *Parser) Parse(k *oclrun.Kernel, words []string, names Names) ([]Argument, error) {
-	params := k.Params()
-	texts, err := byName(k.Name(), params, words)
+	c, err := s.begin(k, words, names)
 	if err != nil {
 		return nil, err
 	}
-	if s.last == nil {
-		s.last = map[string]remembered{}
-	}
-	arguments := make([]Argument, len(params))
-	for i, p := range params {
-		text := texts[p.Name]
-		if key := fmt.Sprint(text, p, p.Type, p.GoType(), names.usedIn(text)); s.last[p.Name].key != key {
-			a, err := s.reader(k, i, names).read(strings.TrimSpace(text))
-			if err != nil {
-				return nil, fmt.Errorf("%s=%.200s (%v): %w", p.Name, text, p, err)
-			}
-			a.Param = p
-			s.last[p.Name] = remembered{key, a}
+	arguments := make([]Argument, len(c.params))
+	for i := range arguments {
+		if arguments[i], err = c.argument(i); err != nil {
+			return nil, err
 		}
-		arguments[i] = s.last[p.Name].Argument
 	}
 	return arguments, nil
 }
 
+// A call is the words for one kernel.
+type call struct {
+	*Parser
+	kernel  *oclrun.Kernel
+	params  []spec.Param
+	texts   map[string]string // by parameter
+	names   Names
+	reading map[string]bool // the parameters whose words wait for another's length
+}
+
+func (s *Parser) begin(k *oclrun.Kernel, words []string, names Names) (*call, error) {
+	if s.last == nil {
+		s.last = map[string]remembered{}
+	}
+	params := k.Params()
+	texts, err := byName(k.Name(), params, words)
+	return &call{s, k, params, texts, names, map[string]bool{}}, err
+}
+
+func (c *call) argument(i int) (a Argument, err error) {
+	p := c.params[i]
+	if c.reading[p.Name] {
+		return a, fmt.Errorf("the length of %s depends on itself; give it a number", p.Name)
+	}
+	c.reading[p.Name] = true
+	defer delete(c.reading, p.Name)
+	text, err := c.substitute(strings.TrimSpace(c.texts[p.Name]))
+	key := fmt.Sprint(text, p, p.Type, p.GoType(), c.names.usedIn(text))
+	if err == nil && c.last[p.Name].key == key {
+		return c.last[p.Name].Argument, nil
+	} else if err == nil {
+		a, err = c.reader(i).read(text)
+	}
+	if err != nil {
+		return Argument{}, fmt.Errorf("%s=%.200s (%v): %w", p.Name, c.texts[p.Name], p, err)
+	}
+	a.Param = p
+	c.last[p.Name] = remembered{key, a}
+	return a, nil
+}
+
 // Like reads the array that text gives for parameter i of k, as an answer to compare that with.
-func (s *Parser) Like(k *oclrun.Kernel, i int, text string, names Names) (array.Array, error) {
-	a, err := s.reader(k, i, names).read(strings.TrimSpace(text))
+func (s *Parser) Like(k *oclrun.Kernel, words []string, names Names, i int, text string) (array.Array, error) {
+	c, err := s.begin(k, words, names)
+	if err == nil {
+		text, err = c.substitute(strings.TrimSpace(text))
+	}
+	if err != nil {
+		return array.Array{}, err
+	}
+	a, err := c.reader(i).read(text)
 	if err != nil {
 		return array.Array{}, err
 	} else if !a.HasArray() {
@@ -95,8 +133,8 @@ func (s *Parser) Like(k *oclrun.Kernel, i int, text string, names Names) (array.
 	return a.Array()
 }
 
-func (s *Parser) reader(k *oclrun.Kernel, i int, names Names) reader {
-	return reader{s, names, k.Params()[i], k.Runtime().Device().MaxAlloc, (*engine.Kernel)(k).Info().Params[i].ImageUse}
+func (c *call) reader(i int) reader {
+	return reader{c.Parser, c.names, c.params[i], c.kernel.Runtime().Device().MaxAlloc, (*engine.Kernel)(c.kernel).Info().Params[i].ImageUse}
 }
 
 func byName(kernel string, params []spec.Param, words []string) (map[string]string, error) {

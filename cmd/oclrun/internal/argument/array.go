@@ -55,11 +55,19 @@ func (r reader) zeros(sizes string, elem *spec.Type) (array.Array, error) {
 	if err != nil {
 		return array.Array{}, err
 	}
-	if grid.Mul(array.Count(shape), array.Size(elem)) > int(r.maxBytes) {
-		return array.Array{}, fmt.Errorf("that is more than the %d bytes that the device allows in one buffer", r.maxBytes)
+	if err := r.checkBytes(array.Count(shape), array.Size(elem)); err != nil {
+		return array.Array{}, err
 	}
 	slices.Reverse(shape)
 	return array.New(elem, shape...), nil
+}
+
+// checkBytes refuses an array that the device could not take, before any memory is spent on it.
+func (r reader) checkBytes(count, size int) error {
+	if grid.Mul(count, size) > int(r.maxBytes) {
+		return fmt.Errorf("that is more than the %d bytes that the device allows in one buffer", r.maxBytes)
+	}
+	return nil
 }
 
 // precision has the bits of each float's mantissa. A random number with no more is not rounded up to 1.

@@ -21,6 +21,18 @@ func (r reader) file(name string, elem *spec.Type) (array.Array, error) {
 	if err != nil {
 		return array.Array{}, err
 	}
+	if elem.Kind == spec.Struct {
+		var notes []string
+		if s, notes, err = s.ForStruct(elem); err != nil {
+			return array.Array{}, err
+		}
+		for _, note := range notes {
+			r.note("%s: %s", name, note)
+		}
+	}
+	if err := r.checkBytes(array.Count(s.Shape)/max(len(array.Fields(elem)), 1), array.Size(elem)); err != nil {
+		return array.Array{}, err
+	}
 	return s.As(elem)
 }
 
@@ -43,15 +55,29 @@ func (r reader) source(name string, elem *spec.Type) (array.Source, *spec.Type, 
 		if part == "" && (elem.Len == 3 || elem.Len == 4) {
 			part = "rgba"[:elem.Len]
 		}
-		s, err = pngfile.Decode(data, part)
+		if err = r.checkPicture(data, max(len(strings.TrimPrefix(part, "gray")), 1), elem); err == nil {
+			s, err = pngfile.Decode(data, part)
+		}
 	default:
 		var notes []string
-		s, notes, err = csvfile.Decode(data, csvfile.Options{Columns: part, Decimal: r.Decimal})
+		s, notes, err = csvfile.Decode(data, csvfile.Options{Columns: part, Decimal: r.Decimal, Missing: r.Missing})
 		for _, note := range notes {
 			r.note("%s: %s", path, note)
 		}
 	}
 	return s, elem, err
+}
+
+// checkPicture refuses, from its header, a picture that the device could not take.
+func (r reader) checkPicture(file []byte, channels int, elem *spec.Type) error {
+	width, height, err := pngfile.Size(file)
+	if err != nil {
+		return err
+	}
+	if err := r.checkBytes(width*height*channels/max(len(array.Fields(elem)), 1), array.Size(elem)); err != nil {
+		return fmt.Errorf("it has %d×%d pixels: %w", width, height, err)
+	}
+	return nil
 }
 
 // ExpandHome replaces the ~ that begins a path, which no shell does after an @, and few after an =.

@@ -105,10 +105,16 @@ func TestAs(t *testing.T) {
 		{float4, []int{6}, nil, nil, "!takes 4 numbers"},
 		{point, []int{2, 3}, []int{2}, []string{"a", "b", "c"}, "{id: 0, at: (1 2)}"},
 		{point, []int{2, 3}, []int{2}, []string{"at[1]", "ID", "at[0]"}, "{id: 1, at: (2 0)}"},
-		{point, []int{2, 3}, nil, []string{"x", "y", "id"}, "!the column id is not where"},
+		{point, []int{2, 3}, nil, []string{"x", "y", "id"}, "!no column for the member at[0], at[1]"},
+		{point, []int{2, 4}, []int{2}, []string{"at[1]", "remarks", "id", "at[0]"}, "{id: 2, at: (3 0)}"},
+		{point, []int{2, 4}, nil, []string{"id", "at[0]", "at[1]", "ID"}, "!columns 1 and 4 are both named"},
 	} {
 		count := func(dst Number, i int) error { return dst.SetFloat(float64(i)) }
-		a, err := Source{Shape: c.shape, Names: c.names, Get: count}.As(c.elem)
+		var a Array
+		s, _, err := Source{Shape: c.shape, Names: c.names, Get: count}.ForStruct(c.elem)
+		if err == nil {
+			a, err = s.As(c.elem)
+		}
 		got := ""
 		if err == nil && slices.Equal(a.Shape, c.wantShape) {
 			got = string(a.AppendText(nil, 0))

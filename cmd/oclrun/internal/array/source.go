@@ -44,7 +44,7 @@ func indexOf(i int, shape []int) []int {
 	return index
 }
 
-// As returns the numbers as elements of a type. It may share the source's memory.
+// As returns the numbers, in their order, as elements of a type. It may share the source's memory.
 func (s Source) As(elem *spec.Type) (Array, error) {
 	fields := Fields(elem)
 	shape, err := s.grouped(elem, len(fields))
@@ -53,11 +53,6 @@ func (s Source) As(elem *spec.Type) (Array, error) {
 	}
 	if kind := elem.Scalar().Kind; s.same.Elem != nil && s.same.Elem.Kind == kind && kind != spec.Struct {
 		return Array{elem, shape, s.same.Data}, nil
-	}
-	if elem.Kind == spec.Struct {
-		if fields, err = inOrderOf(s.Names, fields); err != nil {
-			return Array{}, err
-		}
 	}
 	a, size := New(elem, shape...), Size(elem)
 	for i := range Count(s.Shape) {
@@ -90,34 +85,4 @@ func (s Source) grouped(elem *spec.Type, n int) ([]int, error) {
 		return nil, fmt.Errorf("each row has %d numbers, and a %v takes %d", s.Shape[last], elem, n)
 	}
 	return nil, fmt.Errorf("a %v takes %d numbers, and what is given has %d", elem, n, total)
-}
-
-// inOrderOf pairs columns with a struct's numbers as the library pairs members: by name, in any case, or else by
-// position, if no name belongs at another.
-func inOrderOf(names []string, fields []Field) ([]Field, error) {
-	var ordered []Field
-	moved := ""
-	for i, name := range names {
-		at := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name })
-		if at < 0 {
-			at = slices.IndexFunc(fields, func(f Field) bool { return strings.EqualFold(f.Name, name) })
-		}
-		if at >= 0 && !slices.Contains(ordered, fields[at]) {
-			ordered = append(ordered, fields[at])
-		}
-		if at >= 0 && at != i {
-			moved = name
-		}
-	}
-	switch {
-	case len(ordered) > 0 && len(names) != len(fields): // or a row would be cut into several structs
-		return nil, fmt.Errorf("it has %d columns, and some are named after members; keep only those for %s, as in @data.csv:x,y",
-			len(names), strings.Join(Names(fields), ", "))
-	case moved == "":
-		return fields, nil
-	case len(ordered) == len(fields):
-		return ordered, nil
-	}
-	return nil, fmt.Errorf("the column %s is not where that member is, and others are named after no member; "+
-		"give them the members' names or their order: %s", moved, strings.Join(Names(fields), ", "))
 }

@@ -4,7 +4,6 @@ package csvfile
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -18,6 +17,8 @@ type Options struct {
 	Columns string
 	// Decimal is '.' or ','. With 0, the file must show which it uses.
 	Decimal byte
+	// Missing is the number, such as "nan", to read for an empty cell, NA and the like. With "", those are errors.
+	Missing string
 }
 
 // Decode returns a table's numbers, row by row, and notes on what was passed over or taken for granted.
@@ -64,16 +65,28 @@ func (t *table) parse(dst array.Number, cell string, o Options) error {
 		return dst.Parse(text)
 	}
 	switch {
+	case (cell == "" || isMissing(cell)) && o.Missing != "":
+		if err := dst.Parse(o.Missing); err != nil {
+			return fmt.Errorf("the value is missing, and --missing %s cannot stand for it: %w", o.Missing, err)
+		}
+		return nil
 	case cell == "":
-		return errors.New("the cell is empty; fill it in (a float may be NaN), or remove the row")
+		return fmt.Errorf("the cell is empty; %s", forMissing(dst))
 	case isMissing(cell):
-		return fmt.Errorf("%q stands for a missing value; fill it in (a float may be NaN), or remove the row", cell)
+		return fmt.Errorf("%q stands for a missing value; %s", cell, forMissing(dst))
 	case isNumber(cell):
 		return fmt.Errorf("%q does not have the decimal mark %q, as the other numbers do; use one throughout", cell, o.Decimal)
 	case o.Columns == "" && len(t.columns) > 1:
 		return fmt.Errorf("%.40q is not a number; mend it, or choose the columns to read, as in @data.csv:x,y", cell)
 	}
 	return fmt.Errorf("%.40q is not a number; remove any unit or remark", cell)
+}
+
+func forMissing(dst array.Number) string {
+	if dst.Kind.IsFloat() {
+		return "fill it in, remove the row, or add --missing nan"
+	}
+	return "fill it in, remove the row, or add --missing with an integer; --missing nan takes a float parameter"
 }
 
 // Encode returns the file for an array. Structs get a header and a row each; other elements are laid out by the

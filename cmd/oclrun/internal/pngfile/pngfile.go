@@ -16,14 +16,14 @@ import (
 	"github.com/oclrun/oclrun/spec"
 )
 
-// pixelsPerByte is the most that PNG's compression can reach, at one bit to a pixel.
-const pixelsPerByte = 1032 * 8
-
 // Decode returns channels of a picture, in the shape (height, width) for one and (height, width, channels) for more.
 // They are named by letters from "rgba", or as "gray"; "" is the one channel of a picture that has no colour. The
 // numbers do not depend on whether the file uses a palette, grey levels or true colour.
 func Decode(file []byte, channels string) (array.Source, error) {
-	m, err := decode(file)
+	if _, _, err := Size(file); err != nil {
+		return array.Source{}, err
+	}
+	m, err := png.Decode(bytes.NewReader(file))
 	if err != nil {
 		return array.Source{}, fmt.Errorf("it cannot be read as PNG: %w", err)
 	}
@@ -57,18 +57,6 @@ func Decode(file []byte, channels string) (array.Source, error) {
 		return nil
 	}
 	return s, nil
-}
-
-func decode(file []byte) (image.Image, error) {
-	config, err := png.DecodeConfig(bytes.NewReader(file))
-	if err != nil {
-		return nil, err
-	}
-	if array.Count([]int{config.Width, config.Height})/pixelsPerByte > len(file) {
-		return nil, fmt.Errorf("it claims %d×%d pixels, and has only %d bytes; the file is cut short or damaged",
-			config.Width, config.Height, len(file))
-	}
-	return png.Decode(bytes.NewReader(file))
 }
 
 // pixel returns red, green, blue and alpha, and their greatest value.

@@ -9,6 +9,8 @@ import (
 	"image/color"
 	"image/png"
 	"math"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -139,4 +141,36 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	})
+}
+
+// claiming returns a grey picture of that size, in which so many bytes of zeros stand for the compressed pixels.
+func claiming(side, depth, data int) []byte {
+	chunk := func(kind string, content []byte) []byte {
+		body := append([]byte(kind), content...)
+		return binary.BigEndian.AppendUint32(append(binary.BigEndian.AppendUint32(nil, uint32(len(content))), body...), crc32.ChecksumIEEE(body))
+	}
+	header := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(side)), uint32(side))
+	return slices.Concat([]byte("\x89PNG\r\n\x1a\n"), chunk("IHDR", append(header, byte(depth), 0, 0, 0, 0)),
+		chunk("IDAT", make([]byte, data)), chunk("IEND", nil))
+}
+
+func TestAHugePictureIsRefusedFromItsHeader(t *testing.T) {
+	whole := claiming(16384, 1, 50_000)
+	if width, height, err := Size(whole); width != 16384 || height != 16384 || err != nil {
+		t.Errorf("the largest picture is %d×%d, %v", width, height, err)
+	}
+	for want, files := range map[string][][]byte{
+		"20000×20000 pixels, which is more than 16384×16384": {claiming(20000, 1, 50_000)},
+		"cut short": {whole[:len(whole)-12], whole[:40_000], claiming(16384, 16, 50_000)},
+	} {
+		for _, file := range files {
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			_, err := Decode(file, "gray")
+			runtime.ReadMemStats(&after)
+			if spent := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), want) || spent > 1<<20 {
+				t.Errorf("got %v after %d bytes; want an error with %q", err, spent, want)
+			}
+		}
+	}
 }
