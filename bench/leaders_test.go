@@ -31,6 +31,7 @@ func TestWhichLeadersAreInDoubt(t *testing.T) {
 		{[]Trial{trial("a", 190, 200, 210, OutOfTime), trial("b", 200, 210, 220, Outrun)}, "a", "b", "b"},
 		{[]Trial{lucky, near, trial("c", 1, 130, 140, OutOfTime), trial("d", 1, 140, 150, OutOfTime)}, "abc", "", "bcd"},
 		{[]Trial{lucky, near, trial("c", 1, 130, 140, OutOfTime), trial("d", 1, 140, 150, OutOfTime)}, "bcd", "a", "bcd"},
+		{[]Trial{trial("a", 100, 100, 100, Steady), trial("b", 102, 102, 102, Steady), trial("c", 103, 103, 103, Steady)}, "", "", "b"},
 		{[]Trial{broken}, "", "", ""},
 	} {
 		tuning, ties := Tuning{Trials: c.trials}, ""

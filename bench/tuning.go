@@ -27,14 +27,15 @@ func (t Tuning) Best() (Trial, bool) {
 	return t.Trials[0], true
 }
 
-// Ties returns the trials that cannot be told from the best, since their intervals overlap its own. The fastest is first.
+// Ties returns the trials that cannot be told from the best, the fastest first: their intervals overlap its own, or
+// their medians are within 2% of its own, by which a time drifts from one measurement to the next.
 func (t Tuning) Ties() []Trial {
 	best, ok := t.Best()
 	if !ok {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(t.Trials[1:]), func(trial Trial) bool {
-		return trial.Failed != "" || trial.Kernel.Low > best.Kernel.High
+		return trial.Failed != "" || trial.Kernel.Low > best.Kernel.High && trial.Kernel.Median > best.Kernel.Median+best.Kernel.Median/50
 	})
 }
 

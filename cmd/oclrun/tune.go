@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -71,7 +72,8 @@ func (t *tuner) lead(ctx context.Context) error {
 	show, finish := t.progressBar()
 	s := newSupervisor(show)
 	err := s.run(func(o order, take func(message)) error { return t.app.delegate(ctx, o, t.timeout, take) })
-	if finish(); len(s.trials) == 0 {
+	finish()
+	if !slices.ContainsFunc(s.trials, func(trial bench.Trial) bool { return trial.Device != "" }) { // there was no model
 		return err
 	}
 	return errors.Join(err, t.report(s.tuning()))
