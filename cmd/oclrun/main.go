@@ -5,6 +5,7 @@
 //	oclrun run saxpy.cl --size 3 y=1,2,3 x=@data.csv a=2.5
 //	oclrun bench saxpy.cl --size 1e6 y=random:size x=random:size a=2.5
 //	oclrun tune saxpy.cl --size 1e6 y=random:size x=random:size a=2.5
+//	oclrun gen saxpy.cl
 //
 // "oclrun help" says more, and docs/command.md is the manual.
 package main
@@ -85,7 +86,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
-	root.AddCommand(a.devicesCommand(), a.inspectCommand(), a.runCommand(), a.benchCommand(), a.tuneCommand())
+	root.AddCommand(a.devicesCommand(), a.inspectCommand(), a.runCommand(), a.benchCommand(), a.tuneCommand(), a.genCommand())
 	for _, c := range root.Commands() {
 		refuseRepeatedFlags(c)
 	}

@@ -25,16 +25,22 @@ type source struct {
 func (s *source) addFlags(c *cobra.Command) {
 	f := c.Flags()
 	f.StringVarP(&s.kernel, "kernel", "k", "", "the kernel's `NAME`, if the file has several")
-	f.StringArrayVarP(&s.defines, "define", "D", nil, "define a macro, as `NAME=VALUE` or NAME")
-	f.StringArrayVarP(&s.includes, "include", "I", nil, "look for headers in `DIR` too")
+	s.addTextFlags(c)
 	f.StringArrayVar(&s.flags, "flag", nil, "a compiler `OPTION`, as in --flag=-cl-fast-relaxed-math")
-	f.StringArrayVar(&s.devices, "device", nil, "the `DEVICE`: gpu, cpu, an ID or part of a name (default $OCLRUN_DEVICE, or the best)")
 	f.StringSliceVar(&s.precisions, "precision", nil,
 		"the `PRECISION` of numeric: single, double or best (default $OCLRUN_PRECISION, or best)")
-	c.PreRunE = func(*cobra.Command, []string) error { return s.checkDefines() }
 	complete(c, "kernel", s.completeKernels)
-	complete(c, "device", completeDevices)
 	complete(c, "precision", oneOf("single", "double", "best"))
+}
+
+// addTextFlags adds those that make up the source's text, and the device that builds it.
+func (s *source) addTextFlags(c *cobra.Command) {
+	f := c.Flags()
+	f.StringArrayVarP(&s.defines, "define", "D", nil, "define a macro, as `NAME=VALUE` or NAME")
+	f.StringArrayVarP(&s.includes, "include", "I", nil, "look for headers in `DIR` too")
+	f.StringArrayVar(&s.devices, "device", nil, "the `DEVICE`: gpu, cpu, an ID or part of a name (default $OCLRUN_DEVICE, or the best)")
+	c.PreRunE = func(*cobra.Command, []string) error { return s.checkDefines() }
+	complete(c, "device", completeDevices)
 }
 
 // needsFile checks the words of a command whose first is a source.
