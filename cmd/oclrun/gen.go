@@ -54,19 +54,18 @@ func (g *generator) run(ctx context.Context, a *app) error {
 	if base := filepath.Base(name); filepath.Ext(base) != ".go" || base[0] == '_' || base[0] == '.' {
 		return fmt.Errorf("%s would be no part of a package; give --output a name that ends in .go, and begins with neither _ nor a dot", name)
 	}
-	text, err := g.generate(a, name)
-	if err != nil {
+	old, err := os.ReadFile(name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	old, err := os.ReadFile(name)
 	old = bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")) // as Git may check it out on Windows
-	switch {
-	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return err
-	case bytes.Equal(old, text):
-		return nil
-	case len(old) > 0 && !bytes.HasPrefix(old, []byte(gen.Header)):
+	if len(old) > 0 && !bytes.HasPrefix(old, []byte(gen.Header)) {
 		return fmt.Errorf("%s was not written by oclrun gen, and is left as it is; remove it, or give --output", name)
+	}
+	text, err := g.generate(a, name)
+	switch {
+	case err != nil || bytes.Equal(old, text):
+		return err
 	case g.check:
 		return fmt.Errorf("%s is stale or missing; run go generate, or this command without --check", name)
 	}

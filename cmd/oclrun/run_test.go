@@ -167,11 +167,12 @@ func TestSavingToTheStandardOutput(t *testing.T) {
 func TestNamedColumnsAndMissingValues(t *testing.T) {
 	inFolder(t, "k.cl", "typedef struct { int id; float mass; } body; kernel void k(global body *b) { b->mass *= 2; }",
 		"more.csv", "mass,remarks,id\n1.5,\"light, fast\",7\n2,,8\n", "less.csv", "id,remarks,colour\n7,a,b\n",
-		"other.csv", "id,weight\n7,2\n", "gaps.csv", "id,mass\n7,1\n8,\n9,NA\n", "noid.csv", "id,mass\n,1\n")
+		"other.csv", "id,weight\n7,2\n", "gaps.csv", "id,mass\n7,1\n8,\n9,NA\n", "ids.csv", "id\n7\n8\n", "noid.csv", "id,mass\n,1\n")
 	const run = "run k.cl --size 1 b=@"
 	for file, want := range map[string]outcome{
 		"more.csv":               {0, "b = [{id: 7, mass: 3}\n     {id: 8, mass: 2}]\n", `the columns ["remarks"] are named after no member`},
 		"other.csv":              {0, "b = [{id: 7, mass: 4}]\n", `no column is named mass, so ["weight"] is read`},
+		"ids.csv":                {1, "", "no column for the member mass"},
 		"less.csv":               {1, "", "no column for the member mass"},
 		"gaps.csv":               {1, "", `line 3, column 2 ("mass"): the cell is empty; fill it in, remove the row, or add --missing nan`},
 		"gaps.csv --missing nan": {0, "b = [{id: 7, mass: 2}\n     {id: 8, mass: NaN}\n     {id: 9, mass: NaN}]\n", ""},

@@ -12,6 +12,10 @@ import (
 // It pairs them as the library pairs members: by name, in any case, or else by position, if no name belongs at another.
 func (s Source) ForStruct(elem *spec.Type) (_ Source, notes []string, _ error) {
 	members := Names(Fields(elem))
+	if s.Title != "" && len(members) > 1 { // if it is one member's, its rows are not to be taken for the others
+		_, _, err := Source{Names: []string{s.Title}}.ForStruct(elem)
+		return s, nil, err
+	}
 	columns, err := columnsOf(members, s.Names)
 	var missing, unread []string
 	moved := false

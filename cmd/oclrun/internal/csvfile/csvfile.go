@@ -48,7 +48,7 @@ func (t *table) source(o Options) array.Source {
 			s.Names = append(s.Names, t.header.cell(c))
 		}
 	} else if width == 1 || len(t.rows) == 1 {
-		s.Shape = []int{len(t.rows) * width}
+		s.Shape, s.Title = []int{len(t.rows) * width}, t.header.cell(t.columns[0])
 	}
 	s.Get = func(dst array.Number, i int) error {
 		r, c := t.rows[i/width], t.columns[i%width]
