@@ -111,7 +111,7 @@ func functionName(tokens []string) string {
 func declared(tokens []string) (names []string) {
 	tokens = outer(tokens)
 	for i := 1; i < len(tokens); i++ {
-		if word.MatchString(tokens[i-1]) && strings.Contains(";,[", tokens[i]) {
+		if word.MatchString(tokens[i-1]) && slices.Contains([]string{";", ",", "["}, tokens[i]) {
 			names = append(names, tokens[i-1])
 		}
 	}
