@@ -110,7 +110,7 @@ type death struct {
 
 func (d *death) Error() string {
 	if d.timeout > 0 {
-		return fmt.Sprintf("timed out: it has not ended within %v; if it is only slow, raise --timeout", d.timeout)
+		return fmt.Sprintf("timed out: it has not ended within %v; if it is only slow, raise --timeout, with --fresh for a --store", d.timeout)
 	}
 	return fmt.Sprintf("the process has crashed (%s); oclrun run finds a write outside an argument", d.state)
 }

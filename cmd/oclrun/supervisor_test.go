@@ -1,13 +1,18 @@
 package main
 
 import (
+	"bytes"
+	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/oclrun/oclrun/bench"
+	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
 )
 
 func reasons(tuning bench.Tuning) map[int]string {
@@ -52,7 +57,40 @@ func TestASearchGoesOnAfterACrash(t *testing.T) {
 	}
 }
 
-// No driver here can be made to lose its device, so these children follow a script.
+// A child whose folder has this file loses its device, as after a kernel's fault on a GPU. That happens at the first
+// launch after the store has come to hold the file's text, and removes the file.
+const loseDevice = "lose-device"
+
+var _ = func() error { // before the init that makes a child of the test's binary
+	after, err := os.ReadFile(loseDevice)
+	if err != nil || os.Getenv(markVariable) == "" {
+		return err
+	}
+	var lost atomic.Bool
+	ocltest.Faults.FailCalls(func(call string) cl.Status {
+		if store, _ := os.ReadFile("s.json"); call == "clEnqueueNDRangeKernel" && bytes.Contains(store, after) {
+			lost.Store(true)
+			os.Remove(loseDevice)
+		}
+		if lost.Load() && (call == "clFinish" || call == "clWaitForEvents" || call == "clEnqueueNDRangeKernel") {
+			return cl.Status(-36) // CL_INVALID_COMMAND_QUEUE
+		}
+		return cl.Success
+	})
+	_, err = standin.Pose{Quirk: ocltest.Faults.Quirk}.Install()
+	return err
+}()
+
+func TestASearchGoesOnAfterLosingTheDevice(t *testing.T) {
+	for after, loser := range map[string]int{"": 0, "FAULT=0": 3} { // in the model's run, and in a trial
+		inFolder(t, loseDevice, after)
+		got := reasons(decode[bench.Tuning](t, succeed(t, "tune faulty.cl --size 2 x=1,2 --time 1ms --json --store s.json --try FAULT=0,3,4")))
+		if wantPhrases(t, got[loser], "launch: ", "the device has failed"); len(got) != 3 || got[0]+got[3]+got[4] != got[loser] {
+			t.Errorf("got %v", got)
+		}
+	}
+}
+
 func TestWhenAnotherChildIsStarted(t *testing.T) {
 	trial := func(fault int, failed bench.Stage) *bench.Trial {
 		return &bench.Trial{Config: bench.Config{Defines: map[string]any{"FAULT": fault}}, Result: bench.Result{Failed: failed}}
