@@ -12,6 +12,10 @@ const (
 // doubtful returns the trial to measure again, if there is one. remeasured says whether a trial has been already.
 func doubtful(tuning Tuning, remeasured func(Trial) bool) (Trial, bool) {
 	best, ok := tuning.Best()
+	hasRival := len(tuning.Trials) > 1 && tuning.Trials[1].Failed == ""
+	if ok && hasRival && !best.Stored && best.Stop != MaxSamples && !remeasured(best) { // however steady, it may have met a quiet moment
+		return best, true
+	}
 	leaders := append([]Trial{best}, tuning.Ties()...)
 	if !ok || len(leaders) == 1 && best.Kernel.Noise() <= noisyWinner {
 		return Trial{}, false
@@ -21,7 +25,7 @@ func doubtful(tuning Tuning, remeasured func(Trial) bool) (Trial, bool) {
 		leaders = leaders[:1]
 	}
 	for _, trial := range leaders {
-		// A steady time is sound, and MaxSamples is the caller's limit. A trial may have been outrun by a lucky time.
+		// MaxSamples is the caller's limit. A trial may have been outrun by a lucky time.
 		unsure := trial.Stop == OutOfTime || trial.Stop == Outrun && !outruns(best.Kernel.Median, trial.Kernel)
 		if unsure && !remeasured(trial) {
 			return trial, true

@@ -12,8 +12,10 @@ import (
 
 func TestWhichLeadersAreInDoubt(t *testing.T) {
 	trial := func(name string, low, median, high time.Duration, stop Stop) Trial {
-		return Trial{Result: Result{Name: name, Kernel: Timing{Low: low, Median: median, High: high}, Stop: stop}}
+		return Trial{Result: Result{Name: name, Kernel: Timing{Low: low, Median: median, High: high}, Stop: stop}, Stored: true}
 	}
+	fresh := trial("a", 99, 100, 101, Steady)
+	fresh.Stored = false
 	lucky, near := trial("a", 90, 100, 730, OutOfTime), trial("b", 118, 120, 125, OutOfTime)
 	broken := Trial{Result: Result{Failed: Build}}
 	for _, c := range []struct {
@@ -21,6 +23,9 @@ func TestWhichLeadersAreInDoubt(t *testing.T) {
 		remeasured string
 		want, ties string
 	}{
+		{[]Trial{fresh, near}, "", "a", ""},
+		{[]Trial{fresh, near}, "a", "", ""},
+		{[]Trial{fresh, broken}, "", "", ""},
 		{[]Trial{lucky, broken}, "", "a", ""},
 		{[]Trial{lucky, near}, "", "a", "b"},
 		{[]Trial{lucky, near}, "a", "b", "b"},
@@ -52,8 +57,11 @@ func TestALuckyStoredWinnerIsMeasuredAgainOnce(t *testing.T) {
 	// No launch takes a nanosecond, or an hour.
 	plant(t, s, Config{Defines: map[string]any{"MODE": 0}, Group: []int{4}},
 		Result{Kernel: Timing{Low: 1, Median: 1, High: time.Hour}, Samples: 3, Stop: OutOfTime})
+	var done []int
+	s.Progress = func(p Progress) { done = append(done, p.Done) }
 	tuning := ocltest.Must(Tune(t.Context(), s))(t)
 	ocltest.WantEqual(t, y, ramp(items, 1))
+	ocltest.WantEqual(t, done, []int{1, 2})
 	lucky := tuning.Trials[slices.IndexFunc(tuning.Trials, func(trial Trial) bool { return trial.Config.Group[0] == 4 })]
 	if len(tuning.Trials) != 2 || lucky.Stored || lucky.Samples < steadySamples || !lucky.Verified || lucky.Kernel.High == time.Hour {
 		t.Fatalf("got %+v", tuning)

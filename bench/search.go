@@ -55,8 +55,8 @@ type Search struct {
 	// reference or its tolerance. Trials stored under another Tag are not used.
 	Tag string
 
-	// Progress, if set, is called after each trial, and first for each stored one. A leader that is measured again is
-	// reported again.
+	// Progress, if set, is called after each trial, and first for each stored one.
+	// The leaders are then measured again, so the best may yet change.
 	Progress func(Progress)
 }
 

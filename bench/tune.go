@@ -120,14 +120,16 @@ func (t *tuner) checkMistakes() error {
 
 // add ranks a trial, in place of any earlier one of its point.
 func (t *tuner) add(point int, trial Trial) {
-	if _, again := t.times[point]; again {
+	_, again := t.times[point]
+	if again {
 		t.tuning.Trials = slices.DeleteFunc(t.tuning.Trials, func(old Trial) bool { return t.pointOf(old) == point })
 	}
 	t.points[fmt.Sprintf("%#v", trial.Config)] = point
 	if t.times[point] = trial.Kernel.Median; trial.Failed != "" {
 		t.times[point] = failed
 	}
-	if t.tuning.add(trial); t.Progress != nil {
+	// A caller may count its calls, but a supervisor must learn of every change.
+	if t.tuning.add(trial); t.Progress != nil && (!again || t.supervisor != nil) {
 		best, _ := t.tuning.Best()
 		t.Progress(Progress{Done: len(t.times), Total: t.total, Last: trial, Best: best})
 	}
