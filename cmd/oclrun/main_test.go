@@ -23,6 +23,8 @@ func TestMain(m *testing.M) {
 	if os.Getenv(beCommand) != "" {
 		main()
 	}
+	// Under the race detector, a child would otherwise hide its races, and sleep for a second before it exits.
+	os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0")
 	ocltest.Main(m)
 }
 
