@@ -16,6 +16,8 @@ func TestWhichLeadersAreInDoubt(t *testing.T) {
 	}
 	fresh := trial("a", 99, 100, 101, Steady)
 	fresh.Stored = false
+	equals := []Trial{fresh, fresh, fresh, fresh}
+	equals[1].Name, equals[2].Name, equals[3].Name = "b", "c", "d"
 	lucky, near := trial("a", 90, 100, 730, OutOfTime), trial("b", 118, 120, 125, OutOfTime)
 	broken := Trial{Result: Result{Failed: Build}}
 	for _, c := range []struct {
@@ -26,6 +28,8 @@ func TestWhichLeadersAreInDoubt(t *testing.T) {
 		{[]Trial{fresh, near}, "", "a", ""},
 		{[]Trial{fresh, near}, "a", "", ""},
 		{[]Trial{fresh, broken}, "", "", ""},
+		{equals, "bc", "a", "bcd"},
+		{equals, "bcd", "", "bcd"},
 		{[]Trial{lucky, broken}, "", "a", ""},
 		{[]Trial{lucky, near}, "", "a", "b"},
 		{[]Trial{lucky, near}, "a", "b", "b"},
