@@ -10,7 +10,8 @@
 // path that the device has, launches, and reads the results back. An argument arrives with the value that the caller
 // meant, or the call returns an [*ArgError] that says what would work.
 //
-// A [Buffer] keeps data on the device between calls, and [Start] launches without waiting. [Open] makes a [Runtime]
+// A [Buffer] keeps data on the device between calls, and [Start] launches without waiting. [RunContext] drops a call
+// whose context ends while it waits. [Open] makes a [Runtime]
 // with a device, a precision and a memory limit of the caller's choice. Package ocl has the markers for local memory,
 // direction and ranges.
 //
