@@ -20,26 +20,24 @@ import (
 // methods that return an error, which also report any earlier refusal. Until then it keeps its runtime and its program open.
 // Calls are pooled, so a repeated one allocates nothing.
 type Call struct {
-	ctx     context.Context
-	runtime *Runtime
-	kernel  *Kernel
-	op      *Operation // of which it is a step, or nil
-	isJob   bool
-	bounded bool    // a work-item's time does not depend on the arguments
-	phases  *Phases // if not nil, the call is timed
+	ctx             context.Context
+	runtime         *Runtime
+	kernel          *Kernel
+	op              *Operation // of which it is a step, or nil
+	phases          *Phases    // if not nil, the call is timed
+	err             error      // as its caller is told
+	took            time.Duration
+	isJob, launched bool
+	bounded         bool // a work-item's time does not depend on the arguments
 
 	// Each layer has its own part.
-	request  grid.Request
+	forecast schedule.Launch
+	data     transfer.Call
 	bound    match.Call
 	ticket   schedule.Ticket
+	request  grid.Request
 	batch    schedule.Batch
-	forecast schedule.Launch
 	loan     pool.Loan
-	data     transfer.Call
-
-	launched bool
-	took     time.Duration
-	err      error // as its caller is told
 }
 
 var calls = sync.Pool{New: func() any { return new(Call) }}

@@ -129,25 +129,26 @@ func (s *Scheduler) gather(batch *Batch, jobs []*Ticket) []*Ticket {
 func (s *Scheduler) follower(first, last *Ticket) *Ticket {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	limited := s.config.MaxCalls > 0
-	if limited && s.freeSlots == 0 {
-		return nil
-	}
 	for i := range last.claims {
 		if c := &last.claims[i]; c.prev == nil || c.prev.batch == first {
 			c.batch = first
 		}
 	}
 	for i := range last.claims {
-		if next := last.claims[i].next; next != nil && next.ticket.mayFollow(first) {
-			if next.ticket.blocked == 0 {
-				s.unready(next.ticket)
-			}
-			if s.setState(next.ticket, running); limited {
-				s.takeSlot(next.ticket)
-			}
-			return next.ticket
+		next := last.claims[i].next
+		if next == nil || !next.ticket.mayFollow(first) {
+			continue
 		}
+		if s.config.MaxCalls == 0 {
+			s.followers++
+		} else if len(s.ready) > 0 || !s.takeSlot(next.ticket) {
+			return nil
+		}
+		if next.ticket.blocked == 0 {
+			s.unready(next.ticket)
+		}
+		s.setState(next.ticket, running)
+		return next.ticket
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // MaxSlots is the most calls that run at once. Each has a queue and pinned memory of its own.
@@ -32,17 +33,22 @@ type Scheduler struct {
 	config  Config
 	batcher batcher
 
-	mu               sync.Mutex
-	admitted         uint64
-	freeSlots        int
-	ready            []*Ticket // those that lack only a slot, in the order of their admission
-	running, waiting int       // calls and jobs
+	// A call with no claims needs only a slot. It takes and returns that without the lock, unless tickets are ready.
+	slots      int32
+	usedSlots  atomic.Int32
+	readyCount atomic.Int32 // len(ready)
+
+	mu        sync.Mutex
+	admitted  uint64
+	ready     []*Ticket // those that lack only a slot, in the order of their admission
+	waiting   int       // calls and jobs
+	followers int       // jobs that run without a slot of their own
 }
 
 // New returns a Scheduler with no work.
 func New(config Config) *Scheduler {
 	return &Scheduler{
-		config: config, freeSlots: min(cmp.Or(config.MaxCalls, MaxSlots), MaxSlots),
+		config: config, slots: int32(min(cmp.Or(config.MaxCalls, MaxSlots), MaxSlots)),
 		batcher: batcher{execute: config.Execute, cores: int32(runtime.GOMAXPROCS(0))},
 	}
 }
@@ -51,11 +57,14 @@ func New(config Config) *Scheduler {
 func (s *Scheduler) Load() (running, waiting int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.running, s.waiting
+	return int(s.usedSlots.Load()) + s.followers, s.waiting
 }
 
 // Enter waits until the work of t may run. Unless it fails, the caller must Leave. If ctx ends first, t gives up its place.
 func (s *Scheduler) Enter(ctx context.Context, t *Ticket) error {
+	if len(t.claims) == 0 && t.Kind == Call && s.readyCount.Load() == 0 && s.takeSlot(t) {
+		return nil
+	}
 	s.mu.Lock()
 	if s.admit(t); t.state == running {
 		s.mu.Unlock()
@@ -86,6 +95,11 @@ func (s *Scheduler) Enter(ctx context.Context, t *Ticket) error {
 
 // Leave ends the work of t.
 func (s *Scheduler) Leave(t *Ticket) {
+	if len(t.claims) == 0 {
+		if s.returnSlot(t); s.readyCount.Load() == 0 {
+			return
+		}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.remove(t)
@@ -119,11 +133,11 @@ func (s *Scheduler) admit(t *Ticket) {
 func (s *Scheduler) unblocked(t *Ticket) {
 	switch {
 	case t.state != waiting: // it runs in the batch of the job that it had to wait for
-	case t.Kind == Call && s.freeSlots > 0 && len(s.ready) == 0:
-		s.takeSlot(t)
+	case t.Kind == Call && len(s.ready) == 0 && s.takeSlot(t):
 		s.start(t)
 	case t.Kind.needsSlot():
 		s.ready = slices.Insert(s.ready, s.placeOf(t), t)
+		s.readyCount.Add(1)
 	default:
 		s.start(t)
 	}
@@ -138,16 +152,16 @@ func (s *Scheduler) placeOf(t *Ticket) int {
 func (s *Scheduler) unready(t *Ticket) {
 	if i := s.placeOf(t); i < len(s.ready) && s.ready[i] == t {
 		s.ready = slices.Delete(s.ready, i, i+1)
+		s.readyCount.Add(-1)
 	}
 }
 
 // dispatch gives the free slots to the tickets that are ready. If next is not nil, the first job is stored there for the
 // caller to run. Any other gets a goroutine.
 func (s *Scheduler) dispatch(next **Ticket) {
-	for s.freeSlots > 0 && len(s.ready) > 0 {
+	for len(s.ready) > 0 && s.takeSlot(s.ready[0]) {
 		t := s.ready[0]
-		s.ready = slices.Delete(s.ready, 0, 1)
-		s.takeSlot(t)
+		s.unready(t)
 		switch s.start(t); {
 		case t.job == nil:
 		case next != nil && *next == nil:
@@ -168,15 +182,25 @@ func (s *Scheduler) start(t *Ticket) {
 	}
 }
 
-func (s *Scheduler) takeSlot(t *Ticket) {
-	s.freeSlots--
-	t.hasSlot = true
+// takeSlot gives t a slot and returns true, if one is free.
+func (s *Scheduler) takeSlot(t *Ticket) bool {
+	for used := s.usedSlots.Load(); used < s.slots; used = s.usedSlots.Load() {
+		if s.usedSlots.CompareAndSwap(used, used+1) {
+			t.hasSlot = true
+			return true
+		}
+	}
+	return false
 }
 
+// returnSlot ends a ticket's run.
 func (s *Scheduler) returnSlot(t *Ticket) {
-	if t.hasSlot {
-		s.freeSlots++
+	switch {
+	case t.hasSlot:
 		t.hasSlot = false
+		s.usedSlots.Add(-1)
+	case t.job != nil && t.state == running:
+		s.followers--
 	}
 }
 
@@ -185,8 +209,8 @@ func (s *Scheduler) remove(t *Ticket) {
 	if t.state == waiting {
 		s.unready(t)
 	}
-	s.setState(t, idle)
 	s.returnSlot(t)
+	s.setState(t, idle)
 	for i := range t.claims {
 		for c := t.claims[i].unlink(); c != nil && c.grant(); c = c.next {
 			if c.ticket.blocked == 0 {
@@ -200,18 +224,12 @@ func (s *Scheduler) remove(t *Ticket) {
 }
 
 func (s *Scheduler) setState(t *Ticket, to state) {
-	if t.Kind.needsSlot() {
-		s.count(t.state, -1)
-		s.count(to, 1)
+	switch {
+	case !t.Kind.needsSlot():
+	case to == waiting:
+		s.waiting++
+	case t.state == waiting:
+		s.waiting--
 	}
 	t.state = to
-}
-
-func (s *Scheduler) count(in state, n int) {
-	switch in {
-	case waiting:
-		s.waiting += n
-	case running:
-		s.running += n
-	}
 }

@@ -93,10 +93,8 @@ func (w *Worker) Send(c *Call) error {
 		c.Refs[p.Index] = cmp.Or(p.mem.Ref, p.sampler.Ref)
 		return err
 	})
-	for i := range c.bound.Args {
-		if a := &c.bound.Args[i]; a.Kind == match.Alias {
-			c.Refs[i] = c.Refs[a.Same]
-		}
+	for _, a := range c.aliases {
+		c.Refs[a.Index] = c.Refs[a.Same]
 	}
 	return err
 }

@@ -25,7 +25,8 @@ type Call struct {
 	bound             *match.Call
 	held              []hold      // for each argument
 	moving            []placement // of the arguments that need more than a handle
-	bundled, returned int         // bytes of a bundle that it takes, and those of them that are read back
+	aliases           []*match.Arg
+	bundled, returned int // bytes of a bundle that it takes, and those of them that are read back
 	loan              *pool.Loan
 	blocks            []pool.Block
 }
@@ -73,7 +74,10 @@ func (c *Call) Hold(bound *match.Call) {
 			h.access = accessTo(a)
 		case match.Host, match.Picture:
 			h.pinned = memory.HoldPinned(a.Array.Host)
+		case match.Alias:
+			c.aliases = append(c.aliases, a)
 		}
+		c.Checked = c.Checked || a.Kind == match.Host && a.Receive && a.Plan.ReadChecks
 		c.held, c.Refs = append(c.held, h), append(c.Refs, cl.Ref{})
 	}
 }
@@ -100,7 +104,7 @@ func (c *Call) Release() {
 	}
 	clear(c.held)
 	clear(c.moving)
-	*c = Call{Refs: c.Refs[:0], held: c.held[:0], moving: c.moving[:0], blocks: c.blocks[:0]}
+	*c = Call{Refs: c.Refs[:0], held: c.held[:0], aliases: c.aliases[:0], moving: c.moving[:0], blocks: c.blocks[:0]}
 }
 
 // BundleShare returns the part of a bundle that the call takes.
@@ -109,10 +113,7 @@ func (c *Call) BundleShare() float64 { return float64(c.bundled) / bundleSize }
 // Route chooses each argument's path. The call must have its turn at its Buffers.
 func (m *Mover) Route(c *Call) {
 	args := c.bound.Args
-	c.Light, c.Checked, c.bundled, c.returned, c.moving = true, false, 0, 0, c.moving[:0]
-	for i := range args {
-		c.Checked = c.Checked || args[i].Kind == match.Host && args[i].Receive && args[i].Plan.ReadChecks
-	}
+	c.Light, c.bundled, c.returned, c.moving = true, 0, 0, c.moving[:0]
 	for i := range args {
 		a, way := &args[i], own
 		switch a.Kind {
