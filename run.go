@@ -30,12 +30,26 @@ func Run[K Code, S Size](kernel K, size S, args ...any) error {
 
 // RunContext is Run for a call that is dropped if ctx ends before its launch. It then returns ctx's error at once, and has
 // changed nothing. A launch cannot be stopped, so after that RunContext waits for it, and returns its result.
+// A call with arguments in [ocl.Split] stops between pieces, with an error that wraps ctx's and says how far it got.
 func RunContext[K Code, S Size](ctx context.Context, kernel K, size S, args ...any) error {
 	c, err := begin(ctx, kernel)
 	if err != nil {
 		return err
 	}
 	return c.Bind(requestOf(size), args).Run()
+}
+
+// Spread is RunContext on several devices at once. kernels has one kernel, built on each of their runtimes. The arguments in
+// [ocl.Split] go to the devices in pieces, as fast as each takes them, and the others go once to each. A Buffer belongs to one
+// runtime, and so cannot be spread.
+//
+// If a device fails, the error names it, and the others stop after the pieces that they have launched.
+func Spread[S Size](ctx context.Context, kernels []*Kernel, size S, args ...any) error {
+	inner := make([]*engine.Kernel, len(kernels))
+	for i, k := range kernels {
+		inner[i] = k.inner()
+	}
+	return engine.Spread(ctx, inner, requestOf(size), args)
 }
 
 // begin looks a kernel up, and returns a call of it that has no arguments yet.

@@ -46,6 +46,27 @@ func Open(config Config) (*Runtime, error) {
 	return (*Runtime)(rt), wrap("open", err)
 }
 
+// OpenAll opens each device that config.Device matches, for [Spread]. "" is $OCLRUN_DEVICE or, failing that, every GPU, or else
+// the device that Open would choose. If one cannot be opened, none stays open.
+func OpenAll(config Config) (all []*Runtime, err error) {
+	devices, err := pick.All(config.Device)
+	if err != nil {
+		return nil, wrap("open", err)
+	}
+	for _, d := range devices {
+		config.Device = d.ID
+		rt, err := open(config)
+		if err != nil {
+			for _, opened := range all {
+				opened.inner().Close()
+			}
+			return nil, wrap("open "+d.String(), err)
+		}
+		all = append(all, (*Runtime)(rt))
+	}
+	return all, nil
+}
+
 func open(config Config) (*engine.Runtime, error) {
 	if config.MemoryLimit < 0 {
 		return nil, fmt.Errorf("the MemoryLimit %d is negative; 0 is the device's memory", config.MemoryLimit)

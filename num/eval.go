@@ -36,14 +36,10 @@ func Eval(rt *oclrun.Runtime, dst any, code string, vars Vars) error {
 			if !to.fits(src.shape) {
 				return fmt.Errorf("dst has %v and the arrays in %q have %v; they must have one length and shape", to.shape, code, src.shape)
 			}
-			a, err := op.assignment(to, src)
-			if err == nil {
-				err = op.Admit(a.memory())
-			}
-			if err != nil {
+			if err := op.Admit(op.SplitCopies()); err != nil {
 				return err
 			}
-			return a.run()
+			return op.assign(to, src)
 		})
 	})
 }
@@ -67,58 +63,19 @@ func (e evaluator) source() (string, error) {
 	return join(shaped(e.gpu, defines{"GROUP": e.group, "RUN": e.run}), text, evalCL), err
 }
 
-// An assignment stores a source in an array of its length.
-type assignment struct {
-	op     operation
-	dst    array
-	src    source
-	kernel *engine.Kernel
-	group  int // work-items in one
-	span   int // elements that a group stores
-	most   int // elements in a piece
-}
-
-func (op operation) assignment(dst array, src source) (a assignment, err error) {
-	if a = (assignment{op: op, dst: dst, src: src.as(dst.kind)}); src.n == 0 {
-		return a, nil
-	}
-	e := op.evaluator(&a.src)
-	a.group, a.span, a.most = e.group, e.lanes*e.run*e.group, op.mapPiece(&a.src, dst)
-	a.kernel, err = engine.Builtin(op.Operation, e, evaluator.source, "eval")
-	return a, err
-}
-
-// atRisk reports whether one piece could overwrite what another has yet to read of an array.
-func (a *assignment) atRisk(input array) bool { return input.overlaps(a.dst) && !input.same(a.dst) }
-
-// memory returns the device memory that run takes.
-func (a *assignment) memory() int {
-	if a.dst.n <= a.most {
-		return a.op.Copies(a.most)
-	}
-	return a.op.Copies(inFlight*a.most) + a.src.bytesApart(a.atRisk)
-}
-
-func (a *assignment) run() error {
-	if a.dst.n > a.most {
-		return a.inPieces()
-	} else if a.dst.n == 0 {
+// assign stores src in dst, which has its length.
+func (op operation) assign(dst array, src source) error {
+	if src = src.as(dst.kind); src.n == 0 {
 		return nil
 	}
-	return a.launch(a.dst, &a.src)
-}
-
-func (a assignment) inPieces() error {
-	src, err := a.op.apart(a.src, a.atRisk)
+	e := op.evaluator(&src)
+	k, err := engine.Builtin(op.Operation, e, evaluator.source, "eval")
 	if err != nil {
 		return err
 	}
-	return a.op.inPieces(src.n, max(src.grain(), a.dst.grain()), a.most, func(lo, hi int) error {
-		from := src.slice(lo, hi)
-		return a.launch(a.dst.slice(lo, hi), &from)
-	})
-}
-
-func (a *assignment) launch(dst array, src *source) error {
-	return a.op.call(a.kernel).outputOver(dst, src).ints(dst.n).source(src).Bounded().Launch(ocl.Dim(ceilDiv(dst.n, a.span) * a.group))
+	c, span := op.call(k), e.lanes*e.run*e.group
+	if dst.hostBytes()+src.hostBytes() > 0 {
+		c = c.splitting(span)
+	}
+	return c.outputOver(dst, &src).ints(dst.n).source(&src).Bounded().Launch(ocl.Dim(ceilDiv(dst.n, span) * e.group))
 }

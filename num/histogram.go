@@ -52,8 +52,8 @@ func (op operation) histogram(dst, src any, edgesFor func(bins int) ([]float64, 
 		return err
 	}
 	counts := make([]uint64, out.n)
-	most := min(op.mapPiece(&x, array{}), 1<<30) // for the kernel's counters
-	const binBytes = 32                          // of its edge, its counter, its count and its element of dst
+	most := min(op.reducePiece(&x), 1<<30) // for the kernel's counters
+	const binBytes = 32                    // of its edge, its counter, its count and its element of dst
 	if err := op.Admit(op.Copies(most) + binBytes*out.n); err != nil {
 		return err
 	}
@@ -63,11 +63,7 @@ func (op operation) histogram(dst, src any, edgesFor func(bins int) ([]float64, 
 	if most := slices.Max(counts); out.kind == spec.Int32 && most > math.MaxInt32 || out.kind == spec.Uint32 && most > math.MaxUint32 {
 		return fmt.Errorf("a bin has %d elements, and dst holds %v; use int64", most, match.TypeOf(out.kind))
 	}
-	store, err := op.assignment(out, arrayOf(counts).source())
-	if err != nil {
-		return err
-	}
-	return store.run()
+	return op.assign(out, arrayOf(counts).source())
 }
 
 func equalEdges(lo, hi float64, bins int) ([]float64, error) {

@@ -58,12 +58,19 @@ func (op operation) scratchLike(a array) (array, error) {
 }
 
 // A call is a launch that is being given its arguments, in order. Launch ends it.
-type call struct{ *engine.Call }
+type call struct {
+	*engine.Call
+	perGroup int // if not 0, the arrays that are passed are split, with so many elements for each work-group
+}
 
-func (op operation) call(k *engine.Kernel) call { return call{op.Call(k)} }
+func (op operation) call(k *engine.Kernel) call { return call{Call: op.Call(k)} }
 
-func (c call) ints(values ...int) call   { return call{c.Ints(values...)} }
-func (c call) values(values ...any) call { return call{c.Values(values...)} }
+// splitting lets the engine run the call in pieces, so that host arrays may be larger than the device's memory. The operation
+// must have been admitted for its SplitCopies.
+func (c call) splitting(perGroup int) call { return call{c.Call, perGroup} }
+
+func (c call) ints(values ...int) call   { return call{c.Ints(values...), c.perGroup} }
+func (c call) values(values ...any) call { return call{c.Values(values...), c.perGroup} }
 
 // array passes a with no gaps, and reads it back unless the parameter is const. The zero array is NULL.
 func (c call) array(a array) call { return c.pass(a, arg.Declared) }
@@ -84,10 +91,15 @@ func (c call) outputOver(a array, sources ...*source) call {
 }
 
 func (c call) pass(a array, direction arg.Direction) call {
-	if a.data.Elem == nil {
-		return c.values(nil)
+	switch {
+	case a.data.Elem == nil:
+		c.Values(nil)
+	case c.perGroup > 0:
+		c.Split(a.data, direction, c.perGroup)
+	default:
+		c.Array(a.data, direction)
 	}
-	return call{c.Array(a.data, direction)}
+	return c
 }
 
 // flag returns a bool as a kernel takes it.

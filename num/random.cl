@@ -53,11 +53,11 @@ static inline void elements(const WIDE c[4], V x[PER]) {
 #endif
 }
 
-// dst is the n elements from the index first on. A work-item takes RUN vectors of blocks, which lie a group apart.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void random(global T *dst, long n, long first, ulong seed) {
-	long block = first / PER + ((long)get_group_id(0) * GROUP * RUN + (long)get_local_id(0)) * LANES;
+// A work-item takes RUN vectors of blocks, which lie a group apart.
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void random(global T *dst, long n, ulong seed) {
+	long block = ((long)get_group_id(0) * GROUP * RUN + (long)get_local_id(0)) * LANES;
 #pragma unroll 1
-	for (int r = 0; r < RUN && block * PER - first < n; r++, block += GROUP * LANES) {
+	for (int r = 0; r < RUN && block * PER < n; r++, block += GROUP * LANES) {
 		union { WIDE all; ulong lane[LANES]; } blocks;
 		for (int l = 0; l < LANES; l++)
 			blocks.lane[l] = block + l;
@@ -66,11 +66,11 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void random(global T *
 		union { V all[PER]; T lane[PER][LANES]; BLOCK block; } x;
 		elements(c, x.all);
 
-		const long at = block * PER - first;
-		if (at < 0 || at + PER * LANES > n || (GPU && first % PER != 0)) {
+		const long at = block * PER;
+		if (at + PER * LANES > n) {
 #pragma unroll
 			for (int k = 0; k < PER * LANES; k++)
-				if (at + k >= 0 && at + k < n)
+				if (at + k < n)
 					dst[at + k] = x.lane[k % PER][k / PER];
 		} else {
 #if GPU

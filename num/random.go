@@ -62,16 +62,17 @@ func (op operation) fillRandom(v any, seed uint64, normal bool) error {
 	case dst.n == 0:
 		return nil
 	}
-	g, most := op.generator(dst.kind), op.mapPiece(nil, dst)
+	g := op.generator(dst.kind)
 	k, err := op.build("random", g.macros(op.isGPU(), normal), randomCL)
 	if err == nil {
-		err = op.Admit(op.Copies(inFlight * most))
+		err = op.Admit(op.SplitCopies())
 	}
 	if err != nil {
 		return err
 	}
-	return op.inPieces(dst.n, dst.grain(), most, func(lo, hi int) error {
-		blocks := ceilDiv(hi, g.perBlock()) - lo/g.perBlock()
-		return op.call(k).output(dst.slice(lo, hi)).ints(hi-lo, lo).values(seed).Launch(ocl.Dim(ceilDiv(blocks, g.lanes*g.run*g.group) * g.group))
-	})
+	c, span := op.call(k), g.perBlock()*g.lanes*g.run*g.group
+	if !dst.onDevice() {
+		c = c.splitting(span)
+	}
+	return c.output(dst).ints(dst.n).values(seed).Launch(ocl.Dim(ceilDiv(dst.n, span) * g.group))
 }

@@ -28,8 +28,6 @@ const (
 	groupsPerUnit = 4
 	// The most vectors that one work-item takes. A GPU keeps a state in registers for each doubling.
 	cpuRun, gpuRun = 4096, 256
-	// reducePieceBytes is enough to hide the wait at the end of a piece of host arrays.
-	reducePieceBytes = 128 << 20
 )
 
 // A layout says which elements of a source are reduced together: each of its rows, or each of its columns.
@@ -142,13 +140,6 @@ type pass struct {
 	layout
 	src   source
 	means array // for a variance
-}
-
-// reducePiece returns the most elements of src that one launch takes. Unlike mapPiece it does not depend on the memory that
-// is free, since the result depends on the pieces.
-func (op operation) reducePiece(src *source) int {
-	each, _ := src.hostBytes()
-	return pieceWithin(min(reducePieceBytes, op.MaxAlloc, op.MemoryLimit()/8), each)
 }
 
 // launch leaves the states of the pass's parts after the done that states has. first is the index of its first element.

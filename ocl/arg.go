@@ -2,7 +2,7 @@ package ocl
 
 import "github.com/oclrun/oclrun/internal/arg"
 
-// An Arg is an argument with a word on how to pass it. In, Out, AsBytes and Raw make one.
+// An Arg is an argument with a word on how to pass it. In, Out, Split, AsBytes and Raw make one.
 type Arg arg.Marker
 
 // In sends v and does not read it back. The caller's memory never changes, even if the kernel writes to it.
@@ -10,6 +10,14 @@ func In(v any) Arg { return Arg(arg.Mark(v, arg.In)) }
 
 // Out does not send v: the kernel sees zeros, and v is read back.
 func Out(v any) Arg { return Arg(arg.Mark(v, arg.Out)) }
+
+// Split is the caller's promise that v divides evenly among the work-items, or the groups, of the range's last dimension, and
+// that each touches only its own share. That is false of a stencil's input. The call may then run in pieces: overlapped with
+// its transfers, larger than the device's memory, cancellable between pieces, and with oclrun.Spread on several devices.
+//
+// The kernel sees the ids and sizes of the whole range. If one argument is Split, each that is read back must be. It
+// combines with In and Out, in either order.
+func Split(v any) Arg { return Arg(arg.MarkSplit(v)) }
 
 // AsBytes passes a slice or a Buffer of plain data as it lies in memory, for any global or constant pointer: a uchar*
 // that the kernel casts, say. Nothing is converted. It combines with In and Out, in either order.

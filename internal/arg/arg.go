@@ -25,6 +25,7 @@ type Marker struct {
 	value     any
 	direction Direction
 	asBytes   bool
+	split bool
 }
 
 // Mark wraps value.
@@ -35,6 +36,12 @@ func MarkAsBytes(value any) Marker { return Marker{value: value, asBytes: true} 
 
 // AsBytes reports whether MarkAsBytes made m.
 func (m Marker) AsBytes() bool { return m.asBytes }
+
+// MarkSplit wraps a value that divides among a range.
+func MarkSplit(value any) Marker { return Marker{value: value, split: true} }
+
+// Split reports whether MarkSplit made m.
+func (m Marker) Split() bool { return m.split }
 
 // Value returns what was wrapped.
 func (m Marker) Value() any { return m.value }

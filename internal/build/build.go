@@ -22,6 +22,7 @@ type Program struct {
 	Warnings string
 	// Refused holds, by name, the kernels that this driver cannot run. They are not among Kernels.
 	Refused map[string]*Error
+	Recipe  Recipe
 }
 
 // An Error says why a source does not compile, with the user's own files and lines.
@@ -96,6 +97,7 @@ func Compile(context cl.Context, source Source, opts Options) (*Program, error) 
 		return nil, err
 	}
 	slices.SortFunc(p.Kernels, func(a, b Kernel) int { return strings.Compare(a.Name, b.Name) })
+	p.Recipe = Recipe{unit.Listing().Text + "\n" + unit.Epilogue(b.prober.Declarations), b.flags}
 	return p, nil
 }
 

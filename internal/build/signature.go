@@ -30,6 +30,7 @@ type Kernel struct {
 	NeedsGroup    bool      // that memory makes it right only for certain groups
 	Groups        grid.Hint // what its source says of its groups
 	SeesGroups    bool      // it may depend on how its range is divided
+	PerGroup      bool      // it uses a group's id by itself, as for an output of each group
 	Prints        bool      // it may call printf
 	Loops         bool      // a work-item's time may depend on the arguments
 	Align         int       // of the widest type that it might cast a pointer to
@@ -76,7 +77,7 @@ func (b *builder) signatures(infos []cl.KernelInfo) ([]Kernel, error) {
 		for j := range min(len(usage.Params), len(k.Params)) {
 			k.Params[j].ParamUsage = usage.Params[j]
 		}
-		k.Groups = usage.Groups
+		k.Groups, k.PerGroup = usage.Groups, usage.PerGroup
 		b.countLocalMemory(&k, info.LocalMemory, usage)
 		kernels[i] = k
 	}

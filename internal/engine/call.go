@@ -24,6 +24,7 @@ type Call struct {
 	runtime         *Runtime
 	kernel          *Kernel
 	op              *Operation // of which it is a step, or nil
+	whole           *Call      // of which it is a piece, or nil
 	phases          *Phases    // if not nil, the call is timed
 	err             error      // as its caller is told
 	took            time.Duration
@@ -38,6 +39,9 @@ type Call struct {
 	request  grid.Request
 	batch    schedule.Batch
 	loan     pool.Loan
+
+	division *match.Division // if it runs in pieces
+	progress *progress       // if it does so on behalf of Spread
 }
 
 var calls = sync.Pool{New: func() any { return new(Call) }}
@@ -137,11 +141,15 @@ func (c *Call) fail(err error) {
 	}
 }
 
-// setFailure replaces the call's failure. A context's error stays as it is.
-func (c *Call) setFailure(err error) {
-	if c.err = err; !errors.Is(err, c.ctx.Err()) {
-		c.err = c.kernel.explain(c.bound.Args, err)
+// setFailure replaces the call's failure.
+func (c *Call) setFailure(err error) { c.err = c.explain(err) }
+
+// explain returns a failure as the caller is told. A context's error stays as it is.
+func (c *Call) explain(err error) error {
+	if errors.Is(err, c.ctx.Err()) {
+		return err
 	}
+	return c.kernel.explain(c.bound.Args, err)
 }
 
 // admissible reports whether the call is to go to the device.
@@ -165,6 +173,7 @@ func (c *Call) Run() error {
 		return c.end()
 	}
 	scheduler := c.runtime.scheduler
+	c.divide()
 	c.claimBuffers()
 	if c.fail(scheduler.Enter(c.ctx, &c.ticket)); c.err != nil {
 		return c.end()
@@ -200,6 +209,7 @@ func (c *Call) Start() (*Job, error) {
 		return job, nil
 	}
 	c.isJob = true
+	c.divide()
 	c.claimBuffers()
 	c.runtime.scheduler.Start(c.ctx, &c.ticket, c, &job.job)
 	return job, nil
@@ -231,7 +241,7 @@ func (c *Call) Weigh() schedule.Weight {
 	c.runtime.device.mover.Route(&c.data)
 	w := c.kernel.history.Weigh(c.forecast)
 	// Later jobs must wait until this one's results have passed their range checks.
-	w.Alone, w.Share = !c.data.Light || c.phases != nil || c.isJob && c.data.Checked, c.data.BundleShare()
+	w.Alone, w.Share = !c.data.Light || c.phases != nil || c.division != nil || c.isJob && c.data.Checked, c.data.BundleShare()
 	return w
 }
 
@@ -248,7 +258,10 @@ func (c *Call) End(failure error) error {
 
 // end frees the call, and returns its failure.
 func (c *Call) end() error {
-	rt, program, isStep, err := c.runtime, c.kernel.program, c.op != nil, c.err
+	rt, program, isStep, err := c.runtime, c.kernel.program, c.op != nil || c.whole != nil, c.err
+	if c.progress != nil && c.progress.complete() && errors.Is(err, context.Canceled) { // the other devices have left it nothing
+		c.err, err = nil, nil
+	}
 	if rt.Logs(c.ctx) {
 		c.log()
 	}
@@ -256,6 +269,7 @@ func (c *Call) end() error {
 	c.bound.Reset(nil)
 	c.ticket.Reset()
 	c.ctx, c.runtime, c.kernel, c.op, c.phases, c.err, c.isJob, c.launched = nil, nil, nil, nil, nil, nil, false, false
+	c.whole, c.division, c.progress = nil, nil, nil
 	calls.Put(c)
 	if !isStep {
 		rt.count(err)

@@ -36,6 +36,10 @@ func (b batch) failAll(err error) {
 func (rt *Runtime) execute(tasks []schedule.Task, dependent bool) {
 	b, mover := batch(tasks), rt.device.mover
 	first := b.call(0)
+	if first.division != nil {
+		first.runDivided()
+		return
+	}
 	var w *transfer.Worker
 	err := mover.Allocate(first.ctx, &first.data, first.memory()) // only a call that is alone needs any
 	if err == nil {
@@ -70,7 +74,10 @@ func (rt *Runtime) measure(b batch, w *transfer.Worker, dependent bool) {
 
 // memory returns the loan that the call's device memory is part of.
 func (c *Call) memory() *pool.Loan {
-	if c.op != nil {
+	switch {
+	case c.whole != nil:
+		return c.whole.memory()
+	case c.op != nil:
 		return &c.op.loan
 	}
 	return &c.loan

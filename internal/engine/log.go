@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"strings"
 
@@ -24,10 +25,14 @@ func (rt *Runtime) Log(ctx context.Context, event string, failure error, attrs .
 // log writes the record of a call that has ended.
 func (c *Call) log() {
 	attrs := []slog.Attr{slog.String("kernel", c.kernel.info.Name), slog.String("range", c.request.String())}
+	l := &c.bound.Launch
+	dims := c.request.Size.Dims
+	if c.whole != nil {
+		attrs = append(attrs, slog.String("piece", fmt.Sprintf("%d:%d", l.Offset[0], l.Offset[0]+l.Size[dims-1]/l.Group[dims-1])))
+	}
 	if c.launched {
-		l := &c.bound.Launch
 		paths, sent, received := c.runtime.device.mover.Describe(&c.data)
-		attrs = append(attrs, slog.String("group", grid.ExtentOf(l.Group[:l.Dims]...).String()), slog.String("paths", strings.Join(paths, ",")),
+		attrs = append(attrs, slog.String("group", grid.ExtentOf(l.Group[:dims]...).String()), slog.String("paths", strings.Join(paths, ",")),
 			slog.Int("sent", sent), slog.Int("received", received), slog.Duration("time", c.took))
 	}
 	c.runtime.Log(c.ctx, "call", c.err, attrs...)

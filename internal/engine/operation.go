@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/oclrun/oclrun/internal/arg"
@@ -22,7 +23,7 @@ import (
 // memory from Admit to End, so nobody sees it half done.
 //
 // Its steps take effect in order. A launch on Buffers alone is put off, to share a wait with the following ones, so its failure
-// may be reported by a later step. While none is put off, launches with host arrays may come from several goroutines.
+// may be reported by a later step.
 type Operation struct {
 	ctx      context.Context
 	runtime  *Runtime
@@ -94,6 +95,21 @@ func (op *Operation) Copies(elements int) (bytes int) {
 	return bytes
 }
 
+// SplitCopies is Copies for a launch that splits all the operands. Only an input in a Buffer that overlaps an output is copied whole.
+func (op *Operation) SplitCopies() int {
+	all, whole := op.Copies(math.MaxInt), 0
+	if all == 0 {
+		return 0
+	}
+	for i := range op.operands {
+		u := &op.operands[i]
+		if u.OnDevice() && !u.written && slices.ContainsFunc(op.operands, func(out use) bool { return out.written && out.Overlaps(&u.Array) }) {
+			whole += u.Len * 8
+		}
+	}
+	return min(all, whole+discreteInFlight*op.runtime.pieceBudget(op.FreeMemory()))
+}
+
 // MemoryLimit returns the bytes that buffers may take.
 func (op *Operation) MemoryLimit() int { return op.runtime.device.memory.Limit }
 
@@ -115,19 +131,19 @@ func (op *Operation) Admit(bytes int) error {
 			return operand.ErrBufferClosed
 		}
 	}
-	switch {
-	case op.ticket.Kind != schedule.Call: // it borrows once at most
+	if op.ticket.Kind != schedule.Call || bytes == 0 && !rt.config.Guard { // a transfer borrows once at most
 		return nil
-	case rt.config.Guard: // the margins depend on the ranges
-		bytes = math.MaxInt
-	case bytes == 0:
-		return nil
-	default:
-		bytes = min(bytes, math.MaxInt/2)
-		bytes += bytes/8 + slack // the pool rounds up by an eighth
 	}
 	op.reserved = true
-	return rt.device.memory.Pool.Reserve(op.ctx, &op.loan, bytes)
+	return rt.reserve(op.ctx, &op.loan, bytes)
+}
+
+// reserve promises a loan the memory for blocks of so many bytes in all.
+func (rt *Runtime) reserve(ctx context.Context, loan *pool.Loan, bytes int) error {
+	if bytes = min(bytes, math.MaxInt/2); rt.config.Guard { // the margins depend on the ranges
+		bytes = math.MaxInt / 2
+	}
+	return rt.device.memory.Pool.Reserve(ctx, loan, bytes+bytes/8+slack) // the pool rounds up by an eighth
 }
 
 // enter waits for the operation's turn at its Buffers.
@@ -233,6 +249,12 @@ func (c *Call) Array(a operand.Array, direction arg.Direction) *Call {
 	return c
 }
 
+// Split adds an array of which each work-group touches only its own run of so many elements.
+func (c *Call) Split(a operand.Array, direction arg.Direction, perGroup int) *Call {
+	c.bound.AddSplit(a, direction, perGroup)
+	return c
+}
+
 // Ints adds integers.
 func (c *Call) Ints(values ...int) *Call {
 	for _, n := range values {
@@ -261,6 +283,7 @@ func (c *Call) Launch(size ocl.Range) error {
 	if c.finish(grid.Range(size).Open()); !c.admissible() {
 		return c.end()
 	}
+	c.divide()
 	w := c.Weigh()
 	putOff := !w.Alone && !c.usesHost()
 	if !putOff && len(op.pending.Tasks) == 0 {

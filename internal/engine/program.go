@@ -27,6 +27,7 @@ type Program struct {
 	kernels  []*Kernel
 	refused  map[string]*build.Error // the kernels that the driver cannot run
 	warnings string
+	recipe   build.Recipe
 }
 
 // A Kernel is one kernel of a Program.
@@ -59,21 +60,26 @@ func (rt *Runtime) Compile(source build.Source, opts build.Options) (*Program, e
 
 // compile is Compile for a caller that has entered the runtime.
 func (rt *Runtime) compile(source build.Source, opts build.Options) (*Program, error) {
+	return rt.build(source.Name(), opts.Double, func() (*build.Program, error) { return build.Compile(rt.device.context, source, opts) })
+}
+
+// build takes over the program that compile returns.
+func (rt *Runtime) build(name string, double bool, compile func() (*build.Program, error)) (*Program, error) {
 	d, start := rt.device, time.Now()
 	rt.builds.Add(1)
-	built, err := build.Compile(d.context, source, opts)
-	p := &Program{runtime: rt, double: opts.Double}
+	built, err := compile()
+	p := &Program{runtime: rt, double: double}
 	if err == nil {
-		p.handle, p.refused, p.warnings = d.adopt(built), built.Refused, built.Warnings
+		p.handle, p.refused, p.warnings, p.recipe = d.adopt(built), built.Refused, built.Warnings, built.Recipe
 		runtime.AddCleanup(p, func(handle *launch.Program) { handle.Close() }, p.handle)
 		for i := range built.Kernels {
 			info := &built.Kernels[i]
-			signature := match.New(info, match.Device{Device: rt.Hardware(), ImageFormats: d.imageFormats}, Numeric(opts.Double))
+			signature := match.New(info, match.Device{Device: rt.Hardware(), ImageFormats: d.imageFormats}, Numeric(double))
 			p.kernels = append(p.kernels, &Kernel{p, info, signature, p.handle.Kernels[i], new(schedule.History)})
 		}
 	}
 	if ctx := context.Background(); rt.Logs(ctx) {
-		rt.Log(ctx, "build", err, slog.String("source", source.Name()), slog.String("kernels", p.names()), slog.Duration("time", time.Since(start)))
+		rt.Log(ctx, "build", err, slog.String("source", name), slog.String("kernels", p.names()), slog.Duration("time", time.Since(start)))
 	}
 	if err != nil {
 		return nil, err

@@ -33,6 +33,9 @@ func (g *Gate) Enter() bool {
 	}
 }
 
+// Join adds a user on behalf of one that has entered, even if the gate has been closed since.
+func (g *Gate) Join() { g.state.Add(1) }
+
 // Leave removes a user.
 func (g *Gate) Leave() {
 	if g.state.Add(-1) == shut {

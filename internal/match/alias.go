@@ -29,7 +29,7 @@ func (s *Signature) separate(args []Arg) error {
 // identical reports whether two arguments are the same unwrapped memory, for one element type.
 func (s *Signature) identical(a, b *Arg) bool {
 	same := a.Kind == b.Kind && (a.Kind == Host || a.Kind == Resident) && a.Array.Same(&b.Array)
-	if !same || a.Direction != arg.Declared || b.Direction != arg.Declared || a.Constant != b.Constant {
+	if !same || a.Direction != arg.Declared || b.Direction != arg.Declared || a.Constant != b.Constant || a.split != b.split {
 		return false
 	}
 	at, bt := s.params[a.Index].Type, s.params[b.Index].Type

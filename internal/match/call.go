@@ -18,6 +18,8 @@ type Call struct {
 	Args   []Arg
 	Launch grid.Launch
 
+	split, indivisible bool // an argument is Split; the call must be one piece all the same
+
 	signature *Signature
 	given     int        // arguments, surplus ones too
 	err       error      // the first refusal
@@ -70,15 +72,27 @@ type Arg struct {
 	Elem      int  // bytes in an element of the parameter
 	Align     int  // that the kernel may assume
 
-	local   arg.Local
-	asBytes bool
+	// In a piece of a call, an argument may be a share: Size bytes of Array, after Before of them.
+	IsShare bool
+	Before  int
+	Reach   int // if not 0, the bytes that guard mode watches on each side
+
+	local          arg.Local
+	asBytes, split bool
+	groupBytes     int // of a Split argument, those that a work-group has
 }
 
 // Sent reports whether the kernel sees the argument's contents, and not zeros or what happens to be there.
 func (a *Arg) Sent() bool { return a.Direction < arg.Out }
 
 // Data returns the memory of a Host or Picture argument.
-func (a *Arg) Data() pack.Data { return pack.Data{View: a.Array.Host, Plan: a.Plan} }
+func (a *Arg) Data() pack.Data {
+	data := pack.Data{View: a.Array.Host, Plan: a.Plan}
+	if a.IsShare {
+		data.Share = pack.Share{First: a.Before / a.Plan.DevSize, Units: a.Size / a.Plan.DevSize}
+	}
+	return data
+}
 
 // An Image describes the device's side of an image argument.
 type Image struct {
@@ -103,6 +117,7 @@ type Sampler struct {
 func (c *Call) Reset(s *Signature) {
 	clear(c.Args)
 	c.Args, c.signature, c.given, c.err, c.values = c.Args[:0], s, 0, nil, c.values[:0]
+	c.split, c.indivisible = false, false
 }
 
 // next returns the next argument, blank, with its parameter. It returns nil if there is none, or one has been refused.
@@ -169,6 +184,15 @@ func (c *Call) Finish(request grid.Request) error {
 	if err := s.separate(c.Args); err != nil {
 		return err
 	}
+	if err := c.resolve(request, hasLocal); err != nil || !c.split {
+		return err
+	}
+	return c.divide(request)
+}
+
+// resolve sets the launch, unless it is what the Call had before.
+func (c *Call) resolve(request grid.Request, hasLocal bool) error {
+	s := c.signature
 	if c.resolved.signature == s && c.resolved.request == request {
 		return nil
 	}

@@ -137,16 +137,19 @@ func (p *param) bind(c *Call, a *Arg, value any) error {
 		if marker.Direction() != arg.Declared && a.Direction != arg.Declared && a.Direction != marker.Direction() {
 			return errors.New("it is wrapped in both ocl.In and ocl.Out; to send it and read it back, pass it bare")
 		}
-		if marker.Direction() == arg.Declared && marker.Value() == nil && !marker.AsBytes() {
+		if marker.Direction() == arg.Declared && marker.Value() == nil && !marker.AsBytes() && !marker.Split() {
 			return errors.New("the zero ocl.Arg is no argument; make one with ocl.In, ocl.Out or ocl.Raw")
 		}
 		value, a.Direction = marker.Value(), max(a.Direction, marker.Direction())
-		a.asBytes = a.asBytes || marker.AsBytes()
+		a.asBytes, a.split = a.asBytes || marker.AsBytes(), a.split || marker.Split()
 	}
 	a.Got = reflect.TypeOf(value)
 	a.Receive = p.Writable && a.Direction != arg.In
+	c.split = c.split || a.split
 	local, isLocal := value.(ocl.LocalSpec)
 	switch {
+	case a.split && p.untyped == nil:
+		return errors.New("ocl.Split is only for a global or constant pointer; pass the value bare")
 	case a.asBytes && p.untyped == nil:
 		return errors.New("ocl.AsBytes is only for a global or constant pointer; pass the value bare")
 	case p.Space == spec.Local && (!isLocal || a.Direction != arg.Declared):

@@ -17,7 +17,7 @@ import (
 // bindPointer binds a global or constant pointer.
 func (p *param) bindPointer(a *Arg, value any) error {
 	if value == nil {
-		a.Kind, a.Receive = Null, false
+		a.Kind, a.Receive, a.split = Null, false, false
 		return nil
 	}
 	if raw, ok := value.(arg.Raw); ok {

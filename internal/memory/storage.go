@@ -27,7 +27,7 @@ type Storage struct {
 	owner      *Allocator
 	elem       reflect.Type
 	len        int
-	converting sync.Mutex // held while a copy is made
+	converting sync.Mutex // held while a copy is made or dropped
 	closed     atomic.Bool
 	cleanup    runtime.Cleanup
 }
@@ -161,13 +161,12 @@ func (s *Storage) HasCopies() bool { return s.copies.Load() != nil }
 
 // FormFor returns the form that plan describes. If there is none, it makes a copy, which convert fills from the current form.
 func (s *Storage) FormFor(ctx context.Context, plan *pack.Plan, convert func(to, from *Form) error) (*Form, error) {
-	current := s.Current()
+	s.converting.Lock()
+	defer s.converting.Unlock()
+	current, copies := s.Current(), s.others()
 	if current.Plan.Layout == plan.Layout {
 		return current, nil
 	}
-	s.converting.Lock()
-	defer s.converting.Unlock()
-	copies := s.others()
 	if i := slices.IndexFunc(copies, func(f *Form) bool { return f.Plan.Layout == plan.Layout }); i >= 0 {
 		return copies[i], nil
 	}
@@ -188,6 +187,8 @@ func (s *Storage) FormFor(ctx context.Context, plan *pack.Plan, convert func(to,
 // Keep makes one of the forms the current one, and frees the others. The caller has the Storage to itself.
 func (s *Storage) Keep(form *Form) {
 	if s.HasCopies() {
+		s.converting.Lock() // the pieces of one call may come here together
+		defer s.converting.Unlock()
 		s.keepOnly(s.owner, form)
 	}
 }

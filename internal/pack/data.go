@@ -16,10 +16,20 @@ import (
 type Data struct {
 	View
 	Plan *Plan
+	// Share, unless it is zero, is the part of the view that counts. Messages still number elements from the view's start.
+	Share Share
 }
 
+// A Share is Units of a plan's units, after the First so many.
+type Share struct{ First, Units int }
+
 // Units returns the number of the plan's units in the data.
-func (d *Data) Units() int { return d.View.Size() / d.Plan.GoSize }
+func (d *Data) Units() int {
+	if d.Share != (Share{}) {
+		return d.Share.Units
+	}
+	return d.View.Size() / d.Plan.GoSize
+}
 
 // Size returns the number of bytes on the device.
 func (d *Data) Size() int { return d.Units() * d.Plan.DevSize }
@@ -29,7 +39,14 @@ func (d *Data) Plain() []byte {
 	if !d.Plan.Identity || d.rows != 1 {
 		return nil
 	}
-	return unsafe.Slice((*byte)(d.base), d.rowBytes)
+	all := unsafe.Slice((*byte)(d.base), d.rowBytes)
+	switch {
+	case d.Share == Share{}:
+		return all
+	case d.Share.Units == 0:
+		return nil
+	}
+	return all[d.Share.First*d.Plan.GoSize:][:d.Size()]
 }
 
 // Grain returns the number of bytes at whose multiples the device's form may be cut into pieces.
@@ -120,7 +137,7 @@ func (c *Checker) Visit(piece []byte, offset int) error {
 	defer done()
 	host, device := run{unsafe.Pointer(&room[0]), p.GoSize}, run{unsafe.Pointer(&piece[0]), p.DevSize}
 	for first, total, most := 0, len(piece)/p.DevSize, len(room)/p.GoSize; first < total; first += most {
-		if err := p.convert(host, device.skip(first), min(most, total-first), offset/p.DevSize+first, false); err != nil {
+		if err := p.convert(host, device.skip(first), min(most, total-first), c.Share.First+offset/p.DevSize+first, false); err != nil {
 			return err
 		}
 	}
@@ -196,7 +213,7 @@ func (d *Data) convert(piece []byte, offset int, send bool) error {
 		perRow, stride = d.rows, d.stride
 	}
 	device := run{unsafe.Pointer(unsafe.SliceData(piece)), p.DevSize}
-	first, total := offset/p.DevSize, len(piece)/p.DevSize
+	first, total := d.Share.First+offset/p.DevSize, len(piece)/p.DevSize
 	for done := 0; done < total; {
 		row, column := (first+done)/perRow, (first+done)%perRow
 		n := min(perRow-column, total-done)

@@ -22,11 +22,26 @@ func Device(want string) (ocl.Device, error) {
 	return Best(devices, cmp.Or(want, os.Getenv("OCLRUN_DEVICE")))
 }
 
+// All returns every available device that Config.Device stands for. With no words, that is every GPU, or else the Best.
+func All(want string) ([]ocl.Device, error) {
+	best, err := Device(want)
+	want = strings.ToLower(strings.TrimSpace(cmp.Or(want, os.Getenv("OCLRUN_DEVICE"))))
+	if err != nil || want == "" && best.Type != ocl.GPU {
+		return []ocl.Device{best}, err
+	}
+	devices, err := ocl.Devices()
+	return fitting(devices, cmp.Or(want, string(ocl.GPU))), err
+}
+
+func fitting(devices []ocl.Device, want string) []ocl.Device {
+	return slices.DeleteFunc(slices.Clone(devices), func(d ocl.Device) bool { return !d.Available || !describes(want, d) })
+}
+
 // Best returns the best available device that want describes: a type, an ID, or a part of the name of the device,
 // its vendor or its platform, in any case. The empty string describes them all.
 func Best(devices []ocl.Device, want string) (ocl.Device, error) {
 	want = strings.ToLower(strings.TrimSpace(want))
-	fits := slices.DeleteFunc(slices.Clone(devices), func(d ocl.Device) bool { return !d.Available || !describes(want, d) })
+	fits := fitting(devices, want)
 	if len(fits) == 0 {
 		return ocl.Device{}, &noMatch{want, devices}
 	}

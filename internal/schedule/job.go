@@ -197,7 +197,7 @@ func (s *Scheduler) retire(jobs []*Ticket) (ended []*Ticket, next *Ticket) {
 }
 
 func (t *Ticket) leaveFailure() {
-	if t.failure == nil || errors.Is(t.failure, t.ctx.Err()) {
+	if t.failure == nil || t.failure == t.ctx.Err() { //nolint:errorlint // one that wraps it has been stopped half-way
 		return
 	}
 	failure := t.inherited // passed on as it is, or a chain would wrap it once for each job

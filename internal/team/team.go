@@ -1,10 +1,9 @@
-// Package team spreads a short burst of copying over the idle cores. Waking a thread takes as long as copying a
-// megabyte, so helpers stay awake for a moment after each burst, and the caller never waits for one to start.
+// Package team spreads short bursts of copying over the idle cores. Waking a thread takes as long as copying a
+// megabyte, so helpers stay awake for a moment after each burst, and a caller never waits for one to start.
 package team
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -19,17 +18,24 @@ const (
 	linger = 200 * time.Microsecond
 )
 
-// A Team is the helpers of one device. The zero value is ready for use. The counters have a cache line each.
+// A Team is the helpers of one device. The zero value is ready for use.
 type Team struct {
-	busy       sync.Mutex // held by the caller whose task is current
-	current    Task
-	helpers    atomic.Int32
-	allowed    atomic.Int32 // helpers, by the team's share of the cores
+	helpers atomic.Int32
+	allowed atomic.Int32 // helpers, by the team's share of the cores
+	callers atomic.Int32
+	bursts  [2]burst // one for each direction of the device's link
+}
+
+// A burst is a task under way. The counters have a cache line each.
+type burst struct {
+	_          [128]byte
+	taken      atomic.Bool
+	task       Task
+	pieces     int32
 	_          [128]byte
 	unclaimed  atomic.Int32
 	_          [128]byte
 	unfinished atomic.Int32
-	_          [128]byte
 }
 
 // active counts the teams that have helpers. They divide the cores equally, since a helper that spins while it waits for
@@ -37,62 +43,83 @@ type Team struct {
 var active atomic.Int32
 
 // Do runs the pieces 0 to n-1 of task, and returns when all have ended. The caller runs meanwhile before it joins
-// in. If the team is at another caller's task, this caller works alone: the device's link is then in use anyway.
+// in. If the team has its hands full, this caller works alone: the device's link is then in use anyway.
 func (t *Team) Do(task Task, n int, meanwhile func()) {
-	if n < 2 || !t.busy.TryLock() {
+	b := t.take(n)
+	if b == nil {
 		meanwhile()
 		for i := range n {
 			task.Piece(i)
 		}
 		return
 	}
-	defer t.busy.Unlock()
-	t.current = task
-	t.unfinished.Store(int32(n))
-	t.unclaimed.Store(int32(n))
-	t.hire(min(n-1, maxHelpers))
+	b.task, b.pieces = task, int32(n)
+	b.unfinished.Store(int32(n))
+	b.unclaimed.Store(int32(n))
+	t.hire(min(n-1, maxHelpers), t.callers.Add(1))
 	meanwhile()
-	t.work()
-	for !Spin(linger, func() bool { return t.unfinished.Load() == 0 }) {
+	b.work()
+	for !Spin(linger, func() bool { return b.unfinished.Load() == 0 }) {
 		runtime.Gosched() // a helper has been preempted
 	}
-	t.current = nil
+	t.callers.Add(-1)
+	b.task = nil
+	b.taken.Store(false)
 }
 
-// hire starts helpers until there are so many, or the team has its share of the cores.
-func (t *Team) hire(want int) {
+// take returns a free burst, or nil if there is none or so few pieces need no help.
+func (t *Team) take(pieces int) *burst {
+	for i := range t.bursts {
+		if b := &t.bursts[i]; pieces > 1 && b.taken.CompareAndSwap(false, true) {
+			return b
+		}
+	}
+	return nil
+}
+
+// hire starts helpers until there are so many, or they and the callers have the team's share of the cores.
+func (t *Team) hire(want int, callers int32) {
 	teams := active.Load()
 	if t.helpers.Load() == 0 {
 		teams++
 	}
-	allowed := int32(runtime.GOMAXPROCS(0))/max(teams, 1) - 1
+	allowed := int32(runtime.GOMAXPROCS(0))/max(teams, 1) - callers
 	t.allowed.Store(allowed)
-	for t.helpers.Load() < min(int32(want), allowed) {
-		if t.helpers.Add(1) == 1 {
+	for n := t.helpers.Load(); n < min(int32(want), allowed); n = t.helpers.Load() {
+		if !t.helpers.CompareAndSwap(n, n+1) {
+			continue
+		}
+		if n == 0 {
 			active.Add(1)
 		}
 		go t.help()
 	}
 }
 
-func (t *Team) work() {
-	for t.unclaimed.Load() > 0 {
+// work runs pieces, in ascending order, until all have been claimed.
+func (b *burst) work() {
+	for b.unclaimed.Load() > 0 {
 		// Late helpers may drive the count below zero, which claims nothing.
-		if i := t.unclaimed.Add(-1); i >= 0 {
-			t.current.Piece(int(i))
-			t.unfinished.Add(-1)
+		if left := b.unclaimed.Add(-1); left >= 0 {
+			b.task.Piece(int(b.pieces - 1 - left))
+			b.unfinished.Add(-1)
 		}
 	}
 }
 
 func (t *Team) help() {
-	for t.helpers.Load() <= t.allowed.Load() && Spin(linger, func() bool { return t.unclaimed.Load() > 0 }) {
-		t.work()
+	hasWork := func() bool { return t.bursts[0].unclaimed.Load() > 0 || t.bursts[1].unclaimed.Load() > 0 }
+	for t.helpers.Load() <= t.allowed.Load() && Spin(linger, hasWork) {
+		t.bursts[0].work()
+		t.bursts[1].work()
 	}
 	if t.helpers.Add(-1) == 0 {
 		active.Add(-1)
 	}
 }
+
+// Cores returns how many goroutines the team has lately had at a task.
+func (t *Team) Cores() int { return int(min(max(t.allowed.Load(), 0), maxHelpers)) + 1 }
 
 // Spin polls done for about the given time, without giving up the core, and reports whether it came true.
 func Spin(limit time.Duration, done func() bool) bool {

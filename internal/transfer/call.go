@@ -66,16 +66,10 @@ func (m *Mover) findBuffer(ctx context.Context, p *placement) (err error) {
 	if p.Kind != match.Resident {
 		return nil
 	}
-	s := memory.StorageOf(p.Array)
-	if s.Closed() {
-		return operand.ErrBufferClosed
-	}
-	whole := operand.Array{Elem: p.Array.Elem, Len: s.Len()}
-	p.form, err = s.FormFor(ctx, p.Plan, func(to, from *memory.Form) error { return m.convert(whole, to, whole, from) })
-	if err != nil || p.path != inPlace {
+	if p.form, err = m.formFor(ctx, p.Arg); err != nil || p.path != inPlace {
 		return err
 	}
-	if p.at, p.mem = spanOf(p.Array, p.form), p.form.Mem(); p.Array.Whole() {
+	if p.at, p.mem = p.stored(), p.form.Mem(); p.Array.Whole() && !p.IsShare {
 		return nil
 	}
 	if p.part, err = p.form.Parts.Take(m.memory, p.mem, p.at.offset, p.at.size); p.part != nil {
@@ -84,6 +78,15 @@ func (m *Mover) findBuffer(ctx context.Context, p *placement) (err error) {
 		p.path = pooled
 	}
 	return err
+}
+
+func (m *Mover) formFor(ctx context.Context, a *match.Arg) (*memory.Form, error) {
+	s := memory.StorageOf(a.Array)
+	if s.Closed() {
+		return nil, operand.ErrBufferClosed
+	}
+	whole := operand.Array{Elem: a.Array.Elem, Len: s.Len()}
+	return s.FormFor(ctx, a.Plan, func(to, from *memory.Form) error { return m.convert(whole, to, whole, from) })
 }
 
 // Send gives the device each argument's contents, and sets the call's Refs. Bundled ones go with FlushBundle.
@@ -131,7 +134,7 @@ func (w *Worker) send(p *placement, pinned bool) (err error) {
 	case !p.Sent():
 		return w.zero(p.at)
 	case p.Kind == match.Resident:
-		return w.copy(p.at, spanOf(p.Array, p.form))
+		return w.copy(p.at, p.stored())
 	}
 	return w.upload(p.at, &p.data, pinned)
 }
@@ -177,7 +180,7 @@ func (w *Worker) fetch(p *placement, pinned bool) error {
 	case p.Kind == match.Picture:
 		return w.fetchImage(p)
 	case p.Kind == match.Resident && p.path == pooled:
-		return w.copy(spanOf(p.Array, p.form), p.at)
+		return w.copy(p.stored(), p.at)
 	case p.path == shared:
 		// A driver may work on a copy of shared memory. A read to the same address is how OpenCL asks for that to be
 		// written back, and moves nothing if there is none.

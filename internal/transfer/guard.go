@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,7 +26,7 @@ func (m *Mover) marginFor(a *match.Arg, launch *grid.Launch) int {
 		return 0
 	}
 	device := m.device
-	reach := min(grid.Mul(launch.Reach(), a.Elem), device.MaxAlloc) // more is refused in any case
+	reach := min(cmp.Or(a.Reach, grid.Mul(launch.Reach(), a.Elem)), device.MaxAlloc) // more is refused in any case
 	return grid.RoundUp(reach+max(minMargin, 4*a.Elem), device.BaseAlign)
 }
 
@@ -112,8 +113,12 @@ func (m *marginCheck) Visit(piece []byte, offset int) error {
 
 // overrun describes a write at a byte offset from the argument's start.
 func (p *placement) overrun(offset int) error {
-	if offset < 0 {
+	if offset += p.Before; offset < 0 {
 		offset -= p.Elem - 1 // round down
+	}
+	if p.IsShare {
+		return fmt.Errorf("the kernel wrote at index %d, outside a piece's share, which is from %d up to %d; each work-item or group "+
+			"may touch only its own share of an argument in ocl.Split", offset/p.Elem, p.Before/p.Elem, (p.Before+p.Size)/p.Elem)
 	}
 	return fmt.Errorf("the kernel wrote at index %d, outside the %d elements that it was given; test the index in the "+
 		"kernel, or pass a range that fits", offset/p.Elem, p.Size/p.Elem)

@@ -23,6 +23,8 @@ type Call struct {
 	Checked bool
 
 	bound             *match.Call
+	isPart            bool        // of a call that runs in pieces
+	kept              bool        // on the device beyond one batch, and so not in its bundle
 	held              []hold      // for each argument
 	moving            []placement // of the arguments that need more than a handle
 	aliases           []*match.Arg
@@ -65,17 +67,23 @@ type placement struct {
 const bundleUpTo = 64 << 10
 
 // Hold makes c the data of a bound call, and keeps the pinned memory that it uses from being freed until Release.
-func (c *Call) Hold(bound *match.Call) {
-	c.bound = bound
+func (c *Call) Hold(bound *match.Call) { c.hold(bound, nil) }
+
+// hold takes what a part of a call holds from the whole, if there is one.
+func (c *Call) hold(bound *match.Call, whole *Call) {
+	c.bound, c.isPart = bound, whole != nil
 	for i := range bound.Args {
 		a, h := &bound.Args[i], hold{}
-		switch a.Kind {
-		case match.Resident:
-			h.access = accessTo(a)
-		case match.Host, match.Picture:
-			h.pinned = memory.HoldPinned(a.Array.Host)
-		case match.Alias:
+		switch {
+		case a.Kind == match.Alias:
 			c.aliases = append(c.aliases, a)
+		case a.Plan == nil:
+		case c.isPart:
+			h = whole.held[i]
+		case a.Kind == match.Resident:
+			h.access = accessTo(a)
+		default:
+			h.pinned = memory.HoldPinned(a.Array.Host)
 		}
 		c.Checked = c.Checked || a.Kind == match.Host && a.Receive && a.Plan.ReadChecks
 		c.held, c.Refs = append(c.held, h), append(c.Refs, cl.Ref{})
@@ -100,7 +108,9 @@ func accessTo(a *match.Arg) schedule.Access {
 // Release empties c.
 func (c *Call) Release() {
 	for _, h := range c.held {
-		h.pinned.Release()
+		if !c.isPart {
+			h.pinned.Release()
+		}
 	}
 	clear(c.held)
 	clear(c.moving)
@@ -123,7 +133,7 @@ func (m *Mover) Route(c *Call) {
 			s := memory.StorageOf(a.Array)
 			form := s.Current()
 			way = m.routeResident(a)
-			if way == inPlace && a.Array.Whole() && form.Plan.Layout == a.Plan.Layout && !s.Closed() && (!a.Receive || !s.HasCopies()) {
+			if way == inPlace && a.Array.Whole() && !a.IsShare && form.Plan.Layout == a.Plan.Layout && !s.Closed() && (!a.Receive || !s.HasCopies()) {
 				if c.Refs[i] = form.Mem().Ref; a.Direction == arg.Out {
 					c.moving = append(c.moving, placement{Arg: a, path: inPlace, at: span{form.Mem(), 0, a.Size}, mem: form.Mem()})
 				}
@@ -149,7 +159,7 @@ func (m *Mover) routeHost(c *Call, a *match.Arg) path {
 		if data.Plain() != nil && a.Direction != arg.In && !a.Private && (!c.Checked || !a.Receive) && data.Aligned(a.Align) {
 			return shared
 		}
-	case traits.Has(trait.Discrete) && a.Size <= bundleUpTo && c.bundled+room <= bundleSize:
+	case traits.Has(trait.Discrete) && !c.kept && a.Size <= bundleUpTo && c.bundled+room <= bundleSize:
 		if c.bundled += room; a.Receive {
 			c.returned += room
 		}
@@ -162,11 +172,17 @@ func (m *Mover) routeHost(c *Call, a *match.Arg) path {
 func (m *Mover) slotSize(a *match.Arg) int { return grid.RoundUp(max(a.Size, 1), m.device.BaseAlign) }
 
 func (m *Mover) routeResident(a *match.Arg) path {
-	if m.guards(a) || a.Private || a.Size == 0 || a.Array.Start != 0 && a.Plan.Size(a.Array.Start, a.Array.Elem)%m.device.BaseAlign != 0 {
+	if m.guards(a) || a.Private || a.Size == 0 || a.Array.Start+a.Before != 0 && offsetOf(a)%m.device.BaseAlign != 0 {
 		return pooled
 	}
 	return inPlace
 }
+
+// offsetOf returns where a Buffer argument begins in its form, in bytes.
+func offsetOf(a *match.Arg) int { return a.Plan.Size(a.Array.Start, a.Array.Elem) + a.Before }
+
+// stored returns where a Buffer argument's own elements are.
+func (p *placement) stored() span { return span{p.form.Mem(), offsetOf(p.Arg), p.Size} }
 
 // Describe returns the path of each argument of a routed call, "-" for one that has none, and the bytes that the call
 // sends and receives.

@@ -7,8 +7,12 @@ import (
 	"github.com/oclrun/oclrun/internal/team"
 )
 
-// pieceSize is the least that is worth another core's time. With larger pieces, the cores wait longer for the last one.
-const pieceSize = 16 << 10
+const (
+	// minPiece is the least that is worth another core's time.
+	minPiece = 16 << 10
+	// piecesPerCore keeps short the wait for the last piece. With more, each begins with too much that is not prefetched.
+	piecesPerCore = 16
+)
 
 // A sweep hands a chunk to a Visitor in pieces, on as many cores as are free.
 type sweep struct {
@@ -29,7 +33,7 @@ func (s *sweep) run(v pack.Visitor, chunk []byte, grain int) error {
 // during is run for a chunk at an offset, with something else for this goroutine to do first.
 func (s *sweep) during(v pack.Visitor, chunk []byte, offset, grain int, meanwhile func()) error {
 	s.visitor, s.chunk, s.offset, s.err = v, chunk, offset, nil
-	s.piece = max(pieceSize/grain, 1) * grain
+	s.piece = max(max(len(chunk)/piecesPerCore/s.team.Cores()&^(minPiece-1), minPiece)/grain, 1) * grain
 	s.team.Do(s, (len(chunk)+s.piece-1)/s.piece, meanwhile)
 	s.visitor, s.chunk = nil, nil
 	return s.err

@@ -1,5 +1,5 @@
 // Hand-written host code for y = a*x + y in float32, in the ways that a C programmer would write it.
-// Usage: host PLATFORM:DEVICE JOB saxpy|launch|chain N REPS
+// Usage: host PLATFORM:DEVICE JOB saxpy|floor|launch|chain N REPS
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <stdio.h>
@@ -134,9 +134,11 @@ int main(int argc, char **argv) {
   } else if (!strcmp(argv[3], "chain")) {
     report("C, launches and one wait", chain, 1);
   } else {
-    report("C, textbook", textbook, 0);
-    report("C, reused buffers", reused, 0);
-    report("floor: kernel alone", alone, 1);
+    if (strcmp(argv[3], "floor")) {
+      report("C, textbook", textbook, 0);
+      report("C, reused buffers", reused, 0);
+      report("floor: kernel alone", alone, 1);
+    }
     x = pinned(), y = pinned();
     report("floor: already pinned", reused, 0);
   }

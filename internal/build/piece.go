@@ -1,0 +1,82 @@
+package build
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/csrc"
+	"github.com/oclrun/oclrun/internal/trait"
+	"github.com/oclrun/oclrun/spec"
+)
+
+// A Recipe is what a Program was built from. Its files may have changed since.
+type Recipe struct {
+	text  string // with the source's macros undefined at its end
+	flags string
+}
+
+// A Piecewise is all that a kernel for pieces depends on, besides the kernel itself.
+type Piecewise struct {
+	Dims int
+	// Offset is the part of the range's offset that the launch does not carry.
+	Offset [3]int
+	// Split has, for each parameter, an 's' if a piece has only its share of it, and otherwise a '-'.
+	Split string
+	// Ragged says that the range is no whole number of groups, and is not to be rounded up. The kernel must have no barrier.
+	Ragged bool
+}
+
+//go:embed piece.cl
+var pieceCL string
+
+const pieceKernel = "oclrun_piece"
+
+// CompilePiecewise builds a kernel that runs k on a piece of its range, as piece.cl describes. It has k's parameters, and
+// then ulongs: for each one that is split, the bytes that come before the piece's share; and the size of the range.
+func CompilePiecewise(context cl.Context, recipe Recipe, k *Kernel, how Piecewise) (*Program, error) {
+	piece := *k
+	piece.Symbol, piece.Params = pieceKernel, slices.Clone(k.Params)
+	addULong := func(name string) string {
+		piece.Params = append(piece.Params, Param{Param: spec.Param{Name: name, Type: spec.Builtin("ulong")}})
+		return name
+	}
+	var declarations, args []string
+	for i, p := range k.Params {
+		p.Name = fmt.Sprint("oclrun_", i)
+		declaration, arg := p.String(), p.Name
+		if p.ReadWrite {
+			declaration = "read_write " + p.Type.Name + " " + p.Name
+		}
+		if how.Split[i] == 's' { // the kernel adds its index in the whole to the pointer
+			arg = fmt.Sprintf("(%v void *)((%[1]v char *)%s - %s)", p.Space, p.Name, addULong(p.Name+"_before"))
+		}
+		declarations, args = append(declarations, declaration), append(args, arg)
+	}
+	test, attribute := "oclrun_place(0) < "+addULong("oclrun_size"), ""
+	if !how.Ragged {
+		test = "true"
+	}
+	for _, p := range piece.Params[len(k.Params):] {
+		declarations = append(declarations, p.String())
+	}
+	if g := k.RequiredGroup; g != [3]int{} {
+		attribute = fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d)))", g[0], g[1], g[2])
+	}
+	head := csrc.NoWarnings
+	if context.Device.Traits.Has(trait.Simulated) { // Oclgrind gives a kernel only the local variables whose names begin with its own
+		head += fmt.Sprintf("#pragma redefine_extname %s %s_of\n", k.Name, pieceKernel)
+	}
+	text := fmt.Sprintf("%s#define OCLRUN_LAST %d\n#define OCLRUN_OFFSET(d) (d == 0 ? %dUL : d == 1 ? %dUL : d == 2 ? %dUL : 0)\n%s%s\n"+
+		"__kernel %s void %s(%s) { if (%s) %s(%s); }\n",
+		head, how.Dims-1, how.Offset[0], how.Offset[1], how.Offset[2], pieceCL, recipe.text,
+		attribute, pieceKernel, strings.Join(declarations, ", "), test, k.Name, strings.Join(args, ", "))
+
+	handle, log, err := context.Build(text, recipe.flags)
+	if err != nil {
+		return nil, &Error{Log: "the driver cannot build the kernel to run in pieces; pass its arguments without ocl.Split\n" + log, Err: err}
+	}
+	return &Program{Handle: handle, Kernels: []Kernel{piece}}, nil
+}

@@ -1,0 +1,222 @@
+package oclrun_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/ocl"
+)
+
+// splitLimit is a MemoryLimit that the arrays of these tests do not fit.
+const splitLimit = 16 << 10
+
+// inPieces runs a test on each path, with so little memory that Split calls must go in pieces.
+func inPieces(t *testing.T, test func(t *testing.T, rt *oclrun.Runtime)) {
+	for name, pose := range ocltest.Paths {
+		t.Run(name, func(t *testing.T) {
+			leavesNothing(t, oclrun.Config{MemoryLimit: splitLimit}, pose, func(rt *oclrun.Runtime) {
+				launches := countCalls(t, "clEnqueueNDRangeKernel")
+				if test(t, rt); launches.Load() < 4*rt.Stats().Calls && !t.Failed() {
+					t.Errorf("%d calls have made only %d launches", rt.Stats().Calls, launches.Load())
+				}
+			})
+		})
+	}
+}
+
+// countCalls counts the calls of an OpenCL function until the test ends.
+func countCalls(t *testing.T, function string) *atomic.Int64 {
+	count := new(atomic.Int64)
+	t.Cleanup(ocltest.Faults.FailCalls(func(call string) cl.Status {
+		if call == function {
+			count.Add(1)
+		}
+		return cl.Success
+	}))
+	return count
+}
+
+func TestSplitKernelSeesTheWholeRange(t *testing.T) {
+	const source = `long seen(uint d) {
+		return get_global_id(d) + 3 * get_global_size(d) + 5 * get_group_id(d) + 7 * get_num_groups(d) + 11 * get_local_id(d) +
+			13 * get_local_size(d) + 17 * get_global_offset(d) + 19 * get_work_dim();
+	}
+	kernel void k(global long *out, int rows) {
+		size_t at = 0;
+		for (int d = 2; d >= 0; d--) at = at * get_global_size(d) + get_global_id(d) - get_global_offset(d);
+		if (get_global_id(get_work_dim() - 1) - get_global_offset(get_work_dim() - 1) < rows)
+			out[at] = seen(0) + 1000 * seen(1) + 1000000 * seen(2);
+	}`
+	inPieces(t, func(t *testing.T, rt *oclrun.Runtime) {
+		k := must(rt.Kernel(source, ""))(t)
+		for _, c := range []struct{ size, group, offset []int }{
+			{[]int{2501}, []int{8}, []int{1<<30 + 5}}, {[]int{8, 300}, []int{4, 2}, []int{3, 9}}, {[]int{2, 4, 301}, []int{2, 2, 2}, []int{0, 0, 0}},
+		} {
+			size, group, offset := [3]int{1, 1, 1}, [3]int{1, 1, 1}, [3]int{}
+			copy(size[:], c.size)
+			copy(group[:], c.group)
+			copy(offset[:], c.offset)
+			want := fill(size[0]*size[1]*size[2], func(at int) (sum int) {
+				for d, weight := range []int{1, 1000, 1000000} {
+					i, groups := at%size[d], (size[d]+group[d]-1)/group[d]
+					sum += weight * (offset[d] + i + 3*groups*group[d] + 5*(i/group[d]) + 7*groups + 11*(i%group[d]) + 13*group[d] + 17*offset[d] + 19*len(c.size))
+					at /= size[d]
+				}
+				return sum
+			})
+			got := make([]int, len(want))
+			check(t, oclrun.Run(k, ocl.Dim(c.size...).Group(c.group...).Offset(c.offset...).Pad(), ocl.Out(ocl.Split(got)), c.size[len(c.size)-1]))
+			wantEqual(t, got, want)
+		}
+	})
+}
+
+func TestSplitConvertsEverySortOfArray(t *testing.T) {
+	const n = 8192 + 7 // which no group divides
+	inPieces(t, func(t *testing.T, rt *oclrun.Runtime) {
+		k, x := must(rt.Kernel(saxpy, ""))(t), ramp[float32](n)
+		want := fill(n, func(i int) float64 { return 3 * float64(x[i]) })
+		y := ramp[float64](n)
+		check(t, must(oclrun.Start(k, n, ocl.Split(y), ocl.Split(ocl.In(x)), 2))(t).Wait(t.Context()))
+		wantEqual(t, y, want)
+
+		view := mat.NewDense(9, n/9+2, nil).Slice(0, 9, 1, n/9+1).(*mat.Dense) // pieces end within its rows
+		check(t, oclrun.Run(k, n, ocl.Split(ocl.Out(view)), ocl.Split(x), 3))
+		wantEqual(t, mat.DenseCopyOf(view).RawMatrix().Data, want)
+
+		check(t, oclrun.Run(k, n, ocl.Split(x), ocl.Split(x), 2))
+		wantEqual(t, x, fill(n, func(i int) float32 { return float32(want[i]) }))
+
+		push, ps, whole := must(rt.Kernel(particles, "push"))(t), fill(1000, particleAt), fill(1000, particleAt)
+		check(t, oclrun.Run(push, len(ps), ocl.Split(ps), 2))
+		other := must(oclrun.Open(oclrun.Config{}))(t)
+		check(t, errors.Join(oclrun.Run(must(other.Kernel(particles, "push"))(t), len(ps), whole, 2), other.Close()))
+		wantEqual(t, ps, whole)
+	})
+}
+
+func TestSplitWithLocalMemoryAndAnOutputForEachGroup(t *testing.T) {
+	const source = `kernel void k(global int *sums, global const int4 *v, local int *part, constant int *weights, read_only image2d_t m, int n) {
+		local int own[16];
+		const int me = get_local_id(0), i = get_global_id(0);
+		part[me] = i < n ? v[i].x + v[i].w : 0;
+		own[me] = weights[me];
+		barrier(CLK_LOCAL_MEM_FENCE);
+		for (int j = 0; j < 16 && me == 0; j++) sums[get_group_id(0)] += part[j] * own[j] * read_imageui(m, (int2)(0, 0)).x;
+	}`
+	const n = 2003
+	v, weights, m := ramp[int32](4*n), ramp[int32](16), image.NewRGBA(image.Rect(0, 0, 1, 1))
+	m.Pix[0] = 2
+	want := make([]int32, n/16+1)
+	for i := range n {
+		want[i/16] += (v[4*i] + v[4*i+3]) * weights[i%16] * 2
+	}
+	inPieces(t, func(t *testing.T, rt *oclrun.Runtime) {
+		k, sums := must(rt.Kernel(source, ""))(t), make([]int32, len(want))
+		check(t, oclrun.Run(k, ocl.Dim(n).Group(16).Pad(), ocl.Split(sums), ocl.Split(v), ocl.Local(16, ocl.Int32), weights, m, n))
+		wantEqual(t, sums, want)
+		if sent, once := rt.Stats().BytesSent, int64(4*(len(v)+len(sums)+len(weights)+1)); sent > once {
+			t.Errorf("%d bytes were sent, and the arguments have %d", sent, once)
+		}
+	})
+}
+
+func TestSplitInputsStayAsTheyWere(t *testing.T) {
+	const n = 4096
+	inPieces(t, func(t *testing.T, rt *oclrun.Runtime) {
+		k, x := must(rt.Kernel(saxpy, ""))(t), ramp[float32](n+1)
+		want := fill(n, func(i int) float32 { return x[i+1] + x[i] })
+		check(t, oclrun.Run(k, n, ocl.Split(x[1:]), ocl.Split(x[:n]), 1))
+		wantEqual(t, x[1:], want)
+	})
+}
+
+func TestSplitBuffers(t *testing.T) {
+	const n = 4096
+	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
+		k, x := must(rt.Kernel(saxpy, ""))(t), ramp[float32](n+1)
+		b, launches := upload(t, rt, x), countCalls(t, "clEnqueueNDRangeKernel")
+		// A context that can end makes even a small call go in pieces, unless it could not fill the device.
+		size, head := ocl.Dim(n).Group(1), must(b.Slice(0, n))(t)
+		check(t, oclrun.RunContext(t.Context(), k, size, ocl.Split(must(b.Slice(1, n+1))(t)), ocl.Split(head), 1))
+		sums := fill(n+1, func(i int) float32 { return x[i] + float32(min(i, 1))*x[max(i-1, 0)] })
+		wantContents(t, b, sums)
+		check(t, oclrun.RunContext(t.Context(), k, size, ocl.Split(ocl.Out(head)), ocl.Split(x[:n]), 2))
+		wantContents(t, head, fill(n, func(i int) float32 { return 2 * x[i] }))
+		if launches.Load() == 2 && rt.Device().Type == ocl.CPU {
+			t.Error("the calls did not go in pieces")
+		}
+	})
+}
+
+func TestSplitRefusals(t *testing.T) {
+	k, y, x := kernel(t, saxpy, ""), ramp[float32](100), ramp[float32](100)
+	wantArgError(t, oclrun.Run(k, 100, ocl.Split(y), ocl.Split(x[:99]), 1), "x", "99 elements do not divide evenly among the 100 work-items")
+	wantArgError(t, oclrun.Run(k, 100, y, ocl.Split(x), 1), "y", "each that is read back must be")
+	wantArgError(t, oclrun.Run(k, 100, ocl.Split(y), x, ocl.Split(1)), "a", "only for a global or constant pointer")
+	wantEqual(t, y, x)
+	check(t, oclrun.Run(k, 0, ocl.Split(y[:0]), ocl.Split(nil), 1))
+}
+
+func TestSplitSaysHowFarItGot(t *testing.T) {
+	const n = 1 << 13
+	inPieces(t, func(t *testing.T, rt *oclrun.Runtime) {
+		k, y, x := must(rt.Kernel(saxpy, ""))(t), make([]float32, n), ramp[float64](n)
+		x[5000] = 1e300
+		wantArgError(t, oclrun.Run(k, n, ocl.Split(y), ocl.Split(x), 1), "x", "element 5000", "partly written")
+
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		var launches atomic.Int64
+		restore := ocltest.Faults.FailCalls(func(call string) cl.Status {
+			if call == "clEnqueueNDRangeKernel" && launches.Add(1) == 3 {
+				cancel()
+			}
+			return cl.Success
+		})
+		clear(y)
+		err := oclrun.RunContext(ctx, k, ocl.Dim(n).Group(8), ocl.Split(y), ocl.Split(slices.Repeat([]float32{1}, n)), 1)
+		restore()
+		wantIs(t, err, context.Canceled)
+		written := len(slices.DeleteFunc(y, func(v float32) bool { return v == 0 }))
+		if wantError(t, err, fmt.Sprintf("partly written: %d of the %d groups", written/8, n/8)); launches.Load() > 4 {
+			t.Errorf("%d pieces were launched", launches.Load())
+		}
+	})
+}
+
+func TestSplitJobThatIsStoppedFailsTheLaterOnes(t *testing.T) {
+	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: splitLimit + 4*2048}, ocltest.Copying)
+	k, b := must(rt.Kernel(saxpy, ""))(t), upload(t, rt, make([]float32, 2048))
+	ctx, cancel := context.WithCancel(t.Context())
+	held, release := holdLaunch(t)
+	job := must(oclrun.StartContext(ctx, k, 2048, ocl.Split(b), ocl.Split(ramp[float32](2048)), 1))(t)
+	<-held
+	cancel()
+	release()
+	wantIs(t, job.Wait(t.Context()), context.Canceled)
+	wantError(t, second(b.Read()), "earlier job", "partly written")
+}
+
+func TestGuardChecksTheShares(t *testing.T) {
+	const source = `kernel void k(global int *y, int from, int to) { if (get_global_id(0) == from) y[to] = 1; }`
+	k := must(ocltest.Open(t, oclrun.Config{Guard: true}).Kernel(source, ""))(t)
+	const n = 1 << 13
+	y := make([]int32, n)
+	for _, c := range [][2]int{{n/4 - 1, n / 4}, {n - 1, 0}, {0, n - 1}} {
+		wantArgError(t, oclrun.Run(k, n, ocl.Split(y), c[0], c[1]), "y", fmt.Sprintf("index %d, outside a piece's share", c[1]))
+	}
+	wantEqual(t, y, make([]int32, n))
+	check(t, oclrun.Run(k, n, ocl.Split(y), 5000, 5000))
+	wantEqual(t, []int{slices.Index(y, 1)}, []int{5000})
+}
