@@ -161,7 +161,7 @@ func TestSplitBuffers(t *testing.T) {
 
 func TestSplitRefusals(t *testing.T) {
 	k, y, x := kernel(t, saxpy, ""), ramp[float32](100), ramp[float32](100)
-	wantArgError(t, oclrun.Run(k, 100, ocl.Split(y), ocl.Split(x[:99]), 1), "x", "99 elements do not divide evenly among the 100 work-items")
+	wantArgError(t, oclrun.Run(k, ocl.Dim(100).Group(10), ocl.Split(y), ocl.Split(x[:99]), 1), "x", "99 elements do not divide evenly among the 100 work-items")
 	wantArgError(t, oclrun.Run(k, 100, y, ocl.Split(x), 1), "y", "each that is read back must be")
 	wantArgError(t, oclrun.Run(k, 100, ocl.Split(y), x, ocl.Split(1)), "a", "only for a global or constant pointer")
 	wantEqual(t, y, x)

@@ -1,9 +1,16 @@
 package pack
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
 
 //go:noescape
 func streamRounds(dst, src unsafe.Pointer, rounds int)
+
+//go:noescape
+func streamRoundsAVX512(dst, src unsafe.Pointer, rounds int)
 
 //go:noescape
 func narrowRounds(dst, src unsafe.Pointer, rounds int) (infinite bool)
@@ -21,7 +28,12 @@ const (
 func stream(dst, src []byte) {
 	done := copy(dst[:min(int(-uintptr(unsafe.Pointer(unsafe.SliceData(dst)))%cacheLine), len(dst))], src)
 	if rounds := (len(dst) - done) / cacheLine; rounds > 0 {
-		streamRounds(unsafe.Pointer(&dst[done]), unsafe.Pointer(&src[done:len(dst)][0]), rounds)
+		to, from := unsafe.Pointer(&dst[done]), unsafe.Pointer(&src[done:len(dst)][0])
+		if cpu.X86.HasAVX512F { // a store of a whole cache line makes a core a tenth faster
+			streamRoundsAVX512(to, from, rounds)
+		} else {
+			streamRounds(to, from, rounds)
+		}
 		done += rounds * cacheLine
 	}
 	copy(dst[done:], src[done:])

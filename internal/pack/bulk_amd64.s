@@ -1,6 +1,6 @@
 #include "textflag.h"
 
-// SSE2 only, which every amd64 has: these loops wait for memory, not for arithmetic. Each takes whole rounds of 64
+// These loops wait for memory, not for arithmetic, so all but one use only SSE2, which every amd64 has. Each takes whole rounds of 64
 // bytes of its narrower side, and at least one.
 
 // func streamRounds(dst, src unsafe.Pointer, rounds int)
@@ -24,6 +24,24 @@ loop:
 	DECQ   CX
 	JNZ    loop
 	SFENCE
+	RET
+
+// func streamRoundsAVX512(dst, src unsafe.Pointer, rounds int)
+TEXT ·streamRoundsAVX512(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ rounds+16(FP), CX
+
+loop:
+	PREFETCHT1 2048(SI)
+	VMOVDQU64  (SI), Z0
+	VMOVNTDQ   Z0, (DI)
+	ADDQ       $64, SI
+	ADDQ       $64, DI
+	DECQ       CX
+	JNZ        loop
+	SFENCE
+	VZEROUPPER
 	RET
 
 // Narrows four float64s, and notes in X5 whether any has become infinite.

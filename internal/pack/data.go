@@ -83,7 +83,7 @@ type Sender Data
 func (s *Sender) Visit(piece []byte, offset int) error {
 	d := (*Data)(s)
 	if plain := d.Plain(); plain != nil {
-		copyOf(len(plain) >= streamSends)(piece, plain[offset:][:len(piece)])
+		copyOf(d.rowBytes >= streamSends)(piece, plain[offset:][:len(piece)])
 		return nil
 	}
 	if d.Plan.padded {
@@ -199,7 +199,7 @@ func (r *Receiver) Finish() error {
 
 func (d *Data) store(piece []byte, offset int) error {
 	if plain := d.Plain(); plain != nil {
-		copyOf(len(plain) >= streamStores)(plain[offset:][:len(piece)], piece)
+		copyOf(d.rowBytes >= streamStores)(plain[offset:][:len(piece)], piece)
 		return nil
 	}
 	return d.convert(piece, offset, false)
