@@ -76,13 +76,11 @@ type pieceSizes struct {
 	inFlight    int
 }
 
-var (
-	// A discrete GPU's pieces are small, since the first one's upload and the last one's download overlap nothing.
-	discretePieceBytes = 16 << 20
-	discreteInFlight   = 2
-)
-
 const (
+	// discretePieceBytes is small, since the first piece's upload and the last one's download overlap nothing.
+	discretePieceBytes = 16 << 20
+	// discreteInFlight pieces keep both directions of a link busy. More are no faster, and take longer to stop.
+	discreteInFlight = 2
 	// minPieceBytes is where the wait at the end of a piece stops mattering.
 	minPieceBytes = 4 << 20
 	maxPieceBytes = 128 << 20

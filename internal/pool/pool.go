@@ -157,7 +157,7 @@ func (p *Pool) get(ctx context.Context, loan *Loan, blocks []Block, exact bool) 
 	need := 0
 	for _, b := range blocks {
 		if b.Size > p.config.MaxBlock {
-			return fmt.Errorf("%w: %d bytes are needed in one buffer, and the device allows %d; work in pieces",
+			return fmt.Errorf("%w: %d bytes are needed in one buffer, and the device allows %d; work in pieces, as ocl.Split does",
 				ErrOutOfMemory, b.Size, p.config.MaxBlock)
 		}
 		need += b.Size
@@ -196,7 +196,7 @@ func (p *Pool) get(ctx context.Context, loan *Loan, blocks []Block, exact bool) 
 			p.config.Collect()
 			p.mu.Lock()
 		default:
-			return fmt.Errorf("%w: %d bytes are needed, and %d of the limit of %d are in use; close Buffers, or work in pieces",
+			return fmt.Errorf("%w: %d bytes are needed, and %d of the limit of %d are in use; close Buffers, or work in pieces, as ocl.Split does",
 				err, need, p.stats.Live, p.config.Limit)
 		}
 	}
