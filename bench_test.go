@@ -1,10 +1,14 @@
 package oclrun_test
 
 import (
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
+	"github.com/oclrun/oclrun/internal/trait"
 )
 
 // BenchmarkRun is for profiling the library's own share of a small call. The comparisons are in bench/peers.
@@ -20,4 +24,24 @@ func BenchmarkRun(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkEventChecks gives the time of a short call that checks its commands' events over that of one that trusts clFinish. The
+// two take turns, so that a drift in the machine's speed touches both.
+func BenchmarkEventChecks(b *testing.B) {
+	var kernels [2]*oclrun.Kernel
+	for i, pose := range []standin.Pose{{Without: trait.ReliableFinish}, {With: trait.ReliableFinish}} {
+		kernels[i] = must(ocltest.OpenAs(b, oclrun.Config{}, pose).Kernel(saxpy, ""))(b)
+	}
+	var times [2][]time.Duration
+	y, x := ramp[float32](1024), ramp[float32](1024)
+	for b.Loop() {
+		for i, k := range kernels {
+			start := time.Now()
+			check(b, oclrun.Run(k, len(y), y, x, 0))
+			times[i] = append(times[i], time.Since(start))
+		}
+	}
+	median := func(t []time.Duration) float64 { return float64(slices.Sorted(slices.Values(t))[len(t)/2]) }
+	b.ReportMetric(median(times[0])/median(times[1]), "ratio")
 }

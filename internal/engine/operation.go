@@ -33,7 +33,6 @@ type Operation struct {
 	ticket   schedule.Ticket
 	admitted bool
 	loan     pool.Loan
-	reserved bool
 	pending  schedule.Batch
 }
 
@@ -134,7 +133,6 @@ func (op *Operation) Admit(bytes int) error {
 	if op.ticket.Kind != schedule.Call || bytes == 0 && !rt.config.Guard { // a transfer borrows once at most
 		return nil
 	}
-	op.reserved = true
 	return rt.reserve(op.ctx, &op.loan, bytes)
 }
 
@@ -216,7 +214,7 @@ func (op *Operation) Copy(dst, src operand.Array) error {
 func (op *Operation) End(failure error) error {
 	rt := op.runtime
 	failure = cmp.Or(op.Free(0), failure)
-	if op.reserved {
+	if op.loan != (pool.Loan{}) {
 		rt.device.memory.Pool.Settle(&op.loan)
 	}
 	if op.admitted {
@@ -230,7 +228,7 @@ func (op *Operation) End(failure error) error {
 	}
 	clear(op.operands)
 	op.ticket.Reset()
-	op.ctx, op.runtime, op.operands, op.admitted, op.reserved, op.loan = nil, nil, op.operands[:0], false, false, pool.Loan{}
+	op.ctx, op.runtime, op.operands, op.admitted = nil, nil, op.operands[:0], false
 	operations.Put(op)
 	rt.leave()
 	return failure
