@@ -70,7 +70,7 @@ func buffers() func(lo, hi int) any {
 }
 
 func (a Arg) String() string {
-	text := [...]string{"null", fmt.Sprint(a.Bytes), "local", "host", "resident", fmt.Sprint("alias of ", a.Same), "picture", "sampler"}[a.Kind]
+	text := [...]string{"null", fmt.Sprintf("%d", a.Bytes), "local", "host", "resident", fmt.Sprint("alias of ", a.Same), "picture", "sampler"}[a.Kind]
 	if size := a.Size + a.LocalBytes; size > 0 {
 		text += fmt.Sprint(" ", size)
 	}

@@ -109,7 +109,7 @@ func wait(c *cl.Call, next cl.Layer) cl.Status {
 	}
 	for c.Args[0] = 1; len(events) > 0; events, c.Args[1] = events[1:], c.Args[1]+8 {
 		if !isFailed(events[0]) {
-			next(c)
+			_ = next(c) // the list has failed either way
 		}
 	}
 	return cl.CommandFailed
