@@ -14,6 +14,7 @@ const (
 	OutOfHostMemory            Status = -6
 	BuildProgramFailure        Status = -11
 	CommandFailed              Status = -14
+	InvalidMemObject           Status = -38
 	InvalidBuildOptions        Status = -43
 	InvalidKernelName          Status = -46
 	InvalidOperation           Status = -59

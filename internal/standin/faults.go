@@ -19,7 +19,8 @@ type Faults struct {
 
 	mu     sync.Mutex
 	failed map[uintptr]cl.Status // by the events of the commands
-	count  atomic.Int32          // len(failed)
+	broken map[uintptr]bool      // the queues that those were on
+	count  atomic.Int32          // len(failed) + len(broken)
 	issued uintptr
 }
 
@@ -27,7 +28,8 @@ type Faults struct {
 func (f *Faults) FailCalls(decide Decision) (restore func()) { return swap(&f.calls, decide) }
 
 // FailCommands asks decide before each command is enqueued, until restore is called. A command that fails is accepted and
-// never run. As with AMD's driver, clFinish succeeds, and only the command's event tells.
+// never run. As with AMD's driver, clFinish succeeds, and only the command's event tells. As with Rusticl, all later
+// commands of its queue then fail too.
 func (f *Faults) FailCommands(decide Decision) (restore func()) { return swap(&f.commands, decide) }
 
 func swap(hook *atomic.Pointer[Decision], decide Decision) (restore func()) {
@@ -51,7 +53,7 @@ func (f *Faults) Quirk(next cl.Layer) cl.Layer {
 			}
 		}
 		if strings.HasPrefix(c.Name, "clEnqueue") && c.Name != "clEnqueueMapBuffer" {
-			if status := ask(&f.commands, c.Name); status != cl.Success {
+			if status := f.outcome(c); status != cl.Success {
 				f.accept(c, status)
 				return cl.Success
 			}
@@ -63,40 +65,60 @@ func (f *Faults) Quirk(next cl.Layer) cl.Layer {
 	}
 }
 
-// accept gives a command an event that has failed, if it asks for one. The event is an odd number, as no real handle is.
-func (f *Faults) accept(c *cl.Call, status cl.Status) {
-	event := cl.Pointee[uintptr](c, len(c.Args)-1, 1)
-	if event == nil {
-		return
+// outcome returns how a command is to end.
+func (f *Faults) outcome(c *cl.Call) cl.Status {
+	if status := ask(&f.commands, c.Name); status != cl.Success || f.count.Load() == 0 {
+		return status
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.failed == nil {
-		f.failed = map[uintptr]cl.Status{}
+	if f.broken[c.Args[0]] {
+		return cl.CommandFailed
 	}
-	f.issued++
-	event[0] = 2*f.issued + 1
-	f.failed[event[0]] = status
-	f.count.Add(1)
+	return cl.Success
+}
+
+// accept gives a command an event that has failed, if it asks for one. The event is an odd number, as no real handle is.
+func (f *Faults) accept(c *cl.Call, status cl.Status) {
+	f.mu.Lock()
+	defer f.unlock()
+	if f.failed == nil {
+		f.failed, f.broken = map[uintptr]cl.Status{}, map[uintptr]bool{}
+	}
+	f.broken[c.Args[0]] = true
+	if event := cl.Pointee[uintptr](c, len(c.Args)-1, 1); event != nil {
+		f.issued++
+		event[0] = 2*f.issued + 1
+		f.failed[event[0]] = status
+	}
+}
+
+func (f *Faults) unlock() {
+	f.count.Store(int32(len(f.failed) + len(f.broken)))
+	f.mu.Unlock()
 }
 
 func isFailed(event uintptr) bool { return event%2 == 1 }
 
-// answer takes the calls about failed events, and passes on the others.
+// answer takes the calls about failed events and their queues, and passes on the others.
 func (f *Faults) answer(c *cl.Call, next cl.Layer) cl.Status {
 	switch {
 	case c.Name == "clWaitForEvents":
 		return wait(c, next)
+	case c.Name == "clReleaseCommandQueue":
+		f.mu.Lock()
+		delete(f.broken, c.Args[0])
+		f.unlock()
+		return next(c)
 	case c.Name != "clGetEventInfo" && c.Name != "clReleaseEvent" || !isFailed(c.Args[0]):
 		return next(c)
 	}
 	f.mu.Lock()
-	defer f.mu.Unlock()
+	defer f.unlock()
 	if c.Name == "clGetEventInfo" { // the engine asks only for the status
 		cl.Pointee[cl.Status](c, 3, 1)[0] = f.failed[c.Args[0]]
 	} else {
 		delete(f.failed, c.Args[0])
-		f.count.Add(-1)
 	}
 	return cl.Success
 }

@@ -3,9 +3,9 @@
 package standin
 
 import (
+	"cmp"
 	"runtime"
 	"slices"
-	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/trait"
@@ -13,20 +13,23 @@ import (
 
 // A Pose is how a stand-in differs from the device below it. The zero value changes nothing.
 type Pose struct {
-	// Describe changes what the device says of itself. The stand-in refuses buffers and groups beyond the new limits, and
-	// doubles if it has lost them.
+	// Platform, if set, renames the platform. The device then has the traits that the table gives to what it says of itself,
+	// and the faults of the driver below it.
+	Platform string
+	// Describe changes what the device says of itself. The stand-in refuses buffers beyond the new limit, and doubles if it
+	// has lost them.
 	Describe func(*cl.Device)
 	// With and Without are traits to add and to take away.
 	With, Without trait.Set
-	// Quirk changes what the driver does. It is given the device's own layer.
-	Quirk func(next cl.Layer) cl.Layer
+	// Quirk changes what the driver does.
+	Quirk Quirk
 }
 
 // Over returns a stand-in for each of the platforms' devices.
 func (p Pose) Over(platforms []*cl.Platform) (posed []*cl.Platform) {
 	for _, below := range platforms {
 		platform := *below
-		platform.Devices = nil
+		platform.Name, platform.Devices = cmp.Or(p.Platform, below.Name), nil
 		for _, d := range below.Devices {
 			platform.Devices = append(platform.Devices, p.device(&platform, d))
 		}
@@ -44,6 +47,9 @@ func (p Pose) device(platform *cl.Platform, below *cl.Device) *cl.Device {
 	}
 	if p.Quirk != nil {
 		d.Layer = p.Quirk(d.Layer)
+	}
+	if p.Platform != "" {
+		d.Traits = d.KnownTraits() | below.Traits&trait.Faults
 	}
 	d.Traits = d.Traits&^p.Without | p.With
 	return &d
@@ -85,10 +91,6 @@ func enforce(d, below *cl.Device) cl.Layer {
 			if int(c.Args[2]) > d.MaxAlloc {
 				return invalidBufferSize
 			}
-		case "clEnqueueNDRangeKernel":
-			if group := cl.Pointee[int](c, 5, 3); group[0]*group[1]*group[2] > d.MaxGroupSize {
-				return invalidWorkGroupSize
-			}
 		case "clCreateProgramWithSource":
 			if !d.Double && below.Double {
 				return prepend(c, noDoubles, below.Layer)
@@ -103,9 +105,7 @@ func prepend(c *cl.Call, text string, next cl.Layer) cl.Status {
 	var pinner runtime.Pinner // the driver is given addresses
 	defer pinner.Unpin()
 	first := append([]byte(text), 0)
-	pinner.Pin(&first[0])
-	strings := append([]uintptr{uintptr(unsafe.Pointer(&first[0]))}, cl.Pointee[uintptr](c, 2, int(c.Args[1]))...)
-	pinner.Pin(&strings[0])
-	c.Args[1], c.Args[2] = uintptr(len(strings)), uintptr(unsafe.Pointer(&strings[0]))
+	strings := append([]uintptr{address(&pinner, &first[0])}, cl.Pointee[uintptr](c, 2, int(c.Args[1]))...)
+	c.Args[1], c.Args[2] = uintptr(len(strings)), address(&pinner, &strings[0])
 	return next(c)
 }

@@ -36,7 +36,7 @@ const (
 	// that the kernels for more than 2³¹ elements can be tried on a few.
 	WideIndices
 
-	// What a driver needs care with.
+	// What a driver needs care with: all from here on are Faults.
 
 	// OneThreadAtATime: the driver serves threads in turn, so short calls are faster in batches than side by side.
 	OneThreadAtATime
@@ -48,6 +48,15 @@ const (
 	SignedOffset
 	// ExtraLocalByte: it reports, and takes, one byte of local memory for a kernel that declares none.
 	ExtraLocalByte
+	// TimesInTicks: the times of its events count ticks of 125/3 ns, and not nanoseconds.
+	TimesInTicks
+	// SharesCacheLines: it shares host memory only if the address and the size are multiples of 64. For any other, it
+	// allocates a buffer and copies.
+	SharesCacheLines
+	// RefusesNull: it may not take NULL for a pointer.
+	RefusesNull
+	// SingleLiterals: its compiler reads every floating literal as a float, even on a device with doubles.
+	SingleLiterals
 	// CompilesEachShape: it compiles a kernel anew for each size of group, at the first such launch (16 to 43 ms on PoCL).
 	CompilesEachShape
 	// SubBuffersCrash: it walks a buffer's sub-buffers at each command without a lock, while its own threads may still
@@ -71,6 +80,9 @@ const (
 	Simulated
 )
 
+// Faults are the traits that say what a driver needs care with.
+const Faults = ^(OneThreadAtATime - 1)
+
 // A Device is what the table is looked up by.
 type Device struct {
 	Platform, Vendor, Version, DriverVersion string
@@ -87,6 +99,9 @@ var table = []struct {
 	{func(d Device) bool { return d.CPU }, CompilesEachShape},
 	{Device.nvidia, ManyRegisters | PTX | ForwardProgress | ReliableFinish |
 		OneThreadAtATime | LazyAllocation | UnderstatesKernelGroup | SignedOffset | ExtraLocalByte},
+	{func(d Device) bool { return d.GPU && d.Platform == "Apple" && d.Vendor == "Apple" }, TimesInTicks},
+	{func(d Device) bool { return d.GPU && strings.HasPrefix(d.Platform, "Intel(R) OpenCL") }, SharesCacheLines},
+	{func(d Device) bool { return d.Platform == "clvk" }, RefusesNull | SingleLiterals},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.UnifiedMemory && d.major() >= 7 }, SubBuffersCrash},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.major() < 7 }, BreaksDeepRecursion},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.packaged() }, NeedsLd},
