@@ -188,7 +188,7 @@ func TestPlaceholders(t *testing.T) {
 	u := read(t, "__kernel __attribute__((x))\nvoid a() {} kernel void b(void) {}\nkernel void c() {} kernel void d(void *p) { c(); }", nil)
 	u.AddPlaceholders()
 	want := strings.ReplaceAll("__kernel __attribute__((x)) void a(P) {} kernel void b(P) {} kernel void c() {} kernel void d(void *p) { c(); }",
-		"P", "__global char *"+Placeholder)
+		"P", "int "+Placeholder)
 	if got := code(u); got != want {
 		t.Errorf("got %s", got)
 	}

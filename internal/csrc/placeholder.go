@@ -8,8 +8,9 @@ import (
 // Placeholder is the name of the parameter that AddPlaceholders adds.
 const Placeholder = "__oclrun_placeholder"
 
-// AddPlaceholders gives a global pointer to each kernel that is declared without parameters. NVIDIA's compiler cannot
-// describe such a kernel, and fails the whole build. A kernel that the source also calls is left as it is.
+// AddPlaceholders gives an int to each kernel that is declared without parameters. NVIDIA's compiler cannot
+// describe such a kernel, and fails the whole build. A kernel that the source also calls is left as it is. The parameter
+// is no pointer, since clvk would not take NULL for it.
 func (u *Unit) AddPlaceholders() {
 	type place struct{ line, token int }
 	var code []token
@@ -47,7 +48,7 @@ func (u *Unit) AddPlaceholders() {
 		at := places[open+1] // of the void, or of the closing parenthesis
 		l := &u.lines[at.line]
 		l.tokens = slices.Clone(l.tokens)
-		l.tokens[at.token].text = "__global char *" + Placeholder + strings.TrimPrefix(code[open+1].text, "void")
+		l.tokens[at.token].text = "int " + Placeholder + strings.TrimPrefix(code[open+1].text, "void")
 		l.text = join(l.tokens) + strings.Repeat("\n", strings.Count(l.text, "\n"))
 	}
 }

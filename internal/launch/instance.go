@@ -25,7 +25,7 @@ type heldArg struct {
 func newInstance(p cl.Program, info *build.Kernel) (*instance, error) {
 	kernel, err := p.NewKernel(info.Symbol)
 	if err == nil && info.Placeholder {
-		if err = kernel.SetRef(0, cl.Ref{}); err != nil {
+		if err = kernel.SetBytes(0, make([]byte, 4)); err != nil {
 			kernel.Release()
 		}
 	}
