@@ -118,7 +118,13 @@ func (c *Call) launch(w *transfer.Worker) error {
 		return err
 	}
 	c.launched = true
-	return c.kernel.handle.Enqueue(w.Queue, &c.bound, c.data.Refs)
+	enqueue := func() error { return c.kernel.handle.Enqueue(w.Queue, &c.bound, c.data.Refs) }
+	if c.runtime.config.Guard && !c.kernel.info.Prints && c.phases == nil { // a trial would be printed, or timed, as well
+		if err := w.Try(&c.data, enqueue); err != nil {
+			return err
+		}
+	}
+	return enqueue()
 }
 
 // failLaunched gives a failure of the queue to the calls that have been launched, and to those that the driver has failed

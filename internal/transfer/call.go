@@ -128,6 +128,11 @@ func (w *Worker) send(p *placement, pinned bool) (err error) {
 	if err := w.placeBetweenMargins(p); err != nil {
 		return err
 	}
+	return w.sendContents(p, pinned)
+}
+
+// sendContents fills a pooled argument's place.
+func (w *Worker) sendContents(p *placement, pinned bool) error {
 	switch {
 	case p.Direction == arg.Overwritten:
 		return nil

@@ -7,13 +7,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/internal/pool"
 )
 
 // In guard mode a kernel works on a copy of each argument that lies between two margins. The margins are filled with
-// a mark before the launch, and compared with it after.
+// a mark before the launch, and compared with it after. No one mark serves both for writes and for reads: a read shows best as
+// a NaN, and a NaN stays as it is under y[i] *= 2. So a trial launch looks for writes, and the real one has margins of NaN.
 
 // minMargin is the least width of a margin, in bytes, for kernels that touch more than an element per work-item.
 const minMargin = 16 << 10
@@ -50,7 +52,13 @@ func (m *Mover) blameGuard(err error) error {
 // one margin into another shows.
 type mark [4]byte
 
+// nanMark is a NaN as a float of any width, and -1 as an integer.
+var nanMark = mark{0xFF, 0xFF, 0xFF, 0xFF}
+
 func (p *placement) mark() mark {
+	if p.tried {
+		return nanMark
+	}
 	return mark{0x25 + byte(p.Index%191), 0x41, 0x93 + byte(p.Index%41), 0x3F}
 }
 
@@ -65,11 +73,42 @@ func (w *Worker) placeBetweenMargins(p *placement) (err error) {
 	if p.mem, err = w.mover.memory.Sub(block, p.margin, max(p.Size, 1)); err != nil {
 		return err
 	}
+	return w.markMargins(p)
+}
+
+func (w *Worker) markMargins(p *placement) error {
+	block := p.at.mem
 	m, after := p.mark(), (p.margin+p.Size)&^15 // the data is written later, over the start of this
 	if err := w.fill(span{block, 0, p.margin}, m[:]); err != nil {
 		return err
 	}
 	return w.fill(span{block, after, p.blockSize() - after}, m[:])
+}
+
+// Try makes a guarded call's trial launch, and checks the margins. It then gives the arguments their contents again, between
+// margins of NaN. It does nothing if the call has no margins, or has an image that a trial would change for the real launch.
+func (w *Worker) Try(c *Call, launch func() error) error {
+	guarded := slices.ContainsFunc(c.moving, func(p placement) bool { return p.margin > 0 })
+	updatesImage := slices.ContainsFunc(c.moving, func(p placement) bool { return p.Kind == match.Picture && p.Image.Flags == cl.ReadWrite })
+	if !guarded || updatesImage {
+		return nil
+	}
+	if err := launch(); err != nil {
+		return err
+	}
+	if err := c.each(w.checkMargins); err != nil {
+		return err
+	}
+	return c.each(func(p *placement) error {
+		if p.margin == 0 {
+			return nil
+		}
+		p.tried = true
+		if err := w.markMargins(p); err != nil {
+			return err
+		}
+		return w.sendContents(p, c.held[p.Index].pinned != nil)
+	})
 }
 
 func (w *Worker) checkMargins(p *placement) error {
