@@ -4,11 +4,11 @@
 #define JOIN(a, b) a##b
 #define AS(type, x) JOIN(as_, type)(x)
 
-// argsort_pack gives each word width bits of its key, from bit low on. With no words yet, the indices are in order.
+// argsort_pack gives each word width bits of its key, from bit low on. At bit 0 the indices are in order.
 kernel void argsort_pack(global T *to, global const T *from, ulong n, uint index_bits, uint low, uint width, SRC_PARAMS) {
 	ulong k = get_global_id(0);
 	if (k >= n) return;
-	WORD index = from ? (WORD)from[k] & (((WORD)1 << index_bits) - 1) : k;
+	WORD index = low ? (WORD)from[k] & (((WORD)1 << index_bits) - 1) : k;
 	ulong part = (ulong)(key_of(AS(BITS, SRC(index))) >> low) & ((1ul << width) - 1);
 	to[k] = (WORD)part << index_bits | index;
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -69,7 +68,7 @@ func (op operation) assign(dst array, src source) error {
 		return nil
 	}
 	e := op.evaluator(&src)
-	k, err := engine.Builtin(op.Operation, e, evaluator.source, "eval")
+	k, err := kernelFor(op, e, evaluator.source, "eval")
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ type defines map[string]any
 // build returns the named kernel of the texts, joined, with the defines before them. The runtime builds each distinct
 // source once, and keeps it.
 func (op operation) build(name string, macros defines, texts ...string) (*engine.Kernel, error) {
-	return engine.Builtin(op.Operation, join(macros, texts...), func(source string) (string, error) { return source, nil }, name)
+	return kernelFor(op, join(macros, texts...), func(source string) (string, error) { return source, nil }, name)
 }
 
 func join(macros defines, texts ...string) string {

@@ -324,7 +324,7 @@ func TestGPUTiling(t *testing.T) {
 		{nvidia, spec.Float32, 512, 512, false}, {nvidia, spec.Float32, 1 << 20, 16, false},
 		{nvidia, spec.Int64, 4096, 4096, false}, {&cl.Device{ComputeUnits: 24}, spec.Float32, 4096, 4096, false},
 	} {
-		if got := gpuTiling(device{c.device}, c.kind, c.m, c.n); (got != smallTiling) != c.large {
+		if got := gpuTiling(device{Device: c.device}, c.kind, c.m, c.n); (got != smallTiling) != c.large {
 			t.Errorf("%v %d×%d on %d units: got %+v", c.kind, c.m, c.n, c.device.ComputeUnits, got)
 		}
 	}

@@ -1,6 +1,7 @@
 package num
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,9 +26,15 @@ type operation struct {
 
 // do runs work as one operation. Its error is that of the named exported function.
 func do(rt *oclrun.Runtime, function string, work func(operation) error) error {
-	op, err := (*engine.Runtime)(rt).NewOperation(context.Background())
+	err := (*engine.Runtime)(rt).Check()
 	if err == nil {
-		err = op.End(work(operation{op, deviceOf(rt)}))
+		err = deviceOf(rt).fitting(func(d device) error {
+			op, err := (*engine.Runtime)(rt).NewOperation(context.Background())
+			if err != nil {
+				return err
+			}
+			return op.End(work(operation{op, d}))
+		})
 	}
 	if err != nil {
 		return fmt.Errorf("num.%s: %w", function, err)
@@ -60,19 +67,23 @@ func (op operation) scratchLike(a array) (array, error) {
 // A call is a launch that is being given its arguments, in order. Launch ends it.
 type call struct {
 	*engine.Call
-	perGroup int // if not 0, the arrays that are passed are split, with so many elements for each work-group
+	perGroup    int // if not 0, the arrays that are passed are split, with so many elements for each work-group
+	refusesNull bool
 }
 
-func (op operation) call(k *engine.Kernel) call { return call{Call: op.Call(k)} }
+func (op operation) call(k *engine.Kernel) call {
+	return call{Call: op.Call(k), refusesNull: op.Traits.Has(trait.RefusesNull)}
+}
 
 // splitting lets the engine run the call in pieces, so that host arrays may be larger than the device's memory. The operation
 // must have been admitted for its SplitCopies.
-func (c call) splitting(perGroup int) call { return call{c.Call, perGroup} }
+func (c call) splitting(perGroup int) call { c.perGroup = perGroup; return c }
 
-func (c call) ints(values ...int) call   { return call{c.Ints(values...), c.perGroup} }
-func (c call) values(values ...any) call { return call{c.Values(values...), c.perGroup} }
+func (c call) ints(values ...int) call   { c.Ints(values...); return c }
+func (c call) values(values ...any) call { c.Values(values...); return c }
 
-// array passes a with no gaps, and reads it back unless the parameter is const. The zero array is NULL.
+// array passes a with no gaps, and reads it back unless the parameter is const. The zero array is for a pointer that
+// the kernel will not use. It need not be NULL, so another argument must tell the kernel.
 func (c call) array(a array) call { return c.pass(a, arg.Declared) }
 
 // output passes an array of which the kernel writes every element. It is neither sent nor cleared, and if it overlaps an
@@ -90,8 +101,13 @@ func (c call) outputOver(a array, sources ...*source) call {
 	return c.output(a)
 }
 
+// unused is an element of any of num's types.
+var unused any = ocl.In(ocl.Raw(make([]byte, 8)))
+
 func (c call) pass(a array, direction arg.Direction) call {
 	switch {
+	case a.data.Elem == nil && c.refusesNull: // as clvk does
+		c.Values(unused)
 	case a.data.Elem == nil:
 		c.Values(nil)
 	case c.perGroup > 0:
@@ -111,10 +127,13 @@ func flag(b bool) int {
 }
 
 // A device is what the choice of kernels and of their ranges depends on.
-type device struct{ *cl.Device }
+type device struct {
+	*cl.Device
+	groupLimit int // that a kernel has been found to have, or 0
+}
 
 // deviceOf takes a runtime that has been checked.
-func deviceOf(rt *oclrun.Runtime) device { return device{(*engine.Runtime)(rt).Hardware()} }
+func deviceOf(rt *oclrun.Runtime) device { return device{Device: (*engine.Runtime)(rt).Hardware()} }
 
 var errNoDouble = errors.New("the device has no double precision; use float32, or a Buffer from UploadAs(rt, data, ocl.Float32)")
 
@@ -136,7 +155,7 @@ const largestGroup = 256
 
 // groupSize returns the work-items in a group of a kernel that is shaped for a GPU: a power of two.
 func (d device) groupSize() int {
-	return grid.FloorPow2(min(largestGroup, d.MaxGroupSize, d.MaxGroupSizes[0]))
+	return grid.FloorPow2(min(cmp.Or(d.groupLimit, largestGroup), d.MaxGroupSize, d.MaxGroupSizes[0]))
 }
 
 // takesTiles is isGPU for the kernels that need groups of largestGroup. Those for CPUs run anywhere.

@@ -89,7 +89,9 @@ func (r *radixSort) sort(data, spare array, low int) (array, array) {
 
 // countDigits fills the table. Unless varying is the zero array, it gets the bits that are not the same in all keys.
 func (r *radixSort) countDigits(data array, shift int, varying array) {
-	r.launch(r.count, r.groups(r.runs()), func(c call) call { return c.array(r.table).array(varying).widened(data).ints(r.n, r.span, shift) })
+	r.launch(r.count, r.groups(r.runs()), func(c call) call {
+		return c.array(r.table).array(varying).ints(flag(varying.n > 0)).widened(data).ints(r.n, r.span, shift)
+	})
 }
 
 // widened passes an array that ends with a's elements, and the number that come before them. It saves each launch a copy

@@ -1,7 +1,7 @@
 // One pass of a radix sort, for CPUs. Each work-item takes a run of span elements. table has a row for each run.
 
 // radix_count fills the work-item's row with the number of each digit in its run.
-kernel void radix_count(global SUM *table, global uint *varying, RUN_PARAMS) {
+kernel void radix_count(global SUM *table, global uint *varying, int noting, RUN_PARAMS) {
 	global const BITS *in = (global const BITS *)from + from_skip;
 	SUM even[DIGITS] = {0}, odd[DIGITS] = {0}; // two, so that equal digits do not wait for each other
 	BITS first = key_of(in[0]), bits = 0;
@@ -13,7 +13,7 @@ kernel void radix_count(global SUM *table, global uint *varying, RUN_PARAMS) {
 		odd[digit_of(b, shift)] += at + 1 < end;
 	}
 	for (uint d = 0; d < DIGITS; d++) table[get_global_id(0) * DIGITS + d] = even[d] + odd[d];
-	if (varying) NOTE_BITS(varying, bits);
+	if (noting) NOTE_BITS(varying, bits);
 }
 
 #define LINE (LINE_BYTES / sizeof(BITS))

@@ -7,7 +7,7 @@
 #define EARLIER(columns, tile) ((global ushort *)(table + DIGITS * ((columns) + 1)) + (ulong)(tile) * DIGITS)
 
 // radix_count counts the digits. It takes a group for each run.
-kernel TILED void radix_count(global SUM *table, global uint *varying, RUN_PARAMS) {
+kernel TILED void radix_count(global SUM *table, global uint *varying, int noting, RUN_PARAMS) {
 	global const BITS *in = (global const BITS *)from + from_skip;
 	local uint counts[DIGITS], differ[2];
 	uint me = get_local_id(0), columns = get_num_groups(0);
@@ -33,9 +33,9 @@ kernel TILED void radix_count(global SUM *table, global uint *varying, RUN_PARAM
 		SYNC();
 	}
 	table[me * columns + get_group_id(0)] = counts[me];
-	if (varying) NOTE_BITS(differ, bits);
+	if (noting) NOTE_BITS(differ, bits);
 	SYNC();
-	if (varying && me < 2) atomic_or(&varying[me], differ[me]);
+	if (noting && me < 2) atomic_or(&varying[me], differ[me]);
 }
 
 // radix_offsets replaces each count with the sum of those to its left. It takes a group for each row.

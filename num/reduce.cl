@@ -185,10 +185,11 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
 #endif
 }
 
-// merge makes one state of each line's parts, in the place of the first. If there is an out, the line has ended at
-// length elements, and its result goes there; *unfit is set if a result does not fit.
+// merge makes one state of each line's parts, in the place of the first. If the line has ended, at length
+// elements, its result goes to out; *unfit is set if a result does not fit.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void merge(
-	global OUT *out, global int *unfit, global A *states, A identity, long lines, long parts, int team, long length) {
+	global OUT *out, global int *unfit, global A *states, A identity, long lines, long parts, int team, long length,
+	int ended) {
 	local State shared[GROUP];
 	const Seat seat = seat_in(team, true);
 	const long line = get_group_id(0) * (GROUP / team) + seat.team;
@@ -204,7 +205,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void merge(
 	if (line < lines && seat.member == 0) {
 		OUT result;
 		store_state(states, line, s);
-		if (out) {
+		if (ended) {
 			if (!finish(s, length, &result))
 				atomic_or(unfit, 1);
 			out[line] = result;

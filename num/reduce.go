@@ -216,12 +216,18 @@ func (op operation) reduceLines(dst array, all pass, how Op) error {
 	for lo := 0; lo < dst.n && err == nil; lo += band {
 		hi := min(lo+band, dst.n)
 		p := bandOf(lo, hi)
-		if p.lines != first.lines {
-			r, err = op.reducer(how, p, dst.kind)
-		}
-		if err == nil {
+		if p.lines == first.lines {
 			err = r.reduce(p, dst.slice(lo, hi))
+			continue
 		}
+		// The last band may take other kernels, and it is too late for the whole operation to start again.
+		err = op.fitting(func(d device) error {
+			last, err := operation{op.Operation, d}.reducer(how, p, dst.kind)
+			if err != nil {
+				return err
+			}
+			return last.reduce(p, dst.slice(lo, hi))
+		})
 	}
 	return err
 }

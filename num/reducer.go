@@ -144,7 +144,7 @@ type pass struct {
 
 // launch leaves the states of the pass's parts after the done that states has. first is the index of its first element.
 func (r reducer) launch(p pass, states array, first, done int) error {
-	k, err := engine.Builtin(r.op.Operation, r.variant, variant.source, "reduce")
+	k, err := kernelFor(r.op, r.variant, variant.source, "reduce")
 	if err != nil {
 		return err
 	}
@@ -160,12 +160,12 @@ func (r reducer) launch(p pass, states array, first, done int) error {
 
 // merge combines each line's partial results into one. Unless out is the zero array, it gets the lines' final results.
 func (r reducer) merge(l layout, states array, parts int, out array) error {
-	k, err := engine.Builtin(r.op.Operation, r.variant, variant.source, "merge")
+	k, err := kernelFor(r.op, r.variant, variant.source, "merge")
 	if err != nil {
 		return err
 	}
 	team, unfit := r.teamFor(parts, l.lines, true), []int32{0}
-	c := r.op.call(k).output(out).array(arrayOf(unfit)).array(states).values(r.identity).ints(l.lines, parts, team, l.length)
+	c := r.op.call(k).output(out).array(arrayOf(unfit)).array(states).values(r.identity).ints(l.lines, parts, team, l.length, flag(out.n > 0))
 	if err := c.Launch(ocl.Dim(ceilDiv(l.lines, r.group/team) * r.group)); err != nil || unfit[0] == 0 {
 		return err
 	}

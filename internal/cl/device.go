@@ -62,6 +62,15 @@ func (d *Device) KnownTraits() trait.Set {
 	})
 }
 
+// SharingUnit returns what the address and the size of host memory must be multiples of, for a device with SharedMemory to
+// work on it in place. Intel's GPUs allocate a buffer for any other, and copy it, at every call.
+func (d *Device) SharingUnit() int {
+	if d.Traits.Has(trait.SharesCacheLines) {
+		return 64
+	}
+	return 1
+}
+
 // setupMu keeps discovery and context creation serial: concurrent first calls of clGetDeviceIDs find no device on PoCL.
 var (
 	setupMu    sync.Mutex

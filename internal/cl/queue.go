@@ -79,6 +79,7 @@ func (q *Queue) dropEvents() {
 func (q *Queue) enqueue(f *frame, fn *function, event *Event, args ...uintptr) error {
 	n := 1 + copy(f.args[1:], args) + 3
 	f.args[0], f.args[n-3], f.args[n-2], f.args[n-1] = q.handle, 0, 0, 0
+	// AMD's driver, Rusticl and clvk report a failed launch only through its event, and Apple's may skip a fill that has none.
 	if event == nil && !q.timed && q.device.Traits.Has(trait.ReliableFinish) {
 		return f.invoke(fn, n, nil)
 	}
@@ -172,6 +173,8 @@ func (q *Queue) addKernelTimes() error {
 
 // KernelTime returns how long the device has spent on the kernels of a timed queue that have finished since it was last asked.
 func (q *Queue) KernelTime() (spent time.Duration) {
-	spent, q.kernel = q.kernel, 0
+	if spent, q.kernel = q.kernel, 0; q.device.Traits.Has(trait.TimesInTicks) {
+		return spent * 125 / 3 // Apple's GPUs count the ticks of a 24 MHz clock
+	}
 	return spent
 }

@@ -2,6 +2,8 @@ package launch
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 
 	"github.com/oclrun/oclrun/internal/build"
 	"github.com/oclrun/oclrun/internal/cl"
@@ -44,7 +46,10 @@ func (in *instance) set(args []match.Arg, refs []cl.Ref) (err error) {
 		case a.Kind == match.Local:
 			err = in.kernel.SetLocal(i, a.LocalBytes)
 		default:
-			err = in.kernel.SetRef(i, refs[i])
+			if err = in.kernel.SetRef(i, refs[i]); a.Kind == match.Null && errors.Is(err, cl.InvalidMemObject) { // as clvk says
+				err = fmt.Errorf("argument %d is nil, and this driver takes no NULL pointer; pass an empty slice, and tell the "+
+					"kernel by another argument (%w)", i, err)
+			}
 		}
 		if *held = (heldArg{err == nil, refs[i], a.LocalBytes, append(held.bytes[:0], a.Bytes...)}); err != nil {
 			return err

@@ -157,7 +157,9 @@ func (m *Mover) routeHost(c *Call, a *match.Arg) path {
 		// CL_MEM_READ_ONLY would not keep a kernel's write from the slice, so In is never shared. If a result may yet be
 		// refused, none may reach the caller's memory before all have been checked. PoCL crashes on an address that is not
 		// aligned for the type that is loaded from it.
-		if data.Plain() != nil && a.Direction != arg.In && !a.Private && (!c.Checked || !a.Receive) && data.Aligned(a.Align) {
+		unit := m.device.SharingUnit()
+		fits := data.Aligned(max(a.Align, unit)) && a.Size&(unit-1) == 0
+		if data.Plain() != nil && a.Direction != arg.In && !a.Private && (!c.Checked || !a.Receive) && fits {
 			return shared
 		}
 	case traits.Has(trait.Discrete) && !c.kept && a.Size <= bundleUpTo && c.bundled+room <= bundleSize:
