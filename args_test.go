@@ -16,7 +16,7 @@ import (
 
 type celsius float32
 
-var scalarTypes = strings.Fields("char uchar short ushort int uint long ulong float double")
+var scalarTypes = strings.Fields("char uchar short ushort int uint long ulong float numeric")
 
 // scalars has, for each type T, a kernel value_T that stores its argument and a kernel double_T that doubles a slice.
 var scalars = func() (source string) {
@@ -51,7 +51,7 @@ func TestScalarsArriveAsMeant(t *testing.T) {
 	echoes(t, "float", celsius(-4), float32(-4))
 	echoes(t, "float", float16.Fromfloat32(0.5), float32(0.5))
 	echoes(t, "float", math.Inf(-1), float32(math.Inf(-1)))
-	echoes(t, "double", ocl.In(0.1), 0.1)
+	echoes(t, "numeric", ocl.In(0.1), ocltest.Widest(0.1, float64(float32(0.1))))
 	echoes(t, "int", ocl.Raw([]byte{1, 1, 0, 0}), int32(257))
 }
 
@@ -94,7 +94,7 @@ func doubles[T comparable](t *testing.T, name string, x, want []T) {
 
 func TestSlicesConvert(t *testing.T) {
 	doubles(t, "float", []float64{1, math.Inf(1)}, []float64{2, math.Inf(1)})
-	doubles(t, "double", []float32{1, 2}, []float32{2, 4})
+	doubles(t, "numeric", []float32{1, 2}, []float32{2, 4})
 	doubles(t, "float", []celsius{1, 2}, []celsius{2, 4})
 	doubles(t, "int", []int{-1, 1 << 29}, []int{-2, 1 << 30})
 	doubles(t, "uint", []int64{1 << 30}, []int64{1 << 31})
@@ -143,9 +143,9 @@ const vectors = `
 kernel void sum3(global int *sums, global const uchar3 *v) { uchar3 u = v[get_global_id(0)]; sums[get_global_id(0)] = u.x + u.y + u.z; }
 kernel void add3(global float3 *v, float3 by) { v[get_global_id(0)] += by; }
 kernel void add4(global float4 *v, float4 by) { v[get_global_id(0)] += by; }
-kernel void add8(global double8 *v, double8 by) { v[get_global_id(0)] += by; }
+kernel void add8(global numeric8 *v, numeric8 by) { v[get_global_id(0)] += by; }
 kernel void add16(global short16 *v, short16 by) { v[get_global_id(0)] += by; }
-kernel void times(global float2 *z, double2 w) { z += get_global_id(0); *z = (float2)(z->x * w.x - z->y * w.y, z->x * w.y + z->y * w.x); }
+kernel void times(global float2 *z, numeric2 w) { z += get_global_id(0); *z = (float2)(z->x * w.x - z->y * w.y, z->x * w.y + z->y * w.x); }
 kernel void halves(global half *h) { vstore_half(2 * vload_half(get_global_id(0), h), get_global_id(0), h); }
 kernel void flip(global bool *b) { b[get_global_id(0)] = !b[get_global_id(0)]; }
 kernel void untyped(global void *p) { ((global int *)p)[get_global_id(0)]++; }`
@@ -167,7 +167,7 @@ func TestVectors(t *testing.T) {
 	eights, sixteens := [][8]float64{{7: 1}}, [][16]int{{15: 1}}
 	check(t, oclrun.Run(kernel(t, vectors, "add8"), 1, eights, [8]float64{0: 0.1, 7: 2}))
 	check(t, oclrun.Run(kernel(t, vectors, "add16"), 1, sixteens, [16]int{0: -5, 15: 2}))
-	wantEqual(t, []any{eights[0], sixteens[0]}, []any{[8]float64{0: 0.1, 7: 3}, [16]int{0: -5, 15: 3}})
+	wantEqual(t, []any{eights[0], sixteens[0]}, []any{[8]float64{0: ocltest.Widest(0.1, float64(float32(0.1))), 7: 3}, [16]int{0: -5, 15: 3}})
 
 	z64, z128 := []complex64{1 + 2i}, []complex128{1 + 2i, 3}
 	check(t, oclrun.Run(kernel(t, vectors, "times"), 1, z64, 2i))
@@ -240,7 +240,7 @@ kernel void reads(global float *y, global float *x) { y[get_global_id(0)] = x[ge
 kernel void reverse(global float *y, global const float *x) { y[get_global_id(0)] += x[get_global_size(0) - 1 - get_global_id(0)]; }
 kernel void same(global int *same, global float *a, global const float *b) { *same = a == b; }
 kernel void last(global float *x, int n) { x[n - 1] = 5; }
-kernel void huge(global float *y, global double *x) { y[get_global_id(0)] = 9; x[get_global_id(0)] *= 1e300; }`
+kernel void huge(global float *y, global numeric *x, numeric by) { y[get_global_id(0)] = 9; x[get_global_id(0)] *= by; }`
 
 // atSizes runs a test on every path, with data that is bundled and with data that is staged.
 func atSizes(t *testing.T, test func(t *testing.T, run func(name string, size int, args ...any) error, n int)) {
@@ -280,7 +280,12 @@ func TestRefusalChangesNothing(t *testing.T) {
 		y, wide, narrow := ramp[float32](n), ramp[float64](n), make([]float32, n)
 		wide[n-1], narrow[n-1] = 1e300, 2
 		wantArgError(t, run("reads", n, ocl.Out(y), wide), "x", fmt.Sprint("element ", n-1))
-		wantArgError(t, run("huge", n, y, narrow), "x", fmt.Sprint("element ", n-1), "2e+300 on the device")
+		if ocltest.Doubles() {
+			wantArgError(t, run("huge", n, y, narrow, 1e300), "x", fmt.Sprint("element ", n-1), "2e+300 on the device")
+		} else { // a result can be too large only for a half
+			halves := append(make([]float16.Float16, n-1), float16.Fromfloat32(2))
+			wantArgError(t, run("huge", n, y, halves, 1e30), "x", fmt.Sprint("element ", n-1), "2e+30 on the device")
+		}
 		wantEqual(t, y, ramp[float32](n))
 		wantEqual(t, narrow, append(make([]float32, n-1), 2))
 	})

@@ -132,7 +132,7 @@ func TestOverlappingSlicesAsInputs(t *testing.T) {
 
 func TestNumericBuffersChainOnTheDevice(t *testing.T) {
 	const square = `kernel void square(global numeric *out, int n, global const numeric *x) { int i = get_global_id(0); out[i] = x[i] * x[i]; }`
-	for precision, storage := range map[oclrun.Precision]ocl.Type{oclrun.Single: ocl.Float32, oclrun.Double: ocl.Float64} {
+	for precision, storage := range map[oclrun.Precision]ocl.Type{oclrun.Single: ocl.Float32, oclrun.Best: ocltest.Widest(ocl.Float64, ocl.Float32)} {
 		rt := ocltest.Open(t, oclrun.Config{Precision: precision})
 		k, b := must(rt.Kernel(square, ""))(t), must(oclrun.UploadAs(rt, []float64{1, 2, 3}, ocl.Numeric))(t)
 		b = must(oclrun.CallBuffer[float64](k, 3, b))(t)

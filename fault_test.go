@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/x448/float16"
+
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/engine"
@@ -83,7 +85,7 @@ func leavesNothing(t *testing.T, config oclrun.Config, pose standin.Pose, test f
 	}
 }
 
-const everything = `kernel void k(global float *small, global float *large, global double *checked, global float *resident,
+const everything = `kernel void k(global float *small, global float *large, global numeric *checked, global float *resident,
 		read_only image2d_t in, write_only image2d_t out, sampler_t s, local float *tmp, float a) {
 	*tmp = a; *small = *large = *checked = *resident = *tmp;
 	write_imagef(out, (int2)(0, 0), read_imagef(in, s, (int2)(0, 0)));
@@ -97,12 +99,12 @@ func TestEachCallOfARunFails(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			leavesNothing(t, oclrun.Config{Guard: c.guard}, c.pose, func(rt *oclrun.Runtime) {
 				k, plain := must(rt.Kernel(everything, ""))(t), must(rt.Kernel(saxpy, ""))(t)
-				small, large, checked, b := make([]float32, 32), make([]float64, ocltest.Scale(300_000, 17_000)), []float32{0}, upload(t, rt, make([]float32, 2))
+				small, large, checked, b := make([]float32, 32), make([]float64, ocltest.Scale(300_000, 17_000)), []float16.Float16{0}, upload(t, rt, make([]float32, 2))
 				args := []any{ocl.Out(small), large, checked, must(b.Slice(1, 2))(t), image.NewRGBA(image.Rect(0, 0, 1, 1)),
 					image.NewRGBA(image.Rect(0, 0, 1, 1)), ocl.Sampler{}, ocl.Local(1, ocl.Auto), 5}
 				failEachCall(t, func() error { return oclrun.Run(k, 1, args...) })
 				failEachCall(t, func() error { return oclrun.Run(k, 1, args...) }) // and again, now that nothing is new
-				wantEqual(t, []float32{small[0], float32(large[0]), checked[0]}, []float32{5, 5, 5})
+				wantEqual(t, []float32{small[0], float32(large[0]), checked[0].Float32()}, []float32{5, 5, 5})
 				wantContents(t, b, []float32{0, 5})
 				failEachCall(t, func() error { return second((*engine.Kernel)(k).Time(ocl.Dim(1), args)) })
 				failEachCall(t, func() error {

@@ -13,7 +13,7 @@ const overruns = `
 kernel void shift(global float *fine, global float *y, global const float *x, long by) {
 	fine[0] = -1; y[get_global_id(0) + by] = x[get_global_id(0)];
 }
-kernel void scale(global double *y) { y[get_global_id(0)] *= 2; }
+kernel void scale(global numeric *y) { y[get_global_id(0)] *= 2; }
 kernel void bytes(global uchar *y) { y[get_global_id(0)] = 0; }
 kernel void grid(global int4 *y) { y[get_global_id(1) * get_global_size(0) + get_global_id(0)].w++; }
 kernel void sneak(global const float *x) { *(global float *)x = 5; }`

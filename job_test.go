@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/x448/float16"
+
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
@@ -129,15 +131,15 @@ func TestFailureIsReportedThroughBuffers(t *testing.T) {
 
 // A result that is refused as it is read back is known to be so only after the jobs behind it could have been launched.
 func TestJobsAfterARefusedResultDoNotRun(t *testing.T) {
-	const source = `kernel void k(global double *out, global int *count, double value) { *out = value; ++*count; }`
+	const source = `kernel void k(global float *out, global int *count, float value) { *out = value; ++*count; }`
 	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
 		k, count := must(rt.Kernel(source, ""))(t), upload(t, rt, []int32{0})
 		for range 5 { // the kernel is now known to be short
-			check(t, oclrun.Run(k, 1, []float64{0}, count, 1))
+			check(t, oclrun.Run(k, 1, []float32{0}, count, 1))
 		}
 		var refused, next *oclrun.Job
 		check(t, rt.WithHandles(func(oclrun.Handles) error { // which keeps both waiting
-			refused, next = must(oclrun.Start(k, 1, []float32{0}, count, 1e300))(t), must(oclrun.Start(k, 1, []float64{0}, count, 1))(t)
+			refused, next = must(oclrun.Start(k, 1, []float16.Float16{0}, count, 1e30))(t), must(oclrun.Start(k, 1, []float32{0}, count, 1))(t)
 			return nil
 		}, count))
 		wantArgError(t, refused.Wait(t.Context()), "out", "outside the range")

@@ -33,7 +33,7 @@ func TestLocalModes(t *testing.T) {
 		{"float", ocl.Dim(8), ocl.Local(4, ocl.Auto)},
 		{"float", ocl.Dim(8).Group(4), ocl.LocalPerItem(1, ocl.Auto)},
 		{"float", ocl.Dim(8).Group(4), ocl.Local(100, ocl.Float32)},
-		{"double", ocl.Dim(8), ocl.Local(4, ocl.Float64)},
+		{ocltest.Widest("double", "float"), ocl.Dim(8), ocl.Local(4, ocltest.Widest(ocl.Float64, ocl.Float32))},
 		{"numeric", ocl.Dim(8), ocl.Local(4, ocl.Numeric)},
 	} {
 		sums := make([]float64, 2)
@@ -130,13 +130,14 @@ func TestLocalRefusals(t *testing.T) {
 		{ocl.Local(0, ocl.Float32), []string{"at least 1"}},
 		{ocl.Local(-4, ocl.Byte), []string{"at least 1"}},
 		{ocl.Local(4, ocl.Int32), []string{"int32", "ocl.Float32"}},
-		{ocl.Local(4, ocl.Numeric), []string{"numeric is double"}},
 		{ocl.Local(4, ocl.Type(99)), []string{"Type(99)"}},
 		{ocl.Local(64<<20, ocl.Byte), []string{"67108864", limit}},
 		{ocl.Local(math.MaxInt/2, ocl.Float32), []string{limit}},
 	} {
 		wantArgError(t, oclrun.Run(reduction("float"), 4, ocl.Out(sums), v, c.spec), "tmp", c.want...)
 	}
+	wantArgError(t, oclrun.Run(reduction("int"), 4, []int32{0}, ramp[int32](4), ocl.Local(4, ocl.Numeric)), "tmp",
+		"numeric is "+ocltest.Widest("double", "float"))
 	wantArgError(t, oclrun.Run(reduction("float"), 4, sums, ocl.Local(8, ocl.Byte), ocl.Local(4, ocl.Auto)), "v", "declared local")
 	wantArgError(t, oclrun.Run(saxpy, 1, sums, v, ocl.Local(4, ocl.Byte)), "a", "declared local")
 	wantEqual(t, sums, []float32{-1})

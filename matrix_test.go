@@ -11,7 +11,7 @@ import (
 )
 
 const copies = `
-kernel void doubles(global double *y, global const double *x) { y[get_global_id(0)] = x[get_global_id(0)]; }
+kernel void widest(global numeric *y, global const numeric *x) { y[get_global_id(0)] = x[get_global_id(0)]; }
 kernel void floats(global float *y, global const float *x) { y[get_global_id(0)] = x[get_global_id(0)]; }`
 
 func rowMajor(m mat.Matrix) []float64 {
@@ -27,7 +27,7 @@ func TestMatricesAsInput(t *testing.T) {
 		"symmetric": mat.NewSymDense(3, ramp[float64](9)), "triangular": mat.NewTriDense(3, mat.Lower, ramp[float64](9)),
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, precision := range []string{"doubles", "floats"} {
+			for _, precision := range []string{"widest", "floats"} {
 				want := rowMajor(m)
 				got := make([]float64, len(want))
 				check(t, oclrun.Run(kernel(t, copies, precision), len(got), got, m))
@@ -39,7 +39,7 @@ func TestMatricesAsInput(t *testing.T) {
 
 func TestMatrixViewsAsOutput(t *testing.T) {
 	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
-		for _, name := range []string{"doubles", "floats"} {
+		for _, name := range []string{"widest", "floats"} {
 			for _, n := range []int{6, ocltest.Scale(700, 200)} {
 				k := must(rt.Kernel(copies, name))(t)
 				m, want := mat.NewDense(n, n, ramp[float64](n*n)), mat.NewDense(n, n, ramp[float64](n*n))

@@ -46,7 +46,7 @@ func files(texts map[string]string) fstest.MapFS {
 func TestBuildErrorsHaveTheUsersLines(t *testing.T) {
 	rt := ocltest.Default(t)
 	const source = "kernel void k(global numeric *x) {\n\tx[0] = 1;\n\tx[1] = nonsense;\n}"
-	for _, precision := range []oclrun.Precision{oclrun.Single, oclrun.Double} {
+	for _, precision := range []oclrun.Precision{oclrun.Single, oclrun.Best} {
 		_, err := rt.Compile(source, oclrun.BuildOptions{Precision: precision, Defines: map[string]any{"A": 1, "B": 2}})
 		wantBuildError(t, err, "source:3:9", "nonsense")
 	}
@@ -120,23 +120,30 @@ func TestPrecision(t *testing.T) {
 	if ocltest.Simulated() { // Oclgrind ignores -cl-single-precision-constant
 		literal = 8
 	}
+	single, double := []float64{float64(float32(0.1)), 4, float64(literal), 64}, []float64{0.1, 8, 8, 128}
 	for precision, want := range map[oclrun.Precision][]float64{
-		oclrun.Single: {float64(float32(0.1)), 4, float64(literal), 64},
-		oclrun.Double: {0.1, 8, 8, 128},
-		oclrun.Best:   {0.1, 8, 8, 128},
+		oclrun.Single: single, oclrun.Double: double, oclrun.Best: ocltest.Widest(double, single),
 	} {
-		rt, got := ocltest.Open(t, oclrun.Config{Precision: precision}), make([]float64, 4)
+		rt, err := oclrun.Open(oclrun.Config{Precision: precision})
+		if precision == oclrun.Double && ocltest.Refused(t, err) {
+			continue
+		}
+		check(t, err)
+		t.Cleanup(func() { check(t, rt.Close()) })
+		got := make([]float64, 4)
 		check(t, oclrun.Run(must(rt.Kernel(source, ""))(t), 1, got, []float64{0, 0.1}, 1, ocl.Local(1, ocl.Numeric)))
 		wantEqual(t, got, want)
-		if (rt.Precision() == oclrun.Single) != (precision == oclrun.Single) || rt.Precision() == oclrun.Best {
+		if (rt.Precision() == oclrun.Single) != (want[1] == 4) || rt.Precision() == oclrun.Best {
 			t.Errorf("%v gives %v", precision, rt.Precision())
 		}
 	}
+	// A literal is otherwise as the compiler has it.
+	own := results[int32](t, must(ocltest.Default(t).Compile("kernel void k(global int *out) { *out = sizeof(0.5); }", oclrun.BuildOptions{}))(t), 1)[0]
 	for source, want := range map[string][]int32{
-		"typedef short numeric;":          {2, 8},
-		"#define numeric char":            {1, 8},
-		"typedef numeric real; // double": {4, literal},
-		"typedef double wide;":            {4, 8},
+		"typedef short numeric;":                           {2, own},
+		"#define numeric char":                             {1, own},
+		"typedef numeric real; // double":                  {4, literal},
+		"#ifdef cl_khr_fp64\ntypedef double wide;\n#endif": {4, own},
 	} {
 		source += "\nkernel void k(global int *out) { out[0] = sizeof(numeric); out[1] = sizeof(0.5); }"
 		wantEqual(t, results[int32](t, must(ocltest.Default(t).Compile(source, oclrun.BuildOptions{Precision: oclrun.Single}))(t), 2), want)
@@ -278,7 +285,7 @@ func TestHeaderEditIsSeen(t *testing.T) {
 
 func TestDefinesStayText(t *testing.T) {
 	rt := ocltest.Default(t)
-	p := must(rt.Compile(`kernel void k(global double *out) {
+	p := must(rt.Compile(`kernel void k(global numeric *out) {
 #ifdef SMUGGLED
 #error a value has become an option
 #endif

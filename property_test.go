@@ -49,7 +49,7 @@ type randomType struct {
 func drawType(t *rapid.T, source *strings.Builder, depth int) randomType {
 	switch form := rapid.IntRange(0, min(1+2*depth, 4)).Draw(t, "form"); form {
 	case 0, 1:
-		r := randomType{c: rapid.SampledFrom(scalarTypes).Draw(t, "scalar"), paths: []string{""}}
+		r := randomType{c: rapid.SampledFrom(append(scalarTypes[:9:9], ocltest.Widest("double", "float"))).Draw(t, "scalar"), paths: []string{""}}
 		r.goType = reflect.TypeOf(rapid.SampledFrom(goScalars[r.c]).Draw(t, "Go type"))
 		if form == 1 {
 			lanes := rapid.SampledFrom([]int{2, 3, 4, 8, 16}).Draw(t, "lanes")

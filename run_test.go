@@ -155,7 +155,7 @@ func TestCall(t *testing.T) {
 	for _, extra := range [][]any{nil, {ocl.Dim(5).Group(4).Pad()}} {
 		got := must(oclrun.Call[float64](dnorm, len(x), append([]any{x, 0.5, 2}, extra...)...))(t)
 		for i, v := range x {
-			if want := math.Exp(-(v-0.5)*(v-0.5)/8) / (2 * math.Sqrt(2*math.Pi)); len(got) != 5 || math.Abs(got[i]-want) > 1e-14 {
+			if want := math.Exp(-(v-0.5)*(v-0.5)/8) / (2 * math.Sqrt(2*math.Pi)); len(got) != 5 || math.Abs(got[i]-want) > ocltest.Widest(1e-14, 1e-6) {
 				t.Fatalf("density = %v; want %v at %d", got, want, i)
 			}
 		}

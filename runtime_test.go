@@ -27,7 +27,7 @@ func TestConfigRefusals(t *testing.T) {
 	t.Setenv("OCLRUN_PRECISION", "Single")
 	wantEqual(t, []oclrun.Precision{
 		ocltest.Open(t, oclrun.Config{}).Precision(), ocltest.Open(t, oclrun.Config{Precision: oclrun.Best}).Precision(),
-	}, []oclrun.Precision{oclrun.Single, oclrun.Double})
+	}, []oclrun.Precision{oclrun.Single, ocltest.Widest(oclrun.Double, oclrun.Single)})
 	t.Setenv("OCLRUN_PRECISION", "half")
 	wantError(t, second(oclrun.Open(oclrun.Config{})), "OCLRUN_PRECISION", "half", "single")
 	t.Setenv("OCLRUN_GUARD", "maybe")

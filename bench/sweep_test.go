@@ -41,11 +41,13 @@ func TestSweepGoesOnPastFailures(t *testing.T) {
 	want := []string{
 		"halve single 3: setup", "halve single 5: verify", "halve single 8: timed",
 		" Precision(9) 3: setup", " Precision(9) 5: setup", " Precision(9) 8: setup",
-		"halve double 3: setup", "halve double 5: verify", "halve double 8: timed",
 	}
+	want = append(want, ocltest.Widest([]string{"halve double 3: setup", "halve double 5: verify", "halve double 8: timed"},
+		[]string{" double 3: setup", " double 5: setup", " double 8: setup"})...)
 	ocltest.WantEqual(t, summary(results), want)
 	ocltest.WantEqual(t, summary(seen), want)
-	ocltest.WantError(t, err, "single, n = 3: too odd", "double, n = 5: the result is wrong", "not a precision")
+	ocltest.WantError(t, err, "single, n = 3: too odd", "not a precision",
+		ocltest.Widest("double, n = 5: the result is wrong", "no double precision"))
 	for _, r := range results {
 		if r.Device != ocltest.Default(t).Device().Name || (r.Reason == "") != (r.Failed == "") {
 			t.Errorf("got %+v", r)

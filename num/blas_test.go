@@ -34,6 +34,14 @@ func launchesIn(f func()) int {
 	return int(count.Load())
 }
 
+// wantDevice ends the test unless f launches kernels where the device has double precision, and leaves all to gonum elsewhere.
+func wantDevice(t *testing.T, f func()) {
+	t.Helper()
+	if n := launchesIn(f); (n > 0) != ocltest.Doubles() {
+		t.Fatalf("%d launches; the device has double precision: %v", n, ocltest.Doubles())
+	}
+}
+
 // blasCall is the arguments of any of the routines. The matrices are square, so that every transpose fits.
 type blasCall struct {
 	ta, tb        blas.Transpose
@@ -93,9 +101,7 @@ func TestBLASPassesTestblas(t *testing.T) {
 		"Dsyrk":  func(t *testing.T) { testblas.DsyrkTest(t, impl) },
 		"Dsyr2k": func(t *testing.T) { testblas.Dsyr2kTest(t, impl) },
 	} {
-		if launchesIn(func() { t.Run(name, suite) }) == 0 {
-			t.Errorf("%s has not used the device", name)
-		}
+		t.Run(name, func(t *testing.T) { wantDevice(t, func() { suite(t) }) })
 	}
 }
 
@@ -109,8 +115,8 @@ func TestBLASOnViews(t *testing.T) {
 	} {
 		call := newBLASCall()
 		vary(&call)
-		if n := launchesIn(func() { wantAsGonum(t, impl, call) }); n != len(blasRoutines) {
-			t.Fatalf("%d launches, want one for each routine", n)
+		if n := launchesIn(func() { wantAsGonum(t, impl, call) }); n != ocltest.Widest(len(blasRoutines), 0) {
+			t.Fatalf("%d launches, want one for each routine, or none without double precision", n)
 		}
 	}
 }
@@ -147,8 +153,8 @@ func TestBLASFallsBack(t *testing.T) {
 		})
 		t.Cleanup(restore)
 		wantAsGonum(t, forcedBLAS(rt), newBLASCall())
-		if restore(); failures.Load() == 0 {
-			t.Errorf("%s was not called", failing)
+		if restore(); (failures.Load() > 0) != ocltest.Doubles() {
+			t.Errorf("%s was called %d times", failing, failures.Load())
 		}
 	}
 
@@ -163,7 +169,7 @@ func TestBLASTakesOnlyLargeProducts(t *testing.T) {
 	for _, c := range []struct {
 		m, n, k int
 		device  bool
-	}{{30, 30, 30, false}, {2000, 2, 300, false}, {800, 800, 2, false}, {ocltest.Scale(128, 8), 128, 128, !ocltest.Simulated()}} {
+	}{{30, 30, 30, false}, {2000, 2, 300, false}, {800, 800, 2, false}, {ocltest.Scale(128, 8), 128, 128, ocltest.Doubles() && !ocltest.Simulated()}} {
 		blas64.Use(gonum.Implementation{})
 		a, b := smallDense(c.m, c.k), smallDense(c.k, c.n)
 		want := gonumProduct(a, b)
@@ -187,7 +193,8 @@ func TestBLASUnderLAPACK(t *testing.T) {
 	defer blas64.Use(blas64.Implementation())
 	blas64.Use(forcedBLAS(ocltest.Default(t)))
 	var got mat.Dense
-	if n := launchesIn(func() { ocltest.Check(t, got.Solve(a, b)) }); n == 0 || !mat.EqualApprox(&got, want, 1e-12) {
-		t.Fatalf("after %d launches the solution is\n%v", n, mat.Formatted(&got, mat.Excerpt(3)))
+	wantDevice(t, func() { ocltest.Check(t, got.Solve(a, b)) })
+	if !mat.EqualApprox(&got, want, 1e-12) {
+		t.Fatalf("the solution is\n%v", mat.Formatted(&got, mat.Excerpt(3)))
 	}
 }

@@ -73,7 +73,7 @@ func testCumSumFloat32(t *testing.T) {
 
 func TestCumSum(t *testing.T) {
 	t.Run("float32", testCumSumFloat32)
-	t.Run("float64", testCumSum[float64, float64])
+	t.Run("float64", inDouble(testCumSum[float64, float64], func(rt *oclrun.Runtime, x []float64) error { return CumSum(rt, x, x) }))
 	t.Run("uint32", testCumSum[uint32, uint32])
 	t.Run("int32 in int64", testCumSum[int64, int32])
 }
@@ -86,15 +86,10 @@ func TestCumSumOnOtherDevices(t *testing.T) {
 
 func TestCumSumOperands(t *testing.T) {
 	rt := ocltest.Default(t)
-	parent := mat.NewDense(2, 3, []float64{1, 2, -1, 3, 4, -1})
-	view := parent.Slice(0, 2, 0, 2)
-	ocltest.Check(t, CumSum(rt, view, view))
-	ocltest.WantEqual(t, parent.RawMatrix().Data, []float64{1, 3, -1, 6, 10, -1})
-
 	// An expression with no array has dst's length.
-	triangular := make([]float64, 5)
+	triangular := make([]float32, 5)
 	ocltest.Check(t, CumSum(rt, triangular, Expr("i", nil)))
-	ocltest.WantEqual(t, triangular, []float64{0, 1, 3, 6, 10})
+	ocltest.WantEqual(t, triangular, []float32{0, 1, 3, 6, 10})
 
 	x := numbersBelow[uint32](ocltest.Scale(20000, 50), 9)
 	b, want := bufferWith(t, rt, x), slices.Concat(x[:1], runningSums[uint32](x[:len(x)-1]))
@@ -104,7 +99,15 @@ func TestCumSumOperands(t *testing.T) {
 	ocltest.Check(t, CumSum(rt, x[1:], x[:len(x)-1]))
 	ocltest.WantEqual(t, x, want)
 
-	ocltest.WantError(t, CumSum(rt, triangular, []float64{1}), "dst has 5", "src has 1")
-	ocltest.WantError(t, CumSum(rt, []int{0}, []float64{0.5}), "int64", "float64", "round")
+	ocltest.WantError(t, CumSum(rt, triangular, []float32{1}), "dst has 5", "src has 1")
+	ocltest.WantError(t, CumSum(rt, []int{0}, []float32{0.5}), "int64", "float32", "round")
+
+	parent := mat.NewDense(2, 3, []float64{1, 2, -1, 3, 4, -1})
+	view := parent.Slice(0, 2, 0, 2)
+	if ocltest.Refused(t, CumSum(rt, view, view)) {
+		return
+	}
+	ocltest.WantEqual(t, parent.RawMatrix().Data, []float64{1, 3, -1, 6, 10, -1})
+
 	ocltest.WantError(t, CumSum(rt, parent, mat.NewDense(3, 2, nil)), "2×3", "3×2")
 }

@@ -62,11 +62,6 @@ func TestEvalTypes(t *testing.T) {
 	single, double := []weight{0}, []float64{0}
 	ocltest.Check(t, Eval(rt, single, "(x + small - x) + (x + 1e-10 - x)", Vars{"x": []float32{1}, "small": 1e-10}))
 	ocltest.WantEqual(t, single, []weight{0})
-	ocltest.Check(t, Eval(rt, double, "(x + small - x) + (x + 1e-10 - x)", Vars{"x": []float32{1}, "small": 1e-10}))
-	if !closeTo(double[0], 2e-10, 1e-5) {
-		t.Errorf("a float64 dst gives %v, not 2e-10", double[0])
-	}
-
 	// Integers become floats to be divided, but not to be compared or where only an integer will do.
 	got := make([]float32, 2)
 	ocltest.Check(t, Eval(rt, got, "k/n + 10*(big == same) + 100*(big % n) + i/2",
@@ -81,13 +76,22 @@ func TestEvalTypes(t *testing.T) {
 	whole := []uint64{math.MaxUint64, 7}
 	ocltest.Check(t, Eval(rt, whole, "on ? u / n : 0", Vars{"u": whole, "n": uint8(2), "on": true}))
 	ocltest.WantEqual(t, whole, []uint64{math.MaxInt64, 3})
+
+	if ocltest.Refused(t, Eval(rt, double, "(x + small - x) + (x + 1e-10 - x)", Vars{"x": []float32{1}, "small": 1e-10})) {
+		return
+	}
+	if !closeTo(double[0], 2e-10, 1e-5) {
+		t.Errorf("a float64 dst gives %v, not 2e-10", double[0])
+	}
 }
 
 func TestEvalWithGonum(t *testing.T) {
 	rt := ocltest.Default(t)
 	parent := mat.NewDense(3, 3, []float64{1, 2, 3, 4, 5, 6, 7, 8, 9})
 	var m mat.Dense
-	ocltest.Check(t, Eval(rt, &m, affine, Vars{"a": 10, "x": parent.Slice(0, 2, 0, 3).T()}))
+	if ocltest.Refused(t, Eval(rt, &m, affine, Vars{"a": 10, "x": parent.Slice(0, 2, 0, 3).T()})) {
+		return
+	}
 	if want := mat.NewDense(3, 2, []float64{10, 41, 22, 53, 34, 65}); !mat.Equal(&m, want) {
 		t.Errorf("an empty dst became %v", mat.Formatted(&m))
 	}
@@ -102,8 +106,8 @@ func TestEvalWithGonum(t *testing.T) {
 func TestEvalBeyondTheMemoryLimit(t *testing.T) {
 	limit := ocltest.Scale(128<<10, 64<<10)
 	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: int64(limit)}, ocltest.Staging)
-	n := ocltest.Scale(1<<18, limit/8) + 5
-	x := smallWhole[float64](n + 1)
+	n := ocltest.Scale(1<<18, limit/4) + 5
+	x := smallWhole[float32](n + 1)
 	for name, at := range map[string][2]int{"in place": {0, 0}, "shifted up": {1, 0}, "shifted down": {0, 1}} {
 		t.Run(name, func(t *testing.T) {
 			y := slices.Clone(x)
@@ -113,10 +117,12 @@ func TestEvalBeyondTheMemoryLimit(t *testing.T) {
 	}
 	for _, cols := range []int{7, n / 3} { // many rows in a piece, and many pieces in a row
 		rows := n / (cols + 1)
-		parent := mat.NewDense(rows, cols+1, slices.Clone(x[:rows*(cols+1)]))
+		parent := mat.NewDense(rows, cols+1, converted[float64](x[:rows*(cols+1)]))
 		from, to := parent.Slice(0, rows, 0, cols), parent.Slice(0, rows, 1, cols+1)
 		want := wantAffine(mat.DenseCopyOf(from).RawMatrix().Data, 3)
-		ocltest.Check(t, Eval(rt, to, affine, Vars{"a": 3, "x": from}))
+		if ocltest.Refused(t, Eval(rt, to, affine, Vars{"a": 3, "x": from})) {
+			continue
+		}
 		ocltest.WantEqual(t, mat.DenseCopyOf(to).RawMatrix().Data, want)
 	}
 
@@ -130,12 +136,12 @@ func TestEvalBeyondTheMemoryLimit(t *testing.T) {
 }
 
 func TestEvalFromManyGoroutines(t *testing.T) {
-	rt, x := ocltest.Default(t), smallWhole[float64](100)
+	rt, x := ocltest.Default(t), smallWhole[float32](100)
 	var wg sync.WaitGroup
 	for a := range 8 {
 		wg.Go(func() {
-			y := make([]float64, len(x))
-			if err := Eval(rt, y, affine, Vars{"a": a, "x": x}); err != nil || !slices.Equal(y, wantAffine(x, float64(a))) {
+			y := make([]float32, len(x))
+			if err := Eval(rt, y, affine, Vars{"a": a, "x": x}); err != nil || !slices.Equal(y, wantAffine(x, float32(a))) {
 				t.Errorf("goroutine %d got %v, %v", a, y, err)
 			}
 		})
@@ -180,7 +186,7 @@ func TestEvalRefusals(t *testing.T) {
 	ocltest.WantError(t, Eval(rt, x, "i", Vars{"i": 1}), "the element's index")
 	ocltest.WantError(t, Eval(rt, x, "(long) - 1", Vars{"long": x}), `"long" is a type`)
 	ocltest.WantError(t, Eval(rt, []float32{}, "z", nil), "unknown name")
-	ocltest.WantError(t, Eval(rt, mat.NewDense(2, 3, nil), "m", Vars{"m": mat.NewDense(3, 2, nil)}), "2×3", "3×2")
+	ocltest.WantError(t, Eval(rt, Matrix(x, 2, 3), "m", Vars{"m": Matrix(x, 3, 2)}), "2×3", "3×2")
 	ocltest.WantError(t, Eval(rt, mat.NewDense(2, 3, nil).T(), "1", nil), "only a *mat.Dense")
 	ocltest.WantError(t, Eval(nil, x, "1", nil), "Runtime")
 	ocltest.Check(t, other.Close())

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"log"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/num"
 )
@@ -15,7 +13,7 @@ func ExampleEval() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	x, y := []float64{-1, 0, 3}, make([]float64, 3)
+	x, y := []float32{-1, 0, 3}, make([]float32, 3)
 	err = num.Eval(rt, y, "exp(-0.5*(x-mu)*(x-mu)/(s*s)) / (s*sqrt(2*M_PI))", num.Vars{"x": x, "mu": 0, "s": 1.5})
 	fmt.Printf("%.4f %v\n", y, err)
 	fmt.Println(num.Eval(rt, y, "x - m", num.Vars{"x": x, "mu": 0}))
@@ -59,8 +57,8 @@ func ExampleMax() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(num.Max[float64](rt, []float64{3, 7, 5}))
-	fmt.Println(num.Max[float64](rt, []float64{}))
+	fmt.Println(num.Max[float32](rt, []float32{3, 7, 5}))
+	fmt.Println(num.Max[float32](rt, []float32{}))
 	// Output:
 	// 7 <nil>
 	// 0 num.Max: too few elements: the max needs at least 1, and there are 0
@@ -89,7 +87,7 @@ func ExampleMean() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(num.Mean(rt, []float64{1, 2, 6}))
+	fmt.Println(num.Mean(rt, []float32{1, 2, 6}))
 	// Output: 3 <nil>
 }
 
@@ -98,7 +96,7 @@ func ExampleVariance() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(num.Variance(rt, []float64{1e12 + 1, 1e12 + 3, 1e12 + 5}))
+	fmt.Println(num.Variance(rt, []float32{1e7 + 1, 1e7 + 3, 1e7 + 5}))
 	// Output: 4 <nil>
 }
 
@@ -107,9 +105,9 @@ func ExampleNorm() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	norm, err := num.Norm(rt, []float64{3e200, 4e200}) // whose squares no float64 holds
+	norm, err := num.Norm(rt, []float32{3e30, 4e30}) // whose squares no float32 holds
 	fmt.Printf("%.3g %v\n", norm, err)
-	// Output: 5e+200 <nil>
+	// Output: 5e+30 <nil>
 }
 
 func ExampleDot() {
@@ -135,11 +133,11 @@ func ExampleReduceRows() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	m := mat.NewDense(2, 3, []float64{
+	m := num.Matrix([]float32{
 		1, 2, 3,
 		5, 6, 7,
-	})
-	means := make([]float64, 2)
+	}, 2, 3)
+	means := make([]float32, 2)
 	fmt.Println(num.ReduceRows(rt, means, m, num.OpMean), means)
 	// Output: <nil> [2 6]
 }
@@ -149,12 +147,12 @@ func ExampleReduceCols() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	points := []float64{ // a slice has as many columns as dst has elements
+	points := []float32{ // a slice has as many columns as dst has elements
 		1, 10,
 		2, 30,
 		6, 20,
 	}
-	centre := make([]float64, 2)
+	centre := make([]float32, 2)
 	fmt.Println(num.ReduceCols(rt, centre, points, num.OpMean), centre)
 	// Output: <nil> [3 20]
 }
@@ -174,7 +172,7 @@ func ExampleNormal() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	x := make([]float64, 3)
+	x := make([]float32, 3)
 	fmt.Printf("%v %.3f\n", num.Normal(rt, x, 42), x)
-	// Output: <nil> [-0.486 -1.976 0.020]
+	// Output: <nil> [2.128 2.161 -0.408]
 }

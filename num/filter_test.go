@@ -38,15 +38,11 @@ func TestFilter(t *testing.T) {
 
 func TestFilterOperands(t *testing.T) {
 	rt := ocltest.Default(t)
-	parent := mat.NewDense(3, 3, slices.Repeat([]float64{-1}, 9))
-	src, flags := mat.NewVecDense(4, []float64{1, 2, 3, 4}), []bool{true, false, true, true}
-	kept := ocltest.Must(Filter(rt, parent.Slice(0, 3, 0, 2), src, flags))(t)
-	ocltest.WantEqual(t, append(parent.RawMatrix().Data, float64(kept)), []float64{1, 3, -1, 4, -1, -1, -1, -1, -1, 3})
-
-	short := []float64{7, 7}
+	src, flags := []float32{1, 2, 3, 4}, []bool{true, false, true, true}
+	short := []float32{7, 7}
 	kept, err := Filter(rt, short, src, flags)
 	ocltest.WantError(t, err, "3 elements are kept", "room for 2")
-	ocltest.WantEqual(t, append(short, float64(kept)), []float64{7, 7, 3})
+	ocltest.WantEqual(t, append(short, float32(kept)), []float32{7, 7, 3})
 
 	// The mask is any number that is not zero, and here it is dst too.
 	b := bufferWith(t, rt, []int64{0, 1 << 40, 0, -1, 5})
@@ -59,4 +55,10 @@ func TestFilterOperands(t *testing.T) {
 	ocltest.WantError(t, err, "no length")
 	_, err = Filter(rt, short, src, Expr("y > 2", Vars{"x": src}))
 	ocltest.WantError(t, err, "num.Filter", "y")
+
+	parent := mat.NewDense(3, 3, slices.Repeat([]float64{-1}, 9))
+	kept, err = Filter(rt, parent.Slice(0, 3, 0, 2), mat.NewVecDense(4, converted[float64](src)), flags)
+	if !ocltest.Refused(t, err) {
+		ocltest.WantEqual(t, append(parent.RawMatrix().Data, float64(kept)), []float64{1, 3, -1, 4, -1, -1, -1, -1, -1, 3})
+	}
 }

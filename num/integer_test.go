@@ -133,20 +133,26 @@ func TestSignedIntegersAtTheirLimits(t *testing.T) {
 }
 
 func TestDivAndConversionsOfFloats(t *testing.T) {
-	floorDivide := func(a, b float64) float64 {
+	ocltest.Widest(testDivAndConversions[float64], testDivAndConversions[float32])(t)
+}
+
+func testDivAndConversions[T float32 | float64](t *testing.T) {
+	isNaN := func(a T) bool { return math.IsNaN(float64(a)) }
+	floorDivide := func(a, b T) T {
 		if b == 0 {
 			return a / b
-		} else if math.IsNaN(a) {
+		} else if isNaN(a) {
 			return a
 		}
-		q := new(big.Rat).Quo(new(big.Rat).SetFloat64(a), new(big.Rat).SetFloat64(b))
-		return float64(new(big.Int).Div(q.Num(), q.Denom()).Int64())
+		q := new(big.Rat).Quo(new(big.Rat).SetFloat64(float64(a)), new(big.Rat).SetFloat64(float64(b)))
+		return T(new(big.Int).Div(q.Num(), q.Denom()).Int64())
 	}
-	checkFormulas(t, []float64{1, -1, 7, -7.5, 0, 3e10, math.NaN()}, []float64{0.1, -0.1, 3, -2.5, 0}, []binaryTwin[float64, float64, float64]{
+	large := ocltest.Widest[T](3e10, 3e4) // whose quotients T holds exactly
+	checkFormulas(t, []T{1, -1, 7, -7.5, 0, large, T(math.NaN())}, []T{0.1, -0.1, 3, -2.5, 0}, []binaryTwin[T, T, T]{
 		{"div(a, b)", floorDivide},
-		{"div(7, b)", func(_, b float64) float64 { return floorDivide(7, b) }},
-		{"convert_int_rte(a)", func(a, _ float64) float64 { return either(math.IsNaN(a), 0, min(math.RoundToEven(a), math.MaxInt32)) }},
-		{"convert_uchar(a)", func(a, _ float64) float64 { return either(math.IsNaN(a), 0, min(max(a, 0), 255)) }},
+		{"div(7, b)", func(_, b T) T { return floorDivide(7, b) }},
+		{"convert_int_rte(a)", func(a, _ T) T { return either(isNaN(a), 0, T(min(math.RoundToEven(float64(a)), math.MaxInt32))) }},
+		{"convert_uchar(a)", func(a, _ T) T { return either(isNaN(a), 0, min(max(a, 0), 255)) }},
 	})
 }
 
@@ -218,7 +224,8 @@ func TestSumsOfIntegersAreRoundedOnce(t *testing.T) {
 	checkRoundedOnce[int64, float32](t, []int64{seconds, seconds + 60, nanoseconds, nanoseconds + 60, -1, math.MinInt64, math.MaxInt64})
 	const tie = 1<<60 + 1<<36 // halfway between two float32s, so that its lowest bit decides the rounding
 	checkRoundedOnce[int64, float32](t, []int64{0, 1, -1, tie, -tie, 1<<48 + 1<<24, -1 << 48})
-	checkRoundedOnce[uint64, float64](t, []uint64{0, 60, nanoseconds, nanoseconds + 59, math.MaxUint64 - 1, math.MaxUint64})
+	ocltest.Widest(checkRoundedOnce[uint64, float64], checkRoundedOnce[uint64, float32])(t,
+		[]uint64{0, 60, nanoseconds, nanoseconds + 59, math.MaxUint64 - 1, math.MaxUint64})
 
 	id := []int64{1<<40 + 1, math.MaxInt64}
 	ocltest.Check(t, Eval(ocltest.Default(t), id, "x > 0 ? id + 1 : -1", Vars{"x": []float32{1, 1}, "id": id}))
@@ -239,9 +246,9 @@ func TestShiftsAndConstantsLoseNoBits(t *testing.T) {
 		{"as_int(as_float(a ^ 1 << 31))", func(a int32, _ int64) int64 { return int64(a ^ math.MinInt32) }},
 		{"popcount(a ^ 1 << (b & 31))", func(a int32, b int64) int64 { return int64(bits.OnesCount32(uint32(a) ^ 1<<(b&31))) }},
 	})
-	got := []float64{0}
+	got := []float32{0}
 	ocltest.Check(t, Eval(ocltest.Default(t), got, "1 << k", Vars{"k": 40}))
-	ocltest.WantEqual(t, got, []float64{1 << 40})
+	ocltest.WantEqual(t, got, []float32{1 << 40})
 }
 
 func TestNumPyHabitsAreRightOrRefused(t *testing.T) {

@@ -3,6 +3,7 @@ package num
 import (
 	"testing"
 
+	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/internal/trait"
@@ -26,5 +27,15 @@ func eachShape(t *testing.T, test func(t *testing.T)) {
 			poseAsGPU(t, name == "gpu")
 			test(t)
 		})
+	}
+}
+
+// inDouble returns a test that tries call on an array of float64. Where the device has double precision test follows, and
+// elsewhere the call must be refused.
+func inDouble(test func(*testing.T), call func(rt *oclrun.Runtime, x []float64) error) func(*testing.T) {
+	return func(t *testing.T) {
+		if !ocltest.Refused(t, call(ocltest.Default(t), []float64{1})) {
+			test(t)
+		}
 	}
 }

@@ -129,25 +129,31 @@ func gonumProduct(a, b mat.Matrix) *mat.Dense {
 	return &c
 }
 
+func square(rt *oclrun.Runtime, x []float64) error {
+	return MatMulShaped(rt, x, Matrix(x, 1, 1), Matrix(x, 1, 1))
+}
+
 func TestMatMulCPUKernel(t *testing.T) {
 	poseAsGPU(t, false)
 	cases := everyLayout([3]int{2, 2, 1}, [3]int{12, 32, 5}, [3]int{13, 35, 7}, [3]int{3, 2, 600})
 	if !ocltest.Simulated() { // past each of the blocks, and with k cut into parts
 		cases = append(cases, everyLayout([3]int{1100, 9, 20}, [3]int{30, 601, 270}, [3]int{20, 19, 3001})...)
 	}
-	checkProducts[float64](t, cases...)
+	inDouble(func(t *testing.T) { checkProducts[float64](t, cases...) }, square)(t)
 	checkProducts[float32](t, cases...)
 
 	// Small blocks let a small product cross them all, with the widest registers that a CPU may have.
-	tiny := cpuTiling(spec.Float64, 64)
+	tiny := cpuTiling(ocltest.Widest(spec.Float64, spec.Float32), 64)
 	tiny.m, tiny.n, tiny.k = tiny.rows, tiny.cols, 4
-	checkPlanned[float64](t, func(p matrixProduct) productPlan { return p.planCPU(tiny) }, everyLayout([3]int{27, 37, 9})...)
+	plan := func(p matrixProduct) productPlan { return p.planCPU(tiny) }
+	ocltest.Widest(checkPlanned[float64], checkPlanned[float32])(t, plan, everyLayout([3]int{27, 37, 9})...)
 }
 
 func TestMatMulGPUKernel(t *testing.T) {
 	poseAsGPU(t, true)
 	// Each layout is a kernel of its own, which a CPU is slow to build. These few read each operand in every way.
-	checkProducts[float64](t, productCase{m: 66, n: 70, k: 18}, productCase{m: 2, n: 2, k: 2}, productCase{m: 4, n: 6, k: 394},
+	ocltest.Widest(checkProducts[float64], checkProducts[float32])(t,
+		productCase{m: 66, n: 70, k: 18}, productCase{m: 2, n: 2, k: 2}, productCase{m: 4, n: 6, k: 394},
 		productCase{m: 67, n: 65, k: 17}, productCase{m: 3, n: 2, k: 1}, productCase{m: 5, n: 3, k: 261})
 	checkProducts[uint](t, productCase{5, 67, 9, true, true})
 	large := func(p matrixProduct) productPlan { return p.planGPU(largeTilings[p.kind]) }
@@ -156,7 +162,7 @@ func TestMatMulGPUKernel(t *testing.T) {
 	if deviceOf(ocltest.Default(t)).GPU {
 		cases := everyLayout([3]int{260, 132, 100}, [3]int{129, 257, 43})
 		checkPlanned[float32](t, large, cases...)
-		checkPlanned[float64](t, large, cases...)
+		inDouble(func(t *testing.T) { checkPlanned[float64](t, large, cases...) }, square)(t)
 		checkProducts[float32](t, cases...)
 		checkProducts[float32](t, productCase{m: 2048, n: 2044, k: 36}, productCase{20, 24, 20000, true, false})
 	}
@@ -170,9 +176,9 @@ func TestMatMulIntegersWrap(t *testing.T) {
 
 func TestMatMulOfNothing(t *testing.T) {
 	rt := ocltest.Default(t)
-	checkProducts[float64](t, productCase{m: 3, n: 2}, productCase{n: 2, k: 3}, productCase{m: 2, k: 3}, productCase{})
+	checkProducts[float32](t, productCase{m: 3, n: 2}, productCase{n: 2, k: 3}, productCase{m: 2, k: 3}, productCase{})
 	var empty mat.Dense
-	ocltest.Check(t, MatMul(rt, &empty, &mat.Dense{}, &mat.Dense{}))
+	ocltest.Refused(t, MatMul(rt, &empty, &mat.Dense{}, &mat.Dense{}))
 	if !empty.IsEmpty() {
 		t.Fatal("the product of empty matrices is not empty")
 	}
@@ -190,7 +196,9 @@ func TestMatMulTakesGonumMatrices(t *testing.T) {
 	}
 	for _, pair := range pairs {
 		var got mat.Dense
-		ocltest.Check(t, MatMul(rt, &got, pair[0], pair[1]))
+		if ocltest.Refused(t, MatMul(rt, &got, pair[0], pair[1])) {
+			continue
+		}
 		wantMatrix(t, &got, gonumProduct(pair[0], pair[1]))
 	}
 }
@@ -200,11 +208,13 @@ func TestMatMulIntoItsOperands(t *testing.T) {
 		rt, n := ocltest.Default(t), ocltest.Scale(300, 10)
 		a := smallDense(n, n)
 		want := gonumProduct(a, a)
-		buffer := ocltest.Must(oclrun.Upload(rt, a.RawMatrix().Data))(t)
-		ocltest.Check(t, MatMul(rt, a, a, a))
-		wantMatrix(t, a, want)
+		buffer := ocltest.Must(oclrun.UploadAs(rt, a.RawMatrix().Data, ocl.Numeric))(t)
 		ocltest.Check(t, MatMulShaped(rt, buffer, Matrix(buffer, n, n), Matrix(buffer, n, n)))
 		ocltest.WantEqual(t, ocltest.Must(buffer.Read())(t), want.RawMatrix().Data)
+		if ocltest.Refused(t, MatMul(rt, a, a, a)) {
+			return
+		}
+		wantMatrix(t, a, want)
 
 		parent := smallDense(10, 10)
 		left, right, want := parent.Slice(0, 4, 0, 6), parent.Slice(2, 8, 3, 7), mat.DenseCopyOf(parent)
@@ -215,18 +225,22 @@ func TestMatMulIntoItsOperands(t *testing.T) {
 }
 
 func TestMatMulShapedOperands(t *testing.T) {
+	ocltest.Widest(testMatMulShapedOperands[float64], testMatMulShapedOperands[float32])(t)
+}
+
+func testMatMulShapedOperands[T float32 | float64](t *testing.T) {
 	eachShape(t, func(t *testing.T) {
-		rt, data := ocltest.Default(t), smallNumbers[float64](61)
+		rt, data := ocltest.Default(t), smallNumbers[T](61)
 		a, b := data[1:25], data[25:] // aligned for no vector
-		want, got := plainProduct(a, b, 4, 6, 6), make([]float64, 24)
-		ocltest.Check(t, MatMulShaped(rt, got, Matrix(a, 4, 6), mat.NewDense(6, 6, b)))
+		want, got := plainProduct(a, b, 4, 6, 6), make([]T, 24)
+		ocltest.Check(t, MatMulShaped(rt, got, Matrix(a, 4, 6), ocltest.Widest[any](mat.NewDense(6, 6, converted[float64](b)), Matrix(b, 6, 6))))
 		ocltest.WantEqual(t, got, want)
 		ocltest.Check(t, MatMulShaped(rt, Matrix(got, 4, 6).T(), Matrix(b, 6, 6).T(), Matrix(a, 4, 6).T()))
 		ocltest.WantEqual(t, got, want)
 
 		all := ocltest.Must(oclrun.Upload(rt, append(data, got...)))(t)
-		slice := func(lo, hi int) *oclrun.Buffer[float64] { return ocltest.Must(all.Slice(lo, hi))(t) }
-		ocltest.Check(t, slice(61, 85).Fill(math.NaN()))
+		slice := func(lo, hi int) *oclrun.Buffer[T] { return ocltest.Must(all.Slice(lo, hi))(t) }
+		ocltest.Check(t, slice(61, 85).Fill(T(math.NaN())))
 		ocltest.Check(t, MatMulShaped(rt, slice(61, 85), Matrix(slice(1, 25), 4, 6), Matrix(slice(25, 61), 6, 6)))
 		ocltest.WantEqual(t, ocltest.Must(all.Read())(t), append(data, want...))
 	})
@@ -237,7 +251,9 @@ func TestMatMulKeepsFloat64(t *testing.T) {
 	rt := ocltest.Open(t, oclrun.Config{Precision: oclrun.Single})
 	a, want := mat.NewDense(2, 2, []float64{fine, -1, 0, fine}), []float64{0x1p-40, fine, fine, 0}
 	var got mat.Dense
-	ocltest.Check(t, MatMulShaped(rt, &got, a, Matrix([]float32{1, 1, 1, 0}, 2, 2)))
+	if ocltest.Refused(t, MatMulShaped(rt, &got, a, Matrix([]float32{1, 1, 1, 0}, 2, 2))) {
+		return
+	}
 	ocltest.WantEqual(t, got.RawMatrix().Data, want)
 	narrow := make([]float32, 4)
 	ocltest.Check(t, MatMulShaped(rt, narrow, a, Matrix([]float32{1, 1, 1, 0}, 2, 2)))
@@ -248,39 +264,48 @@ func TestMatMulKeepsFloat64(t *testing.T) {
 
 // The padding of a tile must not bring an infinity into another element as NaN.
 func TestMatMulConfinesInfinities(t *testing.T) {
+	ocltest.Widest(testMatMulConfinesInfinities[float64], testMatMulConfinesInfinities[float32])(t)
+}
+
+func testMatMulConfinesInfinities[T float32 | float64](t *testing.T) {
 	eachShape(t, func(t *testing.T) {
-		inf := math.Inf(1)
-		a, b, got := []float64{1, 2, 3, 4, 5, inf}, []float64{1, 1, 1, 1, 1, 1, 1, 1, inf}, make([]float64, 6)
+		inf := T(math.Inf(1))
+		a, b, got := []T{1, 2, 3, 4, 5, inf}, []T{1, 1, 1, 1, 1, 1, 1, 1, inf}, make([]T, 6)
 		ocltest.Check(t, MatMulShaped(ocltest.Default(t), got, Matrix(a, 2, 3), Matrix(b, 3, 3)))
-		ocltest.WantEqual(t, got, []float64{6, 6, inf, inf, inf, inf})
+		ocltest.WantEqual(t, got, []T{6, 6, inf, inf, inf, inf})
 	})
 }
 
 func TestMatMulRefuses(t *testing.T) {
-	rt, six := ocltest.Default(t), make([]float64, 6)
-	a, b, dst := Matrix(six, 2, 3), Matrix(six, 3, 2), []float64{1, 2, 3, 4}
-	single := ocltest.Must(oclrun.UploadAs(rt, six, ocl.Float32))(t)
+	rt, six := ocltest.Default(t), make([]float32, 6)
+	a, b, dst := Matrix(six, 2, 3), Matrix(six, 3, 2), []float32{1, 2, 3, 4}
 	var empty mat.Dense
 	for phrase, err := range map[string]error{
 		"num.MatMulShaped: a is 2×3 and b is 2×3":         MatMulShaped(rt, dst, a, a),
-		"a ([]float64) has no shape; pass num.Matrix(a, ": MatMulShaped(rt, dst, six, b),
+		"a ([]float32) has no shape; pass num.Matrix(a, ": MatMulShaped(rt, dst, six, b),
 		"b is 3×3, and its data has 6 elements":           MatMulShaped(rt, dst, a, Matrix(six, 3, 3)),
 		"a is -2×-3":                                      MatMulShaped(rt, dst, Matrix(six, -2, -3), b),
 		"its data has 0 elements":                         MatMulShaped(rt, dst, Matrix(six[:0], 1<<32, 1<<32), b),
-		"the result is 1073741824×1073741824":             MatMulShaped(rt, &empty, Matrix(six[:0], 1<<30, 0), Matrix(six[:0], 0, 1<<30)),
 		"dst has 4 elements, and the result is 3×3":       MatMulShaped(rt, dst, b, a),
-		"dst is 1×4, and the result is 2×2":               MatMulShaped(rt, mat.NewDense(1, 4, dst), a, b),
-		"dst is 4×1, and the result is 2×2":               MatMulShaped(rt, mat.NewVecDense(4, dst), a, b),
-		"holds float64 and b holds int32":                 MatMulShaped(rt, &empty, a, Matrix(make([]int32, 6), 3, 2)),
-		"holds float64 and a holds float32":               MatMulShaped(rt, dst, Matrix(single, 2, 3), b),
+		"dst is 1×4, and the result is 2×2":               MatMulShaped(rt, Matrix(dst, 1, 4), a, b),
+		"holds float32 and b holds int32":                 MatMulShaped(rt, dst, a, Matrix(make([]int32, 6), 3, 2)),
 		"a (<nil>): it is not an array":                   MatMulShaped(rt, dst, Shaped{}, b),
-		"num.MatMul: dst (*mat.Dense): the pointer is":    MatMul(rt, nil, smallDense(2, 2), smallDense(2, 2)),
-		"b (<nil>)":      MatMul(rt, &empty, smallDense(2, 2), nil),
-		"Runtime is nil": MatMul(nil, &empty, smallDense(2, 2), smallDense(2, 2)),
+		"Runtime is nil":                                  MatMul(nil, &empty, smallDense(2, 2), smallDense(2, 2)),
 	} {
 		ocltest.WantError(t, err, phrase)
 	}
-	ocltest.WantEqual(t, dst, []float64{1, 2, 3, 4})
+	single := ocltest.Must(oclrun.UploadAs(rt, make([]float64, 6), ocl.Float32))(t)
+	for phrase, err := range map[string]error{
+		"the result is 1073741824×1073741824":          MatMulShaped(rt, &empty, Matrix(six[:0], 1<<30, 0), Matrix(six[:0], 0, 1<<30)),
+		"b (<nil>)":                                    MatMul(rt, &empty, smallDense(2, 2), nil),
+		"num.MatMul: dst (*mat.Dense): the pointer is": MatMul(rt, nil, smallDense(2, 2), smallDense(2, 2)),
+		"dst is 4×1, and the result is 2×2":            MatMulShaped(rt, mat.NewVecDense(4, nil), a, b),
+		"holds float64 and b holds int32":              MatMulShaped(rt, &empty, a, Matrix(make([]int32, 6), 3, 2)),
+		"holds float64 and a holds float32":            MatMulShaped(rt, &empty, Matrix(single, 2, 3), b),
+	} {
+		ocltest.WantError(t, err, ocltest.Widest(phrase, "no double precision"))
+	}
+	ocltest.WantEqual(t, dst, []float32{1, 2, 3, 4})
 	if !empty.IsEmpty() {
 		t.Error("a refused call has sized dst")
 	}
@@ -289,7 +314,9 @@ func TestMatMulRefuses(t *testing.T) {
 func TestMatMulOutOfMemory(t *testing.T) {
 	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: 16 << 10})
 	view := smallDense(200, 201).Slice(0, 200, 0, 200) // which no device uses in place
-	if err := MatMul(rt, &mat.Dense{}, view, view); !errors.Is(err, oclrun.ErrOutOfMemory) {
+	if err := MatMul(rt, &mat.Dense{}, view, view); !ocltest.Doubles() {
+		ocltest.Refused(t, err)
+	} else if !errors.Is(err, oclrun.ErrOutOfMemory) {
 		t.Fatalf("got %v", err)
 	}
 	if live := rt.Stats().LiveBytes; live != 0 {
@@ -298,13 +325,13 @@ func TestMatMulOutOfMemory(t *testing.T) {
 }
 
 func TestMatMulConcurrently(t *testing.T) {
-	rt, b := ocltest.Default(t), smallDense(ocltest.Scale(2000, 20), 20)
+	rt, k := ocltest.Default(t), ocltest.Scale(2000, 20)
+	b := smallNumbers[float32](k * 20)
 	var all sync.WaitGroup
 	for range ocltest.Scale(8, 2) {
 		all.Go(func() {
-			var got mat.Dense
-			a := smallDense(20, b.RawMatrix().Rows)
-			if err := MatMul(rt, &got, a, b); err != nil || !mat.Equal(&got, gonumProduct(a, b)) {
+			a, got := smallNumbers[float32](20*k), make([]float32, 20*20)
+			if err := MatMulShaped(rt, got, Matrix(a, 20, k), Matrix(b, k, 20)); err != nil || !slices.Equal(got, plainProduct(a, b, 20, 20, k)) {
 				t.Errorf("wrong product; the error is %v", err)
 			}
 		})

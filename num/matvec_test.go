@@ -11,11 +11,15 @@ import (
 )
 
 func TestMatVec(t *testing.T) {
+	ocltest.Widest(testMatVec[float64], testMatVec[float32])(t)
+}
+
+func testMatVec[T float32 | float64](t *testing.T) {
 	eachShape(t, func(t *testing.T) {
 		long, rt := ocltest.Scale(60_003, 1100), ocltest.Default(t)
 		for _, s := range [][2]int{{1, 1}, {5, 0}, {0, 5}, {3, 7}, {70, 67}, {ocltest.Scale(1030, 9), 300}, {long, 2}, {3, long}, {1, long}} {
 			for _, transposed := range []bool{false, true} {
-				checkProduct(t, productCase{m: s[0], n: 1, k: s[1], ta: transposed}, func(dst []float64, a, x Shaped) error {
+				checkProduct(t, productCase{m: s[0], n: 1, k: s[1], ta: transposed}, func(dst []T, a, x Shaped) error {
 					return MatVec(rt, dst, a, x.data)
 				})
 			}
@@ -29,7 +33,9 @@ func TestMatVecOperands(t *testing.T) {
 	a, x := parent.Slice(0, 9, 0, 9), parent.ColView(4).(*mat.VecDense)
 	want := gonumProduct(a, x)
 	var sized mat.VecDense
-	ocltest.Check(t, MatVec(rt, &sized, a, x))
+	if ocltest.Refused(t, MatVec(rt, &sized, a, x)) {
+		return
+	}
 	wantMatrix(t, &sized, want)
 
 	buffer := ocltest.Must(oclrun.Upload(rt, mat.Col(nil, 0, x)))(t)
@@ -73,7 +79,9 @@ func TestTranspose(t *testing.T) {
 func TestTransposeOfGonumMatrices(t *testing.T) {
 	rt, view := ocltest.Default(t), smallDense(50, 50).Slice(3, 40, 5, 9)
 	var got mat.Dense
-	ocltest.Check(t, Transpose(rt, &got, view))
+	if ocltest.Refused(t, Transpose(rt, &got, view)) {
+		return
+	}
 	wantMatrix(t, &got, view.T())
 	ocltest.WantError(t, Transpose(rt, &got, &got), "num.Transpose: dst is 4×37, and the result is 37×4")
 

@@ -63,6 +63,14 @@ func closeTo[T Number](got, want T, tolerance float64) bool {
 
 var awkwardFloats = []float64{3, 0, -1, 0.25, math.NaN(), 2.5, 1e9, -0.75, math.Inf(1), 1e-5, 17, math.Inf(-1), -3e7}
 
+// checkFloatTwins is checkTwins on the awkward floats, as a T. Go computes in float64, and rounds the result.
+func checkFloatTwins[T float32 | float64](t *testing.T, twins []twin[float64], tolerance float64) {
+	rounded := tabulate(len(twins), func(k int) twin[T] {
+		return twin[T]{twins[k].code, func(x, y T) T { return T(twins[k].want(float64(x), float64(y))) }}
+	})
+	checkTwins(t, converted[T](awkwardFloats), rounded, func(got, want T) bool { return closeTo(got, want, tolerance) })
+}
+
 func TestFloatOperatorsKeepTheirScalarMeaning(t *testing.T) {
 	truth := oneIf[float64]
 	twins := []twin[float64]{
@@ -85,10 +93,10 @@ func TestFloatOperatorsKeepTheirScalarMeaning(t *testing.T) {
 		{"(float)x * 0.1f", func(x, _ float64) float64 { return float64(float32(x) * 0.1) }},
 		{"-x - -M_PI", func(x, _ float64) float64 { return -x + math.Pi }},
 		{"abs(x) + clamp(y, -1, 2)", func(x, y float64) float64 { return math.Abs(x) + either(math.IsNaN(y), -1, min(max(y, -1), 2)) }},
-		{"as_double(as_long(x) & LONG_MAX)", func(x, _ float64) float64 { return math.Abs(x) }},
+		{ocltest.Widest("as_double(as_long(x) & LONG_MAX)", "as_float(as_int(x) & INT_MAX)"), func(x, _ float64) float64 { return math.Abs(x) }},
 	}
 	eachShape(t, func(t *testing.T) {
-		checkTwins(t, awkwardFloats, twins, func(got, want float64) bool { return closeTo(got, want, 0) })
+		ocltest.Widest(checkFloatTwins[float64], checkFloatTwins[float32])(t, twins, ocltest.Widest(0, 1e-6))
 	})
 }
 
@@ -105,31 +113,35 @@ func TestIntegersFollowC(t *testing.T) {
 		{"x < 1u", func(x, _ int32) int32 { return truth(x < 1) }},
 		{"(long)x * y >> 32", func(x, y int32) int32 { return int32(int64(x) * int64(y) >> 32) }},
 		{"(uchar)x + (unsigned char)y + (char)x", func(x, y int32) int32 { return int32(uint8(x)) + int32(uint8(y)) + int32(int8(x)) }},
-		{"x * 0.5", func(x, _ int32) int32 { return x / 2 }},
 		{"abs(x % 9) - 5 < 0", func(x, _ int32) int32 { return truth(max(x%9, -(x%9)) < 5) }},
 		{"min(x, y) + popcount(x) + 010 + 0x10", func(x, y int32) int32 { return min(x, y) + int32(bits.OnesCount32(uint32(x))) + 24 }},
 		{"x & 2 ? 1 : (bool)y", func(x, y int32) int32 { return truth(x&2 != 0 || y != 0) }},
 	}
-	checkTwins(t, []int32{3, 0, -1, math.MinInt32, 7, math.MaxInt32, -200, 33, 1 << 20}, twins, func(got, want int32) bool { return got == want })
+	values, equal := []int32{3, 0, -1, math.MinInt32, 7, math.MaxInt32, -200, 33, 1 << 20}, func(got, want int32) bool { return got == want }
+	checkTwins(t, values, twins, equal)
+	// This one is apart, since it would make floats of the others.
+	checkTwins(t, values, []twin[int32]{{"x * 0.5", func(x, _ int32) int32 { return ocltest.Widest(x/2, int32(float32(x)/2)) }}}, equal)
 }
 
 // mathTwins returns the functions whose vector forms have branches or tables, where a lane might disturb another.
-func mathTwins[T float32 | float64]() (twins []twin[T]) {
+func mathTwins() (twins []twin[float64]) {
 	for name, f := range map[string]func(float64) float64{
 		"exp": math.Exp, "log": math.Log, "sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "tanh": math.Tanh, "sqrt": math.Sqrt,
 		"erf": math.Erf, "round": math.Round,
 	} {
-		twins = append(twins, twin[T]{name + "(x)", func(x, _ T) T { return T(f(float64(x))) }})
+		twins = append(twins, twin[float64]{name + "(x)", func(x, _ float64) float64 { return f(x) }})
 	}
 	for name, f := range map[string]func(x, y float64) float64{"pow": math.Pow, "fmod": math.Mod} {
-		twins = append(twins, twin[T]{name + "(x, y)", func(x, y T) T { return T(f(float64(x), float64(y))) }})
+		twins = append(twins, twin[float64]{name + "(x, y)", f})
 	}
 	return twins
 }
 
 func TestFunctionsKeepTheirScalarMeaning(t *testing.T) {
-	checkTwins(t, awkwardFloats, mathTwins[float64](), func(got, want float64) bool { return closeTo(got, want, 1e-13) })
-	checkTwins(t, converted[float32](awkwardFloats), mathTwins[float32](), func(got, want float32) bool { return closeTo(got, want, 2e-6) })
+	checkFloatTwins[float32](t, mathTwins(), 2e-6)
+	if !ocltest.Refused(t, Eval(ocltest.Default(t), []float64{0}, "sin(1)", nil)) {
+		checkFloatTwins[float64](t, mathTwins(), 1e-13)
+	}
 }
 
 func converted[To, From Number](x []From) []To {

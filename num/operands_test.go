@@ -18,11 +18,22 @@ type testArray struct {
 	read  func() []float64
 }
 
-var operandSorts = []string{"named slice", "Buffer's slice", "Buffer stored wider", "column", "view"}
+// The sorts of array that the device holds as float64, and as float32.
+var (
+	doubleSorts = []string{"named slice", "Buffer's slice", "Buffer stored wider", "column", "view"}
+	singleSorts = []string{"named float32 slice", "Buffer stored narrower"}
+)
 
 // operandOf returns a copy of x, which has a multiple of 6 elements. None begins where a vector may.
 func operandOf(t *testing.T, rt *oclrun.Runtime, sort string, x []float64) testArray {
 	switch sort {
+	case "named float32 slice":
+		type celsius float32
+		y := append([]celsius{0}, converted[celsius](x)...)[1:]
+		return testArray{y, func() []float64 { return converted[float64](y) }}
+	case "Buffer stored narrower":
+		b := ocltest.Must(ocltest.Must(oclrun.UploadAs(rt, append([]float64{0}, x...), ocl.Float32))(t).Slice(1, 1+len(x)))(t)
+		return testArray{b, func() []float64 { return ocltest.Must(b.Read())(t) }}
 	case "named slice":
 		type celsius float64
 		y := append([]celsius{0}, converted[celsius](x)...)[1:]
@@ -75,7 +86,7 @@ func checkOperands(t *testing.T, rt *oclrun.Runtime, srcSort, dstSort string) {
 	check(tabulate(6, func(col int) float64 { return float64(floats.MinIdx(mat.Col(nil, col, mat.NewDense(rows, 6, x)))) }),
 		func(dst, src any) error { return ReduceCols(rt, dst, src, OpArgMin) })
 	check(plainProduct(x, square, rows, 6, 6), func(dst, src any) error {
-		return MatMulShaped(rt, Matrix(dst, rows, 6), Matrix(src, rows, 6), Matrix(square, 6, 6))
+		return MatMulShaped(rt, Matrix(dst, rows, 6), Matrix(src, rows, 6), Matrix(converted[float32](square), 6, 6))
 	})
 	dot := ocltest.Must(Dot[float64](rt, operandOf(t, rt, srcSort, x).array, operandOf(t, rt, dstSort, x).array))(t)
 	wantClose(t, "the dot product", dot, floats.Dot(x, x), 0)
@@ -83,8 +94,12 @@ func checkOperands(t *testing.T, rt *oclrun.Runtime, srcSort, dstSort string) {
 
 func TestEverySortOfOperand(t *testing.T) {
 	guarded := ocltest.Open(t, oclrun.Config{Guard: true, Precision: oclrun.Single})
-	for i, sort := range operandSorts {
-		next := operandSorts[(i+1)%len(operandSorts)]
+	for _, sort := range doubleSorts {
+		ocltest.Refused(t, Sort(guarded, operandOf(t, guarded, sort, make([]float64, 6)).array))
+	}
+	sorts := ocltest.Widest(doubleSorts, singleSorts)
+	for i, sort := range sorts {
+		next := sorts[(i+1)%len(sorts)]
 		t.Run(sort+" in place", func(t *testing.T) { checkOperands(t, ocltest.Default(t), sort, sort) })
 		t.Run(sort+" to "+next+", guarded", func(t *testing.T) { checkOperands(t, guarded, sort, next) })
 	}
@@ -115,10 +130,12 @@ func TestSharesAnyPartOfASlice(t *testing.T) {
 func TestEmptyDstIsSizedOnlyBySuccess(t *testing.T) {
 	rt, column := ocltest.Default(t), mat.NewDense(3, 1, []float64{1, 2, 3})
 	var v mat.VecDense
-	ocltest.WantError(t, ReduceRows(rt, &v, column, OpVariance), "too few elements")
+	ocltest.WantError(t, ReduceRows(rt, &v, column, OpVariance), ocltest.Widest("too few elements", "no double precision"))
 	if !v.IsEmpty() {
 		t.Fatal("a refused call has sized dst")
 	}
-	ocltest.Check(t, CumSum(rt, &v, column))
+	if ocltest.Refused(t, CumSum(rt, &v, column)) {
+		return
+	}
 	ocltest.WantEqual(t, v.RawVector().Data, []float64{1, 3, 6})
 }

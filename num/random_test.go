@@ -76,7 +76,7 @@ func checkUniform[T Number](t *testing.T, want func(i int) T) {
 func TestUniformIsTheSameEverywhere(t *testing.T) {
 	eachShape(t, func(t *testing.T) {
 		checkUniform(t, func(i int) float32 { return float32(randomWord(i, 0)>>8) / (1 << 24) })
-		checkUniform(t, uniform64)
+		inDouble(func(t *testing.T) { checkUniform(t, uniform64) }, func(rt *oclrun.Runtime, x []float64) error { return Uniform(rt, x, 0) })(t)
 	})
 	checkUniform(t, func(i int) int32 { return int32(randomWord(i, 0)) })
 	checkUniform(t, func(i int) uint64 { return randomPair(i, 0) })
@@ -86,7 +86,9 @@ func TestUniformInPieces(t *testing.T) {
 	poseAsGPU(t, true)
 	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 32 << 10}, ocltest.Staging)
 	view := mat.NewDense(5, 1000, nil).Slice(0, 5, 0, 999) // so that a piece begins within a block
-	ocltest.Check(t, Uniform(rt, view, testSeed))
+	if ocltest.Refused(t, Uniform(rt, view, testSeed)) {
+		return
+	}
 	ocltest.WantEqual(t, mat.DenseCopyOf(view).RawMatrix().Data, tabulate(5*999, uniform64))
 }
 
@@ -109,6 +111,8 @@ func checkNormal[T float32 | float64](t *testing.T, uniform func(i int) float64,
 
 func TestNormal(t *testing.T) {
 	checkNormal[float32](t, func(i int) float64 { return (float64(randomWord(i, 1)) + 0.5) / (1 << 32) }, 1e-4)
-	checkNormal[float64](t, func(i int) float64 { return (float64(randomPair(i, 1)>>11) + 0.5) / (1 << 53) }, 1e-12)
+	if !ocltest.Refused(t, Normal(ocltest.Default(t), []float64{0}, 1)) {
+		checkNormal[float64](t, func(i int) float64 { return (float64(randomPair(i, 1)>>11) + 0.5) / (1 << 53) }, 1e-12)
+	}
 	ocltest.WantError(t, Normal(ocltest.Default(t), []int{0}, 1), "num.Normal", "need float32 or float64")
 }

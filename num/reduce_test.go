@@ -33,7 +33,10 @@ var opTwins = map[Op]func([]float64) float64{
 	OpVariance: func(x []float64) float64 { return stat.Variance(x, nil) },
 }
 
-// checkAlong reduces the rows and the columns of m with each of ops.
+// widest returns x, or a copy in float32 if the device has no double precision.
+func widest(x []float64) any { return ocltest.Widest[any](x, converted[float32](x)) }
+
+// checkAlong reduces the rows and the columns of m with each of ops. Without double precision it does so to a copy in float32.
 func checkAlong(t *testing.T, rt *oclrun.Runtime, m mat.Matrix, ops ...Op) {
 	t.Helper()
 	for _, op := range ops {
@@ -43,9 +46,14 @@ func checkAlong(t *testing.T, rt *oclrun.Runtime, m mat.Matrix, ops ...Op) {
 		}{{ReduceRows, m}, {ReduceCols, m.T()}} {
 			lines, length := c.lines.Dims()
 			var got mat.VecDense
-			ocltest.Check(t, c.reduce(rt, &got, m, op))
+			if ocltest.Refused(t, c.reduce(rt, &got, m, op)) {
+				rows, cols := m.Dims()
+				single := make([]float32, lines)
+				ocltest.Check(t, c.reduce(rt, single, Matrix(widest(mat.DenseCopyOf(m).RawMatrix().Data), rows, cols), op))
+				got = *mat.NewVecDense(lines, converted[float64](single))
+			}
 			for line := range lines {
-				if want := opTwins[op](mat.Row(nil, line, c.lines)); !closeTo(got.AtVec(line), want, 1e-12) {
+				if want := opTwins[op](mat.Row(nil, line, c.lines)); !closeTo(got.AtVec(line), want, ocltest.Widest(1e-12, 1e-5)) {
 					t.Fatalf("the %v of line %d of %d, of length %d, is %v, want %v", op, line, lines, length, got.AtVec(line), want)
 				}
 			}
@@ -70,26 +78,30 @@ func TestReduceAtAnyShape(t *testing.T) {
 }
 
 func TestReduceBeyondTheMemoryLimit(t *testing.T) {
+	ocltest.Widest(testReduceBeyondTheMemoryLimit[float64], testReduceBeyondTheMemoryLimit[float32])(t)
+}
+
+func testReduceBeyondTheMemoryLimit[T float32 | float64](t *testing.T) {
 	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 96 << 10}, ocltest.Staging)
 	n := ocltest.Scale(60_000, 6000)
 	for _, cols := range []int{30, 1500} {
 		checkAlong(t, rt, noiseView(n/cols, cols), OpArgMin)
 	}
-	x := wholeNoise(n)
+	x := converted[T](wholeNoise(n))
 	x[n-2] = -1e4
-	got := []float64{0}
+	got := []T{0}
 	ocltest.Check(t, ReduceRows(rt, got, x, OpArgMin))
-	ocltest.WantEqual(t, got, []float64{float64(n - 2)})
-	wantClose(t, "the sum", ocltest.Must(Sum[float64](rt, x))(t), floats.Sum(x), 0)
+	ocltest.WantEqual(t, got, []T{T(n - 2)})
+	wantClose(t, "the sum", ocltest.Must(Sum[float64](rt, x))(t), floats.Sum(converted[float64](x)), ocltest.Widest(0, 2e-7))
 
 	// The first band's results land on the last band's elements.
-	want := tabulate(n/30, func(row int) float64 { return float64(floats.MinIdx(x[row*30:][:30])) })
+	want := tabulate(n/30, func(row int) T { return T(floats.MinIdx(converted[float64](x[row*30:][:30]))) })
 	ocltest.Check(t, ReduceRows(rt, x[n-len(want):], x, OpArgMin))
 	ocltest.WantEqual(t, x[n-len(want):], want)
 
 	// Likewise in a Buffer, whose bands are bounded by the states of their rows.
 	b := bufferWith(t, rt, x[:2000])
-	want = tabulate(1000, func(row int) float64 { return float64(floats.MinIdx(x[row*2:][:2])) })
+	want = tabulate(1000, func(row int) T { return T(floats.MinIdx(converted[float64](x[row*2:][:2]))) })
 	ocltest.Check(t, ReduceRows(rt, ocltest.Must(b.Slice(1000, 2000))(t), b, OpArgMin))
 	ocltest.WantEqual(t, ocltest.Must(b.Read())(t), slices.Concat(x[:1000], want))
 }
@@ -113,14 +125,14 @@ func TestSumIsPairwiseAndRepeatable(t *testing.T) {
 
 func TestNaNPropagates(t *testing.T) {
 	rt := ocltest.Default(t)
-	wantClose(t, "the maximum", ocltest.Must(Max[float64](rt, []float64{2, math.NaN(), 5}))(t), math.NaN(), 0)
+	wantClose(t, "the maximum", ocltest.Must(Max[float64](rt, widest([]float64{2, math.NaN(), 5})))(t), math.NaN(), 0)
 	for _, at := range []int{0, 17, 98} {
 		x := wholeNoise(100)
 		x[at], x[99], x[50] = math.NaN(), math.NaN(), math.Inf(1)
 		for name, f := range map[string]func(*oclrun.Runtime, any) (float64, error){
 			"Sum": Sum[float64], "Max": Max[float64], "Mean": Mean, "Variance": Variance, "Norm": Norm,
 		} {
-			wantClose(t, name, ocltest.Must(f(rt, x))(t), math.NaN(), 0)
+			wantClose(t, name, ocltest.Must(f(rt, widest(x)))(t), math.NaN(), 0)
 		}
 		wantClose(t, "ArgMax", ocltest.Must(ArgMax(rt, converted[float32](x)))(t), at, 0)
 	}
@@ -129,7 +141,7 @@ func TestNaNPropagates(t *testing.T) {
 func TestExtremes(t *testing.T) {
 	rt := ocltest.Default(t)
 	x := wholeNoise(ocltest.Scale(100_003, 103))
-	wantClose(t, "Max", ocltest.Must(Max[float64](rt, x))(t), floats.Max(x), 0)
+	wantClose(t, "Max", ocltest.Must(Max[float64](rt, widest(x)))(t), floats.Max(x), 0)
 	wantClose(t, "ArgMax", ocltest.Must(ArgMax(rt, converted[float32](x)))(t), floats.MaxIdx(x), 0)
 	wantClose(t, "ArgMax of zeros", ocltest.Must(ArgMax(rt, []float32{-1, float32(math.Copysign(0, -1)), 0}))(t), 1, 0)
 	wantClose(t, "ArgMin", ocltest.Must(ArgMin(rt, []uint32{math.MaxUint32, 1 << 31, 5, 5}))(t), 2, 0)
@@ -153,16 +165,18 @@ func TestIntegerSumsAreExact(t *testing.T) {
 
 func TestVarianceSurvivesALargeMean(t *testing.T) {
 	x := wholeNoise(1001)
-	shifted := tabulate(len(x), func(i int) float64 { return x[i] + 1e15 })
-	wantClose(t, "the variance", ocltest.Must(Variance(ocltest.Default(t), shifted))(t), stat.Variance(x, nil), 1e-13)
-	wantClose(t, "the mean", ocltest.Must(Mean(ocltest.Default(t), x))(t), stat.Mean(x, nil), 1e-15)
+	shifted := tabulate(len(x), func(i int) float64 { return x[i] + ocltest.Widest(1e15, 1e7) })
+	wantClose(t, "the variance", ocltest.Must(Variance(ocltest.Default(t), widest(shifted)))(t), stat.Variance(x, nil), ocltest.Widest(1e-13, 1e-5))
+	wantClose(t, "the mean", ocltest.Must(Mean(ocltest.Default(t), widest(x)))(t), stat.Mean(x, nil), ocltest.Widest(1e-15, 2e-7))
 }
 
 func TestNormNeitherOverflowsNorUnderflows(t *testing.T) {
-	for _, x := range [][]float64{
+	for _, x := range ocltest.Widest([][]float64{
 		{}, {3, -4}, {3e300, 4e300}, {3e-300, 4e-300}, {5e-324}, {1e-154, 2e-154}, {1e146, 3e146}, {1e-300, 1, 1e300}, wholeNoise(999),
-	} {
-		wantClose(t, "the norm", ocltest.Must(Norm(ocltest.Default(t), x))(t), floats.Norm(x, 2), 1e-14)
+	}, [][]float64{
+		{}, {3, -4}, {3e37, 4e37}, {3e-37, 4e-37}, {0x1p-149}, {1e-19, 2e-19}, {1e15, 3e15}, {1e-37, 1, 1e37}, wholeNoise(999),
+	}) {
+		wantClose(t, "the norm", ocltest.Must(Norm(ocltest.Default(t), widest(x)))(t), floats.Norm(x, 2), ocltest.Widest(1e-14, 1e-6))
 	}
 }
 
@@ -198,10 +212,10 @@ func TestOperatorWithNaNForIdentityIsRemembered(t *testing.T) {
 }
 
 func TestReduceRefusals(t *testing.T) {
-	rt, x := ocltest.Default(t), []float64{1, 2, 3, 4, 5, 6}
+	rt, x := ocltest.Default(t), []float32{1, 2, 3, 4, 5, 6}
 	failure := func(_ any, err error) error { return err }
 	for _, err := range []error{
-		failure(Min[float64](rt, x[:0])), failure(Max[int](rt, []int(nil))), failure(ArgMin(rt, x[:0])), failure(ArgMax(rt, &mat.Dense{})),
+		failure(Min[float64](rt, x[:0])), failure(Max[int](rt, []int(nil))), failure(ArgMin(rt, x[:0])), failure(ArgMax(rt, ocltest.Widest[any](&mat.Dense{}, Matrix(x[:0], 0, 0)))),
 		failure(Mean(rt, x[:0])), failure(Variance(rt, x[:1])), ReduceRows(rt, x, x[:0], OpMin),
 	} {
 		if !errors.Is(err, ErrEmpty) {
@@ -220,8 +234,8 @@ func TestReduceRefusals(t *testing.T) {
 		"the identity does not fit":         failure(Reduce[uint32](rt, []uint32{1}, Operator("a&b", -1))),
 		"do not make 4 rows":                ReduceRows(rt, x[:4], x, OpSum),
 		"do not make 0 columns":             ReduceCols(rt, x[:0], x, OpSum),
-		"one for each of the 3 columns":     ReduceCols(rt, x[:2], mat.NewDense(2, 3, x), OpSum),
-		"dst has 2×3 elements; pass a vect": ReduceRows(rt, mat.NewDense(2, 3, nil), x, OpSum),
+		"one for each of the 3 columns":     ReduceCols(rt, x[:2], Matrix(x, 2, 3), OpSum),
+		"dst has 2×3 elements; pass a vect": ReduceRows(rt, Matrix(x, 2, 3), x, OpSum),
 	} {
 		ocltest.WantError(t, err, want)
 	}

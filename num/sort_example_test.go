@@ -14,7 +14,7 @@ func ExampleSort() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	x := []float64{3.5, math.Inf(-1), math.NaN(), 2}
+	x := []float32{3.5, float32(math.Inf(-1)), float32(math.NaN()), 2}
 	fmt.Println(num.Sort(rt, x), x)
 	// Output: <nil> [NaN -Inf 2 3.5]
 }
@@ -34,7 +34,7 @@ func ExampleCumSum() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	x := []float64{1, -2, 4, 0.5}
+	x := []float32{1, -2, 4, 0.5}
 	fmt.Println(num.CumSum(rt, x, x), x)
 	// Output: <nil> [1 -1 3 3.5]
 }

@@ -50,7 +50,7 @@ func testSort[T Number](t *testing.T) {
 
 func TestSort(t *testing.T) {
 	t.Run("float32", testSort[float32])
-	t.Run("float64", testSort[float64])
+	t.Run("float64", inDouble(testSort[float64], func(rt *oclrun.Runtime, x []float64) error { return Sort(rt, x) }))
 	t.Run("int32", testSort[int32])
 	t.Run("int", testSort[int])
 	t.Run("uint32", testSort[uint32])
@@ -109,11 +109,6 @@ func TestSortSkipsDigits(t *testing.T) {
 func TestSortOperands(t *testing.T) {
 	rt := ocltest.Default(t)
 	parent := mat.NewDense(3, 3, []float64{9, 8, -1, 7, 6, -2, 5, 4, -3})
-	ocltest.Check(t, Sort(rt, parent.Slice(0, 3, 0, 2)))
-	ocltest.WantEqual(t, parent.RawMatrix().Data, []float64{4, 5, -1, 6, 7, -2, 8, 9, -3})
-	ocltest.Check(t, Sort(rt, parent.ColView(2)))
-	ocltest.WantEqual(t, parent.RawMatrix().Data, []float64{4, 5, -3, 6, 7, -2, 8, 9, -1})
-
 	stored := ocltest.Must(oclrun.UploadAs(rt, []float64{3, 1, 2, 1.5}, ocl.Float32))(t)
 	defer stored.Close()
 	ocltest.Check(t, Sort(rt, stored))
@@ -126,6 +121,13 @@ func TestSortOperands(t *testing.T) {
 
 	ocltest.WantError(t, Sort(rt, parent.T()), "can be written")
 	ocltest.WantError(t, Sort(rt, Expr("x", Vars{"x": named})), "not an array")
+
+	if ocltest.Refused(t, Sort(rt, parent.Slice(0, 3, 0, 2))) {
+		return
+	}
+	ocltest.WantEqual(t, parent.RawMatrix().Data, []float64{4, 5, -1, 6, 7, -2, 8, 9, -3})
+	ocltest.Check(t, Sort(rt, parent.ColView(2)))
+	ocltest.WantEqual(t, parent.RawMatrix().Data, []float64{4, 5, -3, 6, 7, -2, 8, 9, -1})
 }
 
 // A slice that begins anywhere is sorted with one more copy; without room for that, nothing changes.
@@ -160,7 +162,9 @@ func testArgSort[I, T Number](t *testing.T) {
 
 func TestArgSort(t *testing.T) {
 	t.Run("float32 by int", testArgSort[int, float32])
-	t.Run("float64 by uint32", testArgSort[uint32, float64])
+	t.Run("float64 by uint32", inDouble(testArgSort[uint32, float64], func(rt *oclrun.Runtime, x []float64) error {
+		return ArgSort(rt, []uint32{0}, x)
+	}))
 }
 
 func TestArgSortOperands(t *testing.T) {
@@ -176,10 +180,12 @@ func TestArgSortOperands(t *testing.T) {
 	ocltest.WantEqual(t, x, stableOrder[int](negated))
 
 	order := make([]uint32, 3)
-	ocltest.Check(t, ArgSort(rt, order, mat.NewDense(3, 2, []float64{5, 0, 3, 0, 4, 0}).ColView(0)))
+	if ocltest.Refused(t, ArgSort(rt, order, mat.NewDense(3, 2, []float64{5, 0, 3, 0, 4, 0}).ColView(0))) {
+		ocltest.Check(t, ArgSort(rt, order, []float32{5, 3, 4}))
+	}
 	ocltest.WantEqual(t, order, []uint32{1, 2, 0})
 
-	ocltest.WantError(t, ArgSort(rt, []float64{0}, []int{1}), "float64", "integers")
+	ocltest.WantError(t, ArgSort(rt, []float32{0}, []int{1}), "float32", "integers")
 	ocltest.WantError(t, ArgSort(rt, order, []int{1}), "dst has 3", "src has 1")
 	ocltest.WantEqual(t, order, []uint32{1, 2, 0})
 }

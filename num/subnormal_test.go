@@ -61,12 +61,15 @@ func TestSubnormalReductions(t *testing.T) {
 				t.Errorf("with the NaN %#x, the extremes are %v and %v", bits, least, most)
 			}
 		}
-		if got := ocltest.Must(Norm(rt, x))(t); !closeTo(got, math.Sqrt(squares), 1e-6) {
-			t.Errorf("the norm is %v, want %v", got, math.Sqrt(squares))
+		// Without double precision the norm is rounded to a float32, and a device that flushes gives 0.
+		norm := ocltest.Must(Norm(rt, x))(t)
+		flushed := norm == 0 && !ocltest.Doubles()
+		if want := math.Sqrt(squares); !flushed && !closeTo(norm, want, ocltest.Widest(1e-6, leastFloat32/want)) {
+			t.Errorf("the norm is %v, want %v", norm, want)
 		}
 		norms := make([]float32, 2)
 		ocltest.Check(t, ReduceRows(rt, norms, []float32{3 * leastFloat32, -4 * leastFloat32, 3, 4}, OpNorm))
-		ocltest.WantEqual(t, norms, []float32{5 * leastFloat32, 5})
+		ocltest.WantEqual(t, norms, []float32{either[float32](flushed, 0, 5*leastFloat32), 5})
 	})
 }
 

@@ -57,7 +57,12 @@ func TestInterruptedBenchKeepsItsResults(t *testing.T) {
 	inFolder(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	succeed(t, "run saxpy.cl --size 1 --precision double y=1,2 x=1 a=1 --save y=y.npy")
+	const save = "run saxpy.cl --size 1 --precision double y=1,2 x=1 a=1 --save y=y.npy"
+	if !ocltest.Doubles() {
+		wantPhrases(t, invoke(t, save).stderr, "no double precision", "--precision single")
+		return
+	}
+	succeed(t, save)
 	var stdout strings.Builder // only the second case rounds the file's doubles, and says so
 	line := "bench saxpy.cl --size 1 --precision double,single y=@y.npy x=1 a=1 --time 1ms --json"
 	status := execute(ctx, strings.Fields(line), &stdout, cancelling{"rounded", cancel})

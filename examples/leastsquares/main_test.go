@@ -13,7 +13,7 @@ func TestRun(t *testing.T) {
 first coefficients: [0.50 1.00 1.50 2.00]
 standard deviation of the residuals: 0.01
 `)
-	if ocltest.Default(t).Stats().Builds == 0 {
-		t.Error("the device was not used")
+	if used := ocltest.Default(t).Stats().Builds > 0; used != ocltest.Doubles() {
+		t.Errorf("the device was used: %v; it has double precision: %v", used, ocltest.Doubles())
 	}
 }

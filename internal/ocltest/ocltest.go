@@ -17,14 +17,14 @@ import (
 	"github.com/oclrun/oclrun/internal/trait"
 )
 
-// Main is a TestMain. It installs the stand-in driver, in the pose of Paths that $OCLTEST_POSE names, if any. The run fails if
+// Main is a TestMain. It installs the stand-in driver, in the one of Poses that $OCLTEST_POSE names, if any. The run fails if
 // there is no device, and if any OpenCL handle is left at its end.
 func Main(m *testing.M) {
 	name := os.Getenv("OCLTEST_POSE")
-	if _, known := Paths[name]; name != "" && !known {
-		exit("$OCLTEST_POSE is not one of", slices.Sorted(maps.Keys(Paths)))
+	if _, known := Poses[name]; name != "" && !known {
+		exit("$OCLTEST_POSE is not one of", slices.Sorted(maps.Keys(Poses)))
 	}
-	for _, pose := range []standin.Pose{{Quirk: Faults.Quirk}, Paths[name]} {
+	for _, pose := range []standin.Pose{{Quirk: Faults.Quirk}, Poses[name]} {
 		if _, err := pose.Install(); err != nil {
 			exit(err)
 		}
@@ -33,7 +33,7 @@ func Main(m *testing.M) {
 	if err != nil {
 		exit(err)
 	}
-	simulator = trait.IsSimulator(rt.Device().Platform)
+	simulator, doubles = trait.IsSimulator(rt.Device().Platform), rt.Device().Double
 	code := m.Run()
 	if rt, err := oclrun.Default(); err != nil || rt.Close() != nil {
 		exit("the default runtime does not close:", err)

@@ -22,6 +22,9 @@ var Paths = map[string]standin.Pose{"sharing": Sharing, "copying": Copying, "sta
 // NoDoubles is a device without double precision.
 var NoDoubles = standin.Pose{Describe: func(d *cl.Device) { d.Double = false }}
 
+// Poses are those that a whole suite can run in.
+var Poses = map[string]standin.Pose{"sharing": Sharing, "copying": Copying, "staging": Staging, "no-doubles": NoDoubles}
+
 // Faults are those of every device that the tests open.
 var Faults standin.Faults
 
