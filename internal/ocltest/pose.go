@@ -23,7 +23,10 @@ var Paths = map[string]standin.Pose{"sharing": Sharing, "copying": Copying, "sta
 var NoDoubles = standin.Pose{Describe: func(d *cl.Device) { d.Double = false }}
 
 // Poses are those that a whole suite can run in.
-var Poses = map[string]standin.Pose{"sharing": Sharing, "copying": Copying, "staging": Staging, "no-doubles": NoDoubles}
+var Poses = map[string]standin.Pose{
+	"sharing": Sharing, "copying": Copying, "staging": Staging, "no-doubles": NoDoubles,
+	"amd": standin.AMD, "apple": standin.Apple, "intel": standin.Intel, "mali": standin.Mali, "clvk": standin.Clvk,
+}
 
 // Faults are those of every device that the tests open.
 var Faults standin.Faults

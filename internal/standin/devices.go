@@ -41,7 +41,7 @@ var (
 	Clvk = Pose{
 		Platform: "clvk",
 		Describe: gpu{vendor: "Unknown vendor", group: 256, side: 256, local: 32 << 10, double: true}.describe,
-		Quirk:    All(groupsOf256, RefusesNull, SingleLiterals),
+		Quirk:    All(groupsOf256, RefusesNull, SingleLiterals, ReportsProgramLocal, JoinsTypeNames),
 	}
 )
 

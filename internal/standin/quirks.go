@@ -3,6 +3,7 @@ package standin
 import (
 	"bytes"
 	"runtime"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -52,7 +53,7 @@ var CountsTicks = On("clGetEventProfilingInfo", func(c *cl.Call, next cl.Layer) 
 // RefusesNull takes no NULL for a buffer, like clvk. The stand-in tells one from a number by the kernel's parameter.
 var RefusesNull = On("clSetKernelArg", func(c *cl.Call, next cl.Layer) cl.Status {
 	const addressSpace = 0x1196
-	if c.Args[2] == 8 && c.Args[3] != 0 && bytes.Equal(cl.Pointee[byte](c, 3, 8), make([]byte, 8)) {
+	if c.Args[2] == 8 && c.Args[3] != 0 && [8]byte(cl.Pointee[byte](c, 3, 8)) == [8]byte{} {
 		if space := query[uint32]("clGetKernelArgInfo", c.Args[0], c.Args[1], addressSpace); space == cl.AddressGlobal || space == cl.AddressConstant {
 			return cl.InvalidMemObject
 		}
@@ -67,6 +68,38 @@ var CopiesUnaligned = On("clCreateBuffer", func(c *cl.Call, next cl.Layer) cl.St
 		c.Args[1] ^= use | copied
 	}
 	return next(c)
+})
+
+// JoinsTypeNames reports the types of parameters without whitespace, as the specification would have it.
+var JoinsTypeNames = On("clGetKernelArgInfo", func(c *cl.Call, next cl.Layer) cl.Status {
+	const typeName = 0x1198
+	status := next(c)
+	if c.Args[2] == typeName {
+		name := cl.Pointee[byte](c, 4, int(c.Args[3]))
+		clear(name[copy(name, bytes.ReplaceAll(name, []byte(" "), nil)):])
+	}
+	return status
+})
+
+// ReportsProgramLocal reports for each kernel the local memory of all the kernels in its program, as clvk does.
+var ReportsProgramLocal = On("clGetKernelWorkGroupInfo", func(c *cl.Call, next cl.Layer) cl.Status {
+	const kernelProgram, kernelNames, localMemory = 0x1194, 0x1168, 0x11B2
+	status := next(c)
+	if status != cl.Success || c.Args[2] != localMemory {
+		return status
+	}
+	var pinner runtime.Pinner
+	defer pinner.Unpin()
+	program, total := query[uintptr]("clGetKernelInfo", c.Args[0], kernelProgram), 0
+	names := query[[1 << 14]byte]("clGetProgramInfo", program, kernelNames)
+	for name := range strings.SplitSeq(strings.TrimRight(string(names[:]), "\x00"), ";") {
+		if kernel := invoke("clCreateKernel", program, address(&pinner, &[]byte(name + "\x00")[0]), 0); kernel != 0 {
+			total += query[int]("clGetKernelWorkGroupInfo", kernel, 0, localMemory)
+			invoke("clReleaseKernel", kernel)
+		}
+	}
+	cl.Pointee[int](c, 4, 1)[0] = total
+	return status
 })
 
 // Compilers that OpenCL allows, or that exist.
@@ -130,12 +163,23 @@ func LimitsKernelGroups(limit func(params, required int) int) Quirk {
 	)
 }
 
-// query asks the real driver a question with one of the clGet…Info functions, so that no fault can get in the way.
+// invoke calls the real driver, so that no fault can get in the way, and returns what the function does.
+func invoke(function string, args ...uintptr) (result uintptr) {
+	direct := cl.Device{Layer: func(c *cl.Call) cl.Status {
+		cl.Direct(c)
+		result = c.Result
+		return cl.Success
+	}}
+	_ = direct.Invoke(function, args...) // that layer never fails
+	return result
+}
+
+// query invokes one of the clGet…Info functions. If that fails, the answer is zero.
 func query[T any](function string, args ...uintptr) T {
 	var pinner runtime.Pinner
 	defer pinner.Unpin()
 	answer := new(T)
-	_ = (&cl.Device{Layer: cl.Direct}).Invoke(function, append(args, unsafe.Sizeof(*answer), address(&pinner, answer), 0)...) // then it is zero
+	invoke(function, append(args, unsafe.Sizeof(*answer), address(&pinner, answer), 0)...)
 	return *answer
 }
 

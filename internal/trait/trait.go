@@ -101,12 +101,11 @@ var table = []struct {
 		OneThreadAtATime | LazyAllocation | UnderstatesKernelGroup | SignedOffset | ExtraLocalByte},
 	{func(d Device) bool { return d.GPU && d.Platform == "Apple" && d.Vendor == "Apple" }, TimesInTicks},
 	{func(d Device) bool { return d.GPU && strings.HasPrefix(d.Platform, "Intel(R) OpenCL") }, SharesCacheLines},
-	{func(d Device) bool { return d.Platform == "clvk" }, RefusesNull | SingleLiterals},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.UnifiedMemory && d.major() >= 7 }, SubBuffersCrash},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.major() < 7 }, BreaksDeepRecursion},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.packaged() }, NeedsLd},
 	{func(d Device) bool { return d.Platform == "rusticl" }, CrashesOnRecursion | LogsOnlyFailures},
-	{func(d Device) bool { return d.Platform == "clvk" }, ReportsProgramLocal},
+	{func(d Device) bool { return d.Platform == "clvk" }, ReportsProgramLocal | RefusesNull | SingleLiterals},
 	{Device.oclgrind, NotThreadSafe | Simulated | BreaksDeepRecursion},
 }
 
