@@ -34,7 +34,8 @@ func (s *Signature) launch(args []Arg, r grid.Request) (l grid.Launch, err error
 	if i, index := g.overrun(l.Group[0]); i >= 0 {
 		return l, arg.Errorf(i, "in groups of %d the kernel would reach index %d, so the spec's length implies no group; %s", l.Group[0], index, g.ask())
 	}
-	if !s.kernel.Groups.Allows(l, g.usesLocal, s.limits.MaxGroup, g.integer) {
+	// A source that is written for groups of 512 or 1024 is no less so on a device whose limit is 256, as AMD's and Apple's are.
+	if !s.kernel.Groups.Allows(l, g.usesLocal, max(s.limits.MaxGroup, 1024), g.integer) {
 		return l, errors.New("it multiplies get_group_id by a fixed number, so it is right only for certain groups; " + g.ask())
 	}
 	return l, nil
