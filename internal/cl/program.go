@@ -3,6 +3,8 @@ package cl
 import (
 	"errors"
 	"strings"
+
+	"github.com/oclrun/oclrun/internal/trait"
 )
 
 var (
@@ -22,7 +24,17 @@ type Program struct{ object }
 
 // Build compiles source, keeping the description of its kernels' parameters. It returns the compiler's log whether
 // or not the build succeeds.
-func (c Context) Build(source, options string) (p Program, log string, err error) {
+func (c Context) Build(source, options string) (Program, string, error) {
+	if c.Device.Double && c.Device.Traits.Has(trait.SingleLiterals) && needsExactDoubles(source, options) {
+		// This fails for a source that pastes a suffix onto its literals. That, or any mistake, is left to the source as it is.
+		if p, log, err := c.buildDespiteSignals(withExactDoubles(source), options); !errors.Is(err, BuildProgramFailure) {
+			return p, log, err
+		}
+	}
+	return c.buildDespiteSignals(source, options)
+}
+
+func (c Context) buildDespiteSignals(source, options string) (p Program, log string, err error) {
 	defer keepSignals()()
 	if p, log, err = c.build(source, options); err == nil || !strings.Contains(log, interrupted) {
 		return p, log, err
