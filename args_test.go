@@ -11,6 +11,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -220,15 +221,19 @@ func TestNullEmptyAndConstant(t *testing.T) {
 	const source = `kernel void k(global int *out, global float *p, constant int *c) { out[0] = p == 0; out[1] = c ? c[0] : -1; }`
 	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
 		k, out := must(rt.Kernel(source, ""))(t), make([]int32, 2)
-		check(t, oclrun.Run(k, 1, out, nil, nil))
-		wantEqual(t, out, []int32{1, -1})
+		if err := oclrun.Run(k, 1, out, nil, nil); err != nil && ocltest.Has(t, trait.RefusesNull) {
+			wantArgError(t, err, "p", "no NULL")
+		} else {
+			check(t, err)
+			wantEqual(t, out, []int32{1, -1})
+		}
 		for _, empty := range []any{[]float32(nil), must(oclrun.NewBuffer[float32](rt, 0))(t)} {
 			check(t, oclrun.Run(k, 1, out, ocl.In(empty), []int{7}))
 			wantEqual(t, out, []int32{0, 7})
 		}
 		most := int(rt.Device().ConstantMemory / 4)
-		check(t, oclrun.Run(k, 1, out, nil, ramp[int32](most)))
-		wantEqual(t, out, []int32{1, 1})
+		check(t, oclrun.Run(k, 1, out, []float32{0}, ramp[int32](most)))
+		wantEqual(t, out, []int32{0, 1})
 		wantArgError(t, oclrun.Run(k, 1, out, nil, make([]int32, most+1)), "c", fmt.Sprint(4*most), "global const")
 		wantArgError(t, oclrun.Run(k, 1, out, nil, ocl.Out([]int32{1})), "c", "ocl.Out")
 	})

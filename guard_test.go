@@ -2,6 +2,7 @@ package oclrun_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/oclrun/oclrun"
@@ -53,4 +54,34 @@ func TestGuardFromTheEnvironment(t *testing.T) {
 	err := oclrun.Run(k, ocl.Dim(1<<20, 1<<20), make([]byte, 1))
 	wantIs(t, err, oclrun.ErrOutOfMemory)
 	wantError(t, err, "guard mode")
+}
+
+func TestGuardMarginsReadAsNaN(t *testing.T) {
+	const source = `typedef struct { int n; float x; } Item;
+	kernel void k(global numeric *out, global const float *in, global numeric *both, global const Item *items, global const half *h) {
+		int i = get_global_id(0);
+		out[5*i] += in[i]; out[5*i + 1] += in[i - 1]; out[5*i + 2] += both[i]; out[5*i + 3] += items[i].x; out[5*i + 4] += vload_half(i, h);
+		if (i == 0) *both += 1;
+	}`
+	for name, pose := range ocltest.Paths {
+		t.Run(name, func(t *testing.T) {
+			rt := ocltest.OpenAs(t, oclrun.Config{Guard: true, Precision: oclrun.Best}, pose)
+			out, both, halfOfOne := slices.Repeat([]float64{10}, 10), []float64{3}, ocl.Raw([]byte{0, 0x3C})
+			items := upload(t, rt, []struct {
+				N int32
+				X float32
+			}{{1, 4}})
+			check(t, oclrun.Run(must(rt.Kernel(source, ""))(t), 2, out, []float32{2}, both, items, halfOfOne))
+			ocltest.WantText(t, fmt.Sprint(out, both), "[12 NaN 13 14 11 NaN 12 NaN NaN NaN] [4]")
+		})
+	}
+}
+
+// None of these would change a NaN.
+func TestGuardSeesWritesThatDependOnTheMargin(t *testing.T) {
+	rt := ocltest.Open(t, oclrun.Config{Guard: true})
+	for _, statement := range []string{"*y *= 2", "*y = exp(*y)", "if (*y > 0) *y = 0"} {
+		k := must(rt.Kernel("kernel void k(global float *y) { y += get_global_id(0); "+statement+"; }", ""))(t)
+		wantArgError(t, oclrun.Run(k, 4, ramp[float32](3)), "y", "index 3,")
+	}
 }

@@ -155,7 +155,7 @@ func TestDroppedRuntimeIsFreed(t *testing.T) {
 // More elements than an int32 counts. Only a GPU's host is sure to have the time for it.
 func TestSliceOfMoreThan2To31Elements(t *testing.T) {
 	n := 1<<20 + 12345
-	if ocltest.Default(t).Device().Type == ocl.GPU {
+	if ocltest.Real().Type == ocl.GPU {
 		n += 1 << 31
 	}
 	x, from := make([]byte, n), ocltest.Scale(0, n-100)

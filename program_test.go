@@ -15,6 +15,7 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -139,11 +140,15 @@ func TestPrecision(t *testing.T) {
 	}
 	// A literal is otherwise as the compiler has it.
 	own := results[int32](t, must(ocltest.Default(t).Compile("kernel void k(global int *out) { *out = sizeof(0.5); }", oclrun.BuildOptions{}))(t), 1)[0]
+	besideDoubles := own
+	if ocltest.Has(t, trait.SingleLiterals) {
+		besideDoubles = ocltest.Widest[int32](8, 4)
+	}
 	for source, want := range map[string][]int32{
 		"typedef short numeric;":                           {2, own},
 		"#define numeric char":                             {1, own},
 		"typedef numeric real; // double":                  {4, literal},
-		"#ifdef cl_khr_fp64\ntypedef double wide;\n#endif": {4, own},
+		"#ifdef cl_khr_fp64\ntypedef double wide;\n#endif": {4, besideDoubles},
 	} {
 		source += "\nkernel void k(global int *out) { out[0] = sizeof(numeric); out[1] = sizeof(0.5); }"
 		wantEqual(t, results[int32](t, must(ocltest.Default(t).Compile(source, oclrun.BuildOptions{Precision: oclrun.Single}))(t), 2), want)
@@ -263,7 +268,7 @@ func TestKernelStillRunsIfTheProbeDoesNotBuild(t *testing.T) {
 	p, err := ocltest.Default(t).Compile(source, oclrun.BuildOptions{})
 	restore()
 	k, x := must(must(p, err)(t).Kernel(""))(t), []float64{1}
-	check(t, oclrun.Run(k, 1, x, nil, ocl.Raw([]byte{2, 0, 0, 0})))
+	check(t, oclrun.Run(k, 1, x, []int32{0}, ocl.Raw([]byte{2, 0, 0, 0})))
 	wantEqual(t, x, []float64{3})
 	wantArgError(t, oclrun.Run(k, 1, x, x, nil), "y", "floats for integers")
 	wantArgError(t, oclrun.Run(k, 1, x, nil, struct{ A int32 }{}), "s", "ocl.Raw")

@@ -88,21 +88,22 @@ func TestKernelThatOnlyReadsABufferLeavesItsValues(t *testing.T) {
 	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
 		first, twice := must(rt.Kernel(source, "first"))(t), must(rt.Kernel(source, "twice"))(t)
 		b, out, tooLarge := upload(t, rt, []item{{0.1, 1}}), []float32{0}, []int{1 << 40}
+		none := upload(t, rt, []int32{0})
 		wantArgError(t, oclrun.Run(first, 1, out, b, tooLarge), "unused")
 		wantArgError(t, oclrun.Run(twice, 1, b, tooLarge), "unused")
-		check(t, oclrun.Run(first, 1, out, b, nil))
+		check(t, oclrun.Run(first, 1, out, b, none))
 		wantContents(t, b, []item{{0.1, 1}})
 
 		sent := rt.Stats().BytesSent
-		check(t, oclrun.Run(first, 1, upload(t, rt, out), b, nil))
+		check(t, oclrun.Run(first, 1, upload(t, rt, out), b, none))
 		wantEqual(t, []int64{rt.Stats().BytesSent - sent}, []int64{4}) // the converted copy is kept
 
 		check(t, b.WriteAt([]item{{0.3, 1 << 40}}, 0)) // which the kernel's int could not hold
 		wantArgError(t, oclrun.Run(first, 1, out, b, nil), "in", "outside the range")
 		check(t, b.Fill(item{0.7, 2}))
-		check(t, oclrun.Run(first, 1, out, b, nil))
+		check(t, oclrun.Run(first, 1, out, b, none))
 		wantEqual(t, out, []float32{0.7})
-		check(t, oclrun.Run(twice, 1, b, nil))
+		check(t, oclrun.Run(twice, 1, b, none))
 		wantContents(t, b, []item{{float64(float32(1.4)), 2}})
 	})
 }

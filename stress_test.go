@@ -12,6 +12,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -138,7 +139,9 @@ func TestFailuresAmongManyCallsStayWithTheirOwn(t *testing.T) {
 			})
 		}
 		wg.Wait()
-		if n := launches.Load(); succeeded.Load() != n-n/13 {
+		// In guard mode a call has a trial launch too, and one that fails may have made that.
+		n, guarded := launches.Load(), (*engine.Runtime)(rt).Config().Guard
+		if ran, ok := n-n/13, succeeded.Load(); !guarded && ok != ran || guarded && (2*ok > ran || 2*ok < ran-n/13) {
 			t.Errorf("%d calls succeeded, of %d launches", succeeded.Load(), n)
 		}
 	})

@@ -159,7 +159,7 @@ func TestMatMulGPUKernel(t *testing.T) {
 	large := func(p matrixProduct) productPlan { return p.planGPU(largeTilings[p.kind]) }
 	checkPlanned[float32](t, large, productCase{132, ocltest.Scale(260, 72), 12, true, true})
 
-	if deviceOf(ocltest.Default(t)).GPU {
+	if ocltest.Real().Type == ocl.GPU {
 		cases := everyLayout([3]int{260, 132, 100}, [3]int{129, 257, 43})
 		checkPlanned[float32](t, large, cases...)
 		inDouble(func(t *testing.T) { checkPlanned[float64](t, large, cases...) }, square)(t)

@@ -28,7 +28,7 @@ func tileLengths(t *testing.T) []int {
 		return []int{0, 1, 33, 4100}
 	}
 	lengths := []int{0, 1, 2, 33, 257, 1792, 2048, 3840, 3841, 4095, 4096, 4097, 7936, 7937, 8192, 8193, 16385, 60001}
-	if ocltest.Default(t).Device().Type == ocl.GPU {
+	if ocltest.Real().Type == ocl.GPU {
 		lengths = append(lengths, 1<<21+3)
 	}
 	return lengths

@@ -2,12 +2,11 @@ package num
 
 import (
 	"math"
-	"os"
-	"os/exec"
 	"slices"
 	"testing"
 
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
 )
 
 const leastFloat32 = math.SmallestNonzeroFloat32
@@ -17,13 +16,11 @@ func subnormals(n int) []float32 {
 	return tabulate(n, func(i int) float32 { return float32(float64((i*7+3)%41-20) * leastFloat32) })
 }
 
-// The tests below run again in another process, in which PoCL flushes subnormal numbers. It reads its flags only once.
 func TestFlushingDevice(t *testing.T) {
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestSubnormal")
-	child.Env = append(os.Environ(), "POCL_EXTRA_BUILD_FLAGS=-cl-denorms-are-zero")
-	if out, err := child.CombinedOutput(); err != nil {
-		t.Errorf("%v:\n%s", err, out)
-	}
+	ocltest.PoseAs(t, standin.Pose{Quirk: standin.FlushesSubnormals})
+	t.Run("comparisons", TestSubnormalComparisons)
+	t.Run("reductions", TestSubnormalReductions)
+	t.Run("histogram and filter", TestSubnormalHistogramAndFilter)
 }
 
 func TestSubnormalComparisons(t *testing.T) {

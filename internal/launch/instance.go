@@ -3,8 +3,8 @@ package launch
 import (
 	"bytes"
 	"errors"
-	"fmt"
 
+	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/build"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/match"
@@ -47,8 +47,8 @@ func (in *instance) set(args []match.Arg, refs []cl.Ref) (err error) {
 			err = in.kernel.SetLocal(i, a.LocalBytes)
 		default:
 			if err = in.kernel.SetRef(i, refs[i]); a.Kind == match.Null && errors.Is(err, cl.InvalidMemObject) { // as clvk says
-				err = fmt.Errorf("argument %d is nil, and this driver takes no NULL pointer; pass an empty slice, and tell the "+
-					"kernel by another argument (%w)", i, err)
+				err = arg.Errorf(i, "this driver takes no NULL pointer; pass a slice of one element, and tell the kernel by another "+
+					"argument not to use it")
 			}
 		}
 		if *held = (heldArg{err == nil, refs[i], a.LocalBytes, append(held.bytes[:0], a.Bytes...)}); err != nil {

@@ -13,8 +13,11 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/pick"
 	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/internal/trait"
+	"github.com/oclrun/oclrun/ocl"
 )
 
 // Main is a TestMain. It installs the stand-in driver, in the one of Poses that $OCLTEST_POSE names, if any. The run fails if
@@ -23,6 +26,10 @@ func Main(m *testing.M) {
 	name := os.Getenv("OCLTEST_POSE")
 	if _, known := Poses[name]; name != "" && !known {
 		exit("$OCLTEST_POSE is not one of", slices.Sorted(maps.Keys(Poses)))
+	}
+	var err error
+	if realDevice, err = pick.Device(""); err != nil {
+		exit(err)
 	}
 	for _, pose := range []standin.Pose{{Quirk: Faults.Quirk}, Poses[name]} {
 		if _, err := pose.Install(); err != nil {
@@ -33,7 +40,7 @@ func Main(m *testing.M) {
 	if err != nil {
 		exit(err)
 	}
-	simulator, doubles = trait.IsSimulator(rt.Device().Platform), rt.Device().Double
+	simulator, doubles = trait.IsSimulator(realDevice.Platform), rt.Device().Double
 	code := m.Run()
 	if rt, err := oclrun.Default(); err != nil || rt.Close() != nil {
 		exit("the default runtime does not close:", err)
@@ -72,6 +79,17 @@ func Open(t testing.TB, config oclrun.Config) *oclrun.Runtime {
 	rt := Must(oclrun.Open(config))(t)
 	t.Cleanup(func() { Check(t, rt.Close()) })
 	return rt
+}
+
+// Real describes the device that runs the kernels, whatever it poses as.
+func Real() ocl.Device { return realDevice }
+
+var realDevice ocl.Device
+
+// Has reports whether the default runtime's device has the traits.
+func Has(t testing.TB, traits trait.Set) bool {
+	t.Helper()
+	return (*engine.Runtime)(Default(t)).Hardware().Traits.Has(traits)
 }
 
 // Simulated reports whether the device is Oclgrind, which is thousands of times slower than any other.

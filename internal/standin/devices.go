@@ -10,42 +10,40 @@ import (
 var (
 	// AMD is a Radeon card. A kernel's limit is the device's, or else the group that it requires, up to 1024.
 	AMD = Pose{
-		Platform: "AMD Accelerated Parallel Processing",
-		Describe: gpu{vendor: "Advanced Micro Devices, Inc.", group: 256, side: 1024, local: 64 << 10, double: true}.describe,
-		Quirk:    LimitsKernelGroups(func(_, required int) int { return min(cmp.Or(required, 256), 1024) }),
+		Platform:    "AMD Accelerated Parallel Processing",
+		Describe:    gpu{vendor: "Advanced Micro Devices, Inc.", group: 256, side: 1024, local: 64 << 10, double: true}.describe,
+		KernelGroup: func(_, required int) int { return min(cmp.Or(required, 256), 1024) },
 	}
 	// Apple is the GPU of Apple Silicon.
 	Apple = Pose{
 		Platform: "Apple",
 		Describe: gpu{vendor: "Apple", group: 256, side: 256, local: 32 << 10, unified: true}.describe,
-		Quirk:    All(groupsOf256, DropsFills, CountsTicks, FlushesSubnormals),
+		Quirk:    All(DropsFills, CountsTicks, FlushesSubnormals),
 	}
 	// Intel is the GPU in one of Intel's processors.
 	Intel = Pose{
 		Platform: "Intel(R) OpenCL Graphics",
 		Describe: gpu{vendor: "Intel(R) Corporation", group: 256, side: 256, local: 64 << 10, unified: true, double: true}.describe,
-		Quirk:    All(groupsOf256, CopiesUnaligned),
+		Quirk:    CopiesUnaligned,
 	}
 	// Mali is Arm's GPU, on which a kernel that needs many registers gets smaller groups. Its parameters stand for those.
 	Mali = Pose{
 		Platform: "ARM Platform",
 		Describe: gpu{vendor: "ARM", group: 256, side: 256, local: 32 << 10, unified: true, double: true}.describe,
-		Quirk: LimitsKernelGroups(func(params, _ int) int {
+		KernelGroup: func(params, _ int) int {
 			if params >= 6 {
 				return 64
 			}
 			return 256
-		}),
+		},
 	}
 	// Clvk is OpenCL over Vulkan, on a card that has doubles.
 	Clvk = Pose{
 		Platform: "clvk",
 		Describe: gpu{vendor: "Unknown vendor", group: 256, side: 256, local: 32 << 10, double: true}.describe,
-		Quirk:    All(groupsOf256, RefusesNull, SingleLiterals, ReportsProgramLocal, JoinsTypeNames),
+		Quirk:    All(RefusesNull, SingleLiterals, ReportsProgramLocal, JoinsTypeNames),
 	}
 )
-
-var groupsOf256 = LimitsKernelGroups(func(int, int) int { return 256 })
 
 // A gpu is what such a device says of itself. It never claims more than the real one can do.
 type gpu struct {

@@ -19,6 +19,9 @@ type Pose struct {
 	// Describe changes what the device says of itself. The stand-in refuses buffers beyond the new limit, and doubles if it
 	// has lost them.
 	Describe func(*cl.Device)
+	// KernelGroup returns a kernel's limit on its groups, which the stand-in reports and enforces. required is the number of
+	// work-items in its reqd_work_group_size, or 0. Without this function, the limit is the device's.
+	KernelGroup func(params, required int) int
 	// With and Without are traits to add and to take away.
 	With, Without trait.Set
 	// Quirk changes what the driver does.
@@ -45,11 +48,17 @@ func (p Pose) device(platform *cl.Platform, below *cl.Device) *cl.Device {
 		p.Describe(&d)
 		d.Layer = enforce(&d, below)
 	}
-	if p.Quirk != nil {
-		d.Layer = p.Quirk(d.Layer)
-	}
 	if p.Platform != "" {
 		d.Traits = d.KnownTraits() | below.Traits&trait.Faults
+	}
+	if p.KernelGroup == nil && d.MaxGroupSize < below.MaxGroupSize {
+		p.KernelGroup = func(int, int) int { return d.MaxGroupSize }
+	}
+	if p.KernelGroup != nil { // whatever the driver below says of kernels, the stand-in tells the truth
+		d.Layer, d.Traits = limitGroups(p.KernelGroup)(d.Layer), d.Traits&^trait.UnderstatesKernelGroup
+	}
+	if p.Quirk != nil {
+		d.Layer = p.Quirk(d.Layer)
 	}
 	d.Traits = d.Traits&^p.Without | p.With
 	return &d

@@ -74,8 +74,11 @@ var CopiesUnaligned = On("clCreateBuffer", func(c *cl.Call, next cl.Layer) cl.St
 var JoinsTypeNames = On("clGetKernelArgInfo", func(c *cl.Call, next cl.Layer) cl.Status {
 	const typeName = 0x1198
 	status := next(c)
-	if c.Args[2] == typeName {
-		name := cl.Pointee[byte](c, 4, int(c.Args[3]))
+	if c.Args[2] != typeName {
+		return status
+	}
+	// A name that PoCL has changed keeps its space: no driver does both.
+	if name := cl.Pointee[byte](c, 4, int(c.Args[3])); !bytes.Contains(name, []byte(" _cl_")) {
 		clear(name[copy(name, bytes.ReplaceAll(name, []byte(" "), nil)):])
 	}
 	return status
@@ -114,19 +117,14 @@ func buildsWith(flag string) Quirk {
 	return On("clBuildProgram", func(c *cl.Call, next cl.Layer) cl.Status {
 		var pinner runtime.Pinner
 		defer pinner.Unpin()
-		n := 0
-		for cl.Pointee[byte](c, 3, n+1)[n] != 0 {
-			n++
-		}
-		options := []byte(string(cl.Pointee[byte](c, 3, n)) + " " + flag + "\x00")
+		options := []byte(string(Text(c, 3)) + " " + flag + "\x00")
 		c.Args[3] = address(&pinner, &options[0])
 		return next(c)
 	})
 }
 
-// LimitsKernelGroups reports a limit for each kernel's groups, and refuses larger ones. required is the number of
-// work-items in the kernel's reqd_work_group_size, or 0.
-func LimitsKernelGroups(limit func(params, required int) int) Quirk {
+// limitGroups is the Quirk for a Pose.KernelGroup.
+func limitGroups(limit func(params, required int) int) Quirk {
 	const numArgs, groupSize, requiredGroup = 0x1191, 0x11B0, 0x11B1
 	var mu sync.Mutex
 	limits := map[uintptr]int{} // by kernel; a handle that the driver uses again is given a new limit
@@ -161,6 +159,15 @@ func LimitsKernelGroups(limit func(params, required int) int) Quirk {
 			return next(c)
 		}),
 	)
+}
+
+// Text returns the C string that argument i of a call points to.
+func Text(c *cl.Call, i int) []byte {
+	n := 0
+	for cl.Pointee[byte](c, i, n+1)[n] != 0 {
+		n++
+	}
+	return cl.Pointee[byte](c, i, n)
 }
 
 // invoke calls the real driver, so that no fault can get in the way, and returns what the function does.

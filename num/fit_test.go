@@ -1,0 +1,67 @@
+package num
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
+)
+
+// inPlace runs operations whose results replace their operands, so that a second attempt after a write would show.
+func inPlace(t *testing.T, rt *oclrun.Runtime) {
+	x := smallWhole[int32](ocltest.Scale(9000, 4100))
+	calls, want := rt.Stats().Calls, slices.Sorted(slices.Values(x))
+	order := make([]int32, len(x))
+	ocltest.Check(t, ArgSort(rt, order, x))
+	ocltest.WantEqual(t, tabulate(len(x), func(i int) int32 { return x[order[i]] }), want)
+	ocltest.Check(t, Sort(rt, x))
+	ocltest.WantEqual(t, x, want)
+	ocltest.WantEqual(t, []int32{ocltest.Must(Max[int32](rt, x))(t)}, want[len(x)-1:])
+	for _, n := range []int{len(x), 100} {
+		for i := 1; i < n; i++ {
+			want[i] += want[i-1]
+		}
+		ocltest.Check(t, CumSum(rt, x[:n], x[:n]))
+		ocltest.WantEqual(t, x, want)
+	}
+	if s := rt.Stats(); s.Calls != calls+5 || s.Failures != 0 {
+		t.Errorf("five operations count as %d, with %d failures", s.Calls-calls, s.Failures)
+	}
+}
+
+// On this Mali, a running sum's first kernel takes groups of 256, and its last does not.
+func TestKernelsWithSmallerGroupsThanTheDevice(t *testing.T) {
+	inPlace(t, ocltest.OpenAs(t, oclrun.Config{}, standin.Mali))
+}
+
+func TestOnlyTheLastBandOfRowsNeedsSmallerGroups(t *testing.T) {
+	const rows, cols = 17, 512 // in bands of two rows
+	limit, launches := largestGroup, 0
+	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 8 * 4 * 2 * cols}, standin.Pose{
+		Platform: standin.Mali.Platform, Describe: standin.Mali.Describe, KernelGroup: func(int, int) int { return limit },
+		Quirk: standin.On("clEnqueueNDRangeKernel", func(c *cl.Call, next cl.Layer) cl.Status {
+			if launches++; launches == 2 { // the first band's kernels have been built
+				limit = 64
+			}
+			return next(c)
+		}),
+	})
+	x, want := smallWhole[int32](rows*cols), make([]int32, rows)
+	for i, v := range x {
+		want[i/cols] += v
+	}
+	ocltest.Check(t, ReduceRows(rt, x[:rows], x, OpSum))
+	ocltest.WantEqual(t, x[:rows], want)
+}
+
+func TestDriverWithoutNullOrDoubleLiterals(t *testing.T) {
+	rt := ocltest.OpenAs(t, oclrun.Config{}, standin.Clvk)
+	inPlace(t, rt)
+	if norm, err := Norm(rt, []float64{3e200, 4e200}); !ocltest.Refused(t, err) && math.Abs(norm/5e200-1) > 1e-15 {
+		t.Errorf("the norm is %v, want 5e200", norm)
+	}
+}
