@@ -86,7 +86,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
-	root.AddCommand(a.devicesCommand(), a.inspectCommand(), a.runCommand(), a.benchCommand(), a.tuneCommand(), a.genCommand())
+	root.AddCommand(a.devicesCommand(), a.inspectCommand(), a.runCommand(), a.benchCommand(), a.tuneCommand(), a.genCommand(), a.doctorCommand())
 	for _, c := range root.Commands() {
 		refuseRepeatedFlags(c)
 	}
