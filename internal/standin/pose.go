@@ -55,7 +55,7 @@ func (p Pose) device(platform *cl.Platform, below *cl.Device) *cl.Device {
 		p.KernelGroup = func(int, int) int { return d.MaxGroupSize }
 	}
 	if p.KernelGroup != nil { // whatever the driver below says of kernels, the stand-in tells the truth
-		d.Layer, d.Traits = limitGroups(p.KernelGroup)(d.Layer), d.Traits&^trait.UnderstatesKernelGroup
+		d.Layer, d.Traits = limitGroups(below, p.KernelGroup)(d.Layer), d.Traits&^trait.UnderstatesKernelGroup
 	}
 	if p.Quirk != nil {
 		d.Layer = p.Quirk(d.Layer)

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/trait"
 )
 
 // A Quirk changes what a driver does. It is given the layer below it.
@@ -97,7 +98,7 @@ var ReportsProgramLocal = On("clGetKernelWorkGroupInfo", func(c *cl.Call, next c
 	names := query[[1 << 14]byte]("clGetProgramInfo", program, kernelNames)
 	for name := range strings.SplitSeq(strings.TrimRight(string(names[:]), "\x00"), ";") {
 		if kernel := invoke("clCreateKernel", program, address(&pinner, &[]byte(name + "\x00")[0]), 0); kernel != 0 {
-			total += query[int]("clGetKernelWorkGroupInfo", kernel, 0, localMemory)
+			total += query[int]("clGetKernelWorkGroupInfo", kernel, c.Args[1], localMemory)
 			invoke("clReleaseKernel", kernel)
 		}
 	}
@@ -123,8 +124,8 @@ func buildsWith(flag string) Quirk {
 	})
 }
 
-// limitGroups is the Quirk for a Pose.KernelGroup.
-func limitGroups(limit func(params, required int) int) Quirk {
+// limitGroups is the Quirk for a Pose.KernelGroup. A lower limit of the device below stands, unless that understates them.
+func limitGroups(below *cl.Device, limit func(params, required int) int) Quirk {
 	const numArgs, groupSize, requiredGroup = 0x1191, 0x11B0, 0x11B1
 	var mu sync.Mutex
 	limits := map[uintptr]int{} // by kernel; a handle that the driver uses again is given a new limit
@@ -138,7 +139,7 @@ func limitGroups(limit func(params, required int) int) Quirk {
 			status := next(c)
 			if status == cl.Success {
 				params := query[uint32]("clGetKernelInfo", c.Result, numArgs)
-				group := query[[3]int]("clGetKernelWorkGroupInfo", c.Result, 0, requiredGroup)
+				group := query[[3]int]("clGetKernelWorkGroupInfo", c.Result, below.Handle, requiredGroup)
 				mu.Lock()
 				defer mu.Unlock()
 				limits[c.Result] = limit(int(params), group[0]*group[1]*group[2])
@@ -147,8 +148,11 @@ func limitGroups(limit func(params, required int) int) Quirk {
 		}),
 		On("clGetKernelWorkGroupInfo", func(c *cl.Call, next cl.Layer) cl.Status {
 			status := next(c)
-			if c.Args[2] == groupSize {
-				cl.Pointee[int](c, 4, 1)[0] = limitOf(c.Args[0])
+			if c.Args[2] != groupSize {
+				return status
+			}
+			if answer, n := cl.Pointee[int](c, 4, 1), limitOf(c.Args[0]); n < answer[0] || below.Traits.Has(trait.UnderstatesKernelGroup) {
+				answer[0] = n
 			}
 			return status
 		}),
