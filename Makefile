@@ -8,6 +8,7 @@ RACE ?= $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
 DRIVERS := pocl pocl7 intel oclgrind
 SYSTEMS := linux/arm64 darwin/arm64 windows/amd64
 FUZZTIME ?= 30s
+POSES ?= amd apple intel mali clvk
 
 .PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install soak fuzz bench lint api cross dist driver numpy
 
@@ -26,6 +27,13 @@ $(DRIVERS:%=test-%): test-%: numpy
 # Debian's PoCL, on the path that a discrete GPU takes. Its own is what make test and make test-pocl run.
 test-staging: numpy
 	CGO_ENABLED=0 OCLTEST_POSE=staging scripts/with-driver pocl go test -count=1 $(PACKAGES)
+
+# The stand-in driver as GPUs that the project does not have, over Debian's PoCL.
+.PHONY: test-poses $(POSES:%=test-pose-%)
+test-poses: $(POSES:%=test-pose-%)
+
+$(POSES:%=test-pose-%): test-pose-%:
+	CGO_ENABLED=0 OCLTEST_POSE=$* scripts/with-driver pocl go test -count=1 -skip '$(SKIP)' . ./num
 
 test-install: driver
 	scripts/check-install
