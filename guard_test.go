@@ -1,8 +1,10 @@
 package oclrun_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/oclrun/oclrun"
@@ -84,4 +86,21 @@ func TestGuardSeesWritesThatDependOnTheMargin(t *testing.T) {
 		k := must(rt.Kernel("kernel void k(global float *y) { y += get_global_id(0); "+statement+"; }", ""))(t)
 		wantArgError(t, oclrun.Run(k, 4, ramp[float32](3)), "y", "index 3,")
 	}
+}
+
+func TestGuardRunsAKernelWithItsOwnStateOnce(t *testing.T) {
+	const source = `#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_program_scope_global_variables)
+		global int launches = 0;
+		kernel void k(global int *x) { *x = ++launches; }
+	#else
+		kernel void k(global int *x) { ++*x; }
+	#endif`
+	rt := ocltest.Open(t, oclrun.Config{Guard: true})
+	var flags []string
+	if strings.HasPrefix(rt.Device().Version, "OpenCL 3") {
+		flags = []string{"-cl-std=CL3.0"}
+	}
+	k, x := must(must(rt.Compile(source, oclrun.BuildOptions{Flags: flags}))(t).Kernel(""))(t), []int32{0}
+	check(t, errors.Join(oclrun.Run(k, 1, x), oclrun.Run(k, 1, x)))
+	wantEqual(t, x, []int32{2})
 }

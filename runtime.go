@@ -22,8 +22,8 @@ type Config struct {
 	Device string
 	// Precision is what numeric means. Unset is $OCLRUN_PRECISION or, failing that, Best.
 	Precision Precision
-	// Guard makes a kernel's write outside an argument an *ArgError, at the price of copying every argument.
-	// $OCLRUN_GUARD=1 turns it on too.
+	// Guard makes a kernel's write outside an argument an *ArgError, and a read there a NaN, at the price of copying every
+	// argument and running the kernel twice. $OCLRUN_GUARD=1 turns it on too.
 	Guard bool
 	// MemoryLimit is the most bytes that buffers may take, pooled ones included. 0 is the device's memory.
 	MemoryLimit int64

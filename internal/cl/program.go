@@ -73,6 +73,13 @@ func (c Context) build(source, options string) (_ Program, log string, err error
 // Release gives the handle up. The driver keeps the program for as long as any of its kernels lives.
 func (p Program) Release() { programs.drop(p.object) }
 
+// HasGlobals reports whether the program has variables that last from one launch to the next. A driver of OpenCL 1.2 has none,
+// and refuses the question.
+func (p Program) HasGlobals() bool {
+	const globalVariableSize = 0x1185
+	return query(p.device, getProgramBuildInfo, p.handle, p.device.Handle).size(globalVariableSize) > 0
+}
+
 // KernelNames lists the program's kernels.
 func (p Program) KernelNames() ([]string, error) {
 	const numKernels, kernelNames = 0x1167, 0x1168

@@ -119,7 +119,7 @@ func (c *Call) launch(w *transfer.Worker) error {
 	}
 	c.launched = true
 	enqueue := func() error { return c.kernel.handle.Enqueue(w.Queue, &c.bound, c.data.Refs) }
-	if c.runtime.config.Guard && !c.kernel.info.Prints && c.phases == nil { // a trial would be printed, or timed, as well
+	if c.kernel.program.tries && !c.kernel.info.Prints && c.phases == nil { // a trial would be printed, or timed, as well
 		if err := w.Try(&c.data, enqueue); err != nil {
 			return err
 		}

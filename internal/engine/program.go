@@ -24,6 +24,7 @@ type Program struct {
 	runtime  *Runtime
 	handle   *launch.Program
 	double   bool
+	tries    bool // in guard mode, its calls may have a trial launch
 	kernels  []*Kernel
 	refused  map[string]*build.Error // the kernels that the driver cannot run
 	warnings string
@@ -71,6 +72,7 @@ func (rt *Runtime) build(name string, double bool, compile func() (*build.Progra
 	p := &Program{runtime: rt, double: double}
 	if err == nil {
 		p.handle, p.refused, p.warnings, p.recipe = d.adopt(built), built.Refused, built.Warnings, built.Recipe
+		p.tries = rt.config.Guard && !built.Handle.HasGlobals() // which a trial would change
 		runtime.AddCleanup(p, func(handle *launch.Program) { handle.Close() }, p.handle)
 		for i := range built.Kernels {
 			info := &built.Kernels[i]
