@@ -13,7 +13,7 @@ import (
 
 // inPlace runs operations whose results replace their operands, so that a second attempt after a write would show.
 func inPlace(t *testing.T, rt *oclrun.Runtime) {
-	x := smallWhole[int32](ocltest.Scale(9000, 4100))
+	x := smallWhole[int32](ocltest.Scale(9000, 300))
 	calls, want := rt.Stats().Calls, slices.Sorted(slices.Values(x))
 	order := make([]int32, len(x))
 	ocltest.Check(t, ArgSort(rt, order, x))

@@ -156,7 +156,12 @@ func TestMatMulGPUKernel(t *testing.T) {
 		productCase{m: 66, n: 70, k: 18}, productCase{m: 2, n: 2, k: 2}, productCase{m: 4, n: 6, k: 394},
 		productCase{m: 67, n: 65, k: 17}, productCase{m: 3, n: 2, k: 1}, productCase{m: 5, n: 3, k: 261})
 	checkProducts[uint](t, productCase{5, 67, 9, true, true})
-	large := func(p matrixProduct) productPlan { return p.planGPU(largeTilings[p.kind]) }
+	large := func(p matrixProduct) productPlan {
+		if !p.op.takesTiles() { // the driver has too few registers for it
+			return p.plan()
+		}
+		return p.planGPU(largeTilings[p.kind])
+	}
 	checkPlanned[float32](t, large, productCase{132, ocltest.Scale(260, 72), 12, true, true})
 
 	if ocltest.Real().Type == ocl.GPU {

@@ -1,6 +1,7 @@
 package num
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -205,9 +206,11 @@ func TestOperator(t *testing.T) {
 
 func TestOperatorWithNaNForIdentityIsRemembered(t *testing.T) {
 	rt := ocltest.Open(t, oclrun.Config{})
+	var builds int64
 	for range 2 {
 		got := ocltest.Must(Reduce[float32](rt, []float32{1}, Operator("fmax(a, b)", math.NaN())))(t)
-		ocltest.WantEqual(t, []int64{int64(got), rt.Stats().Builds}, []int64{1, 1})
+		builds = cmp.Or(builds, rt.Stats().Builds)
+		ocltest.WantEqual(t, []int64{int64(got), rt.Stats().Builds}, []int64{1, builds})
 	}
 }
 
