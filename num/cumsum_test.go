@@ -24,7 +24,7 @@ func runningSums[S, T Number](x []T) []S {
 
 // testCumSum takes floats whose sums are exact, and integers whose sums wrap around.
 func testCumSum[S, T Number](t *testing.T) {
-	lengths := tileLengths(t)
+	lengths := tileLengths()
 	if deviceOf(ocltest.Default(t)).scheme().lookback { // more tiles than a node of its tree has branches
 		lengths = append(lengths, ocltest.Scale(1<<20+77, 2))
 	}

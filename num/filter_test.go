@@ -12,7 +12,7 @@ import (
 
 func testFilter(t *testing.T) {
 	rt := ocltest.Default(t)
-	for _, n := range tileLengths(t) {
+	for _, n := range tileLengths() {
 		x, dice := wildNumbers[float32](n), numbersBelow[int32](n, 1000)
 		for _, share := range []int32{0, 1, 500, 1000} {
 			var want []float32

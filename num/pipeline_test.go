@@ -23,7 +23,7 @@ func withScheme(t *testing.T, name string, traits trait.Set, test func(t *testin
 }
 
 // tileLengths returns lengths on either side of the tiles' sizes, and some of many tiles.
-func tileLengths(t *testing.T) []int {
+func tileLengths() []int {
 	if ocltest.Simulated() {
 		return []int{0, 1, 33, 4100}
 	}

@@ -39,7 +39,7 @@ func sortLengths(t *testing.T) []int {
 	if ocltest.Simulated() {
 		return []int{0, 1, 33, 600}
 	}
-	return tileLengths(t)
+	return tileLengths()
 }
 
 func testSort[T Number](t *testing.T) {

@@ -177,11 +177,11 @@ func Text(c *cl.Call, i int) []byte {
 // invoke calls the real driver, so that no fault can get in the way, and returns what the function does.
 func invoke(function string, args ...uintptr) (result uintptr) {
 	direct := cl.Device{Layer: func(c *cl.Call) cl.Status {
-		cl.Direct(c)
+		status := cl.Direct(c)
 		result = c.Result
-		return cl.Success
+		return status
 	}}
-	_ = direct.Invoke(function, args...) // that layer never fails
+	_ = direct.Invoke(function, args...) // the result is the status, or a handle that would be taken for one
 	return result
 }
 
