@@ -291,6 +291,7 @@ func TestMatMulRefuses(t *testing.T) {
 		"b is 3×3, and its data has 6 elements":           MatMulShaped(rt, dst, a, Matrix(six, 3, 3)),
 		"a is -2×-3":                                      MatMulShaped(rt, dst, Matrix(six, -2, -3), b),
 		"its data has 0 elements":                         MatMulShaped(rt, dst, Matrix(six[:0], 1<<32, 1<<32), b),
+		"the result is 1073741824×1073741824":             MatMulShaped(rt, &empty, Matrix(six[:0], 1<<30, 0), Matrix(six[:0], 0, 1<<30)),
 		"dst has 4 elements, and the result is 3×3":       MatMulShaped(rt, dst, b, a),
 		"dst is 1×4, and the result is 2×2":               MatMulShaped(rt, Matrix(dst, 1, 4), a, b),
 		"holds float32 and b holds int32":                 MatMulShaped(rt, dst, a, Matrix(make([]int32, 6), 3, 2)),
@@ -301,8 +302,7 @@ func TestMatMulRefuses(t *testing.T) {
 	}
 	single := ocltest.Must(oclrun.UploadAs(rt, make([]float64, 6), ocl.Float32))(t)
 	for phrase, err := range map[string]error{
-		"the result is 1073741824×1073741824":          MatMulShaped(rt, &empty, Matrix(six[:0], 1<<30, 0), Matrix(six[:0], 0, 1<<30)),
-		"b (<nil>)":                                    MatMul(rt, &empty, smallDense(2, 2), nil),
+		"b (<nil>)": MatMul(rt, &empty, smallDense(2, 2), nil),
 		"num.MatMul: dst (*mat.Dense): the pointer is": MatMul(rt, nil, smallDense(2, 2), smallDense(2, 2)),
 		"dst is 4×1, and the result is 2×2":            MatMulShaped(rt, mat.NewVecDense(4, nil), a, b),
 		"holds float64 and b holds int32":              MatMulShaped(rt, &empty, a, Matrix(make([]int32, 6), 3, 2)),
