@@ -3,6 +3,7 @@ package oclrun_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -103,4 +104,12 @@ func TestGuardRunsAKernelWithItsOwnStateOnce(t *testing.T) {
 	k, x := must(must(rt.Compile(source, oclrun.BuildOptions{Flags: flags}))(t).Kernel(""))(t), []int32{0}
 	check(t, errors.Join(oclrun.Run(k, 1, x), oclrun.Run(k, 1, x)))
 	wantEqual(t, x, []int32{2})
+}
+
+func TestGuardMarginsReadAsNaNInPieces(t *testing.T) {
+	const source = `kernel void k(global float *y, global const float *table) { y[get_global_id(0)] += table[get_global_id(0) == 4000]; }`
+	y, want := make([]float32, 4096), slices.Repeat([]float32{3}, 4096)
+	check(t, oclrun.Run(must(ocltest.Open(t, oclrun.Config{Guard: true}).Kernel(source, ""))(t), len(y), ocl.Split(y), []float32{3}))
+	want[4000] = float32(math.NaN())
+	ocltest.WantText(t, fmt.Sprint(y), fmt.Sprint(want))
 }

@@ -65,3 +65,11 @@ func TestDriverWithoutNullOrDoubleLiterals(t *testing.T) {
 		t.Errorf("the norm is %v, want 5e200", norm)
 	}
 }
+
+// The kernel that the engine builds for pieces has more parameters, so on this Mali it alone needs smaller groups.
+func TestOnlyTheKernelForPiecesNeedsSmallerGroups(t *testing.T) {
+	got, want := make([]uint32, ocltest.Scale(1<<18, 1<<15)), make([]uint32, ocltest.Scale(1<<18, 1<<15))
+	ocltest.Check(t, Uniform(ocltest.Default(t), want, 7))
+	ocltest.Check(t, Uniform(ocltest.OpenAs(t, oclrun.Config{MemoryLimit: int64(2 * len(got))}, standin.Mali), got, 7))
+	ocltest.WantEqual(t, got, want)
+}

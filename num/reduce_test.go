@@ -175,7 +175,7 @@ func TestNormNeitherOverflowsNorUnderflows(t *testing.T) {
 	for _, x := range ocltest.Widest([][]float64{
 		{}, {3, -4}, {3e300, 4e300}, {3e-300, 4e-300}, {5e-324}, {1e-154, 2e-154}, {1e146, 3e146}, {1e-300, 1, 1e300}, wholeNoise(999),
 	}, [][]float64{
-		{}, {3, -4}, {3e37, 4e37}, {3e-37, 4e-37}, {0x1p-149}, {1e-19, 2e-19}, {1e15, 3e15}, {1e-37, 1, 1e37}, wholeNoise(999),
+		{}, {3, -4}, {3e37, 4e37}, {3e-37, 4e-37}, {leastKept(t)}, {1e-19, 2e-19}, {1e15, 3e15}, {1e-37, 1, 1e37}, wholeNoise(999),
 	}) {
 		wantClose(t, "the norm", ocltest.Must(Norm(ocltest.Default(t), widest(x)))(t), floats.Norm(x, 2), ocltest.Widest(1e-14, 1e-6))
 	}

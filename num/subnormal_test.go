@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
 )
@@ -14,6 +15,16 @@ const leastFloat32 = math.SmallestNonzeroFloat32
 // subnormals returns n multiples of the least float32, from -20 to 20 times it.
 func subnormals(n int) []float32 {
 	return tabulate(n, func(i int) float32 { return float32(float64((i*7+3)%41-20) * leastFloat32) })
+}
+
+// leastKept returns the least float32 that the device's arithmetic does not take as zero.
+func leastKept(t *testing.T) float64 {
+	x := []float32{leastFloat32, 2}
+	ocltest.Check(t, oclrun.Run(`kernel void k(global float *x) { x[0] *= x[1]; }`, 1, x))
+	if x[0] == 0 {
+		return 0x1p-126
+	}
+	return leastFloat32
 }
 
 func TestFlushingDevice(t *testing.T) {

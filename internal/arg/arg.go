@@ -25,7 +25,7 @@ type Marker struct {
 	value     any
 	direction Direction
 	asBytes   bool
-	split bool
+	split     bool
 }
 
 // Mark wraps value.

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"reflect"
 	"slices"
@@ -211,9 +210,6 @@ func (op *Operation) Copy(dst, src operand.Array) error {
 	return op.runtime.device.mover.Copy(op.ctx, &op.loan, dst, src)
 }
 
-// ErrRestart is given to End by an operation that will be begun anew. Only the last attempt is counted.
-var ErrRestart = errors.New("the operation starts again")
-
 // End waits for the steps, and frees the operation. It returns their failure or, failing that, the caller's.
 func (op *Operation) End(failure error) error {
 	rt := op.runtime
@@ -224,7 +220,7 @@ func (op *Operation) End(failure error) error {
 	if op.admitted {
 		rt.scheduler.Leave(&op.ticket)
 	}
-	if op.ticket.Kind == schedule.Call && !errors.Is(failure, ErrRestart) {
+	if op.ticket.Kind == schedule.Call && LimitIn(failure) == 0 {
 		rt.count(failure)
 	}
 	for i := range op.operands {

@@ -147,6 +147,9 @@ func (c *Call) runPieces(p *progress) error {
 	if err != nil {
 		return err
 	}
+	if err := kernel.Fits(c.bound.Launch.GroupItems()); err != nil { // it may need more registers than the caller's own
+		return c.explain(err)
+	}
 	if err := mover.Convert(p.ctx, &c.data); err != nil {
 		return c.explain(err)
 	}

@@ -56,7 +56,7 @@ type mark [4]byte
 var nanMark = mark{0xFF, 0xFF, 0xFF, 0xFF}
 
 func (p *placement) mark() mark {
-	if p.tried {
+	if p.nan {
 		return nanMark
 	}
 	return mark{0x25 + byte(p.Index%191), 0x41, 0x93 + byte(p.Index%41), 0x3F}
@@ -103,7 +103,7 @@ func (w *Worker) Try(c *Call, launch func() error) error {
 		if p.margin == 0 {
 			return nil
 		}
-		p.tried = true
+		p.nan = true
 		if err := w.markMargins(p); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 
+	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/internal/pool"
 )
@@ -35,6 +36,7 @@ func (m *Mover) RouteKept(c *Call) (bytes int) {
 	for i := range c.moving {
 		if p := &c.moving[i]; p.path == pooled {
 			p.margin = m.marginFor(p.Arg, &c.bound.Launch)
+			p.nan = p.Direction != arg.In // it is const, so it needs no trial launch
 			bytes += p.blockSize()
 		}
 	}

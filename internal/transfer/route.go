@@ -56,7 +56,7 @@ type placement struct {
 	path    path
 	at      span         // where the data is
 	margin  int          // guarded bytes on each side
-	tried   bool         // the trial launch is over, and the margins are NaN
+	nan     bool         // the margins are NaN, as they are after the trial launch
 	form    *memory.Form // of a Buffer
 	mem     cl.Mem       // what the kernel is given
 	owned   bool         // mem is released by Free
