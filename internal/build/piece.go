@@ -78,5 +78,13 @@ func CompilePiecewise(context cl.Context, recipe Recipe, k *Kernel, how Piecewis
 	if err != nil {
 		return nil, &Error{Log: "the driver cannot build the kernel to run in pieces; pass its arguments without ocl.Split\n" + log, Err: err}
 	}
+	infos, err := handle.Describe(context.Device)
+	if err != nil {
+		handle.Release()
+		return nil, err
+	}
+	if i := slices.IndexFunc(infos, func(info cl.KernelInfo) bool { return info.Name == pieceKernel && !info.Missing }); i >= 0 {
+		piece.MaxGroupSize = infos[i].MaxGroupSize // on Mali it may be below k's
+	}
 	return &Program{Handle: handle, Kernels: []Kernel{piece}}, nil
 }
