@@ -15,6 +15,7 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
@@ -256,6 +257,7 @@ func TestParamsAreACopy(t *testing.T) {
 func TestKernelStillRunsIfTheProbeDoesNotBuild(t *testing.T) {
 	const source = `typedef float real; typedef struct { int a; } S;
 		kernel void k(global real *x, global int *y, S s) { *x += s.a; }`
+	ocltest.PoseAs(t, standin.Pose{Without: trait.SingleLiterals}) // with which a failed build is tried again
 	builds := 0
 	restore := ocltest.Faults.FailCalls(func(call string) cl.Status {
 		if call == "clBuildProgram" {

@@ -9,6 +9,7 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/num"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -26,6 +27,9 @@ func TestStatsCountCallsAndBytes(t *testing.T) {
 		sent, received := int64(10), int64(3)
 		if name != "sharing" {
 			sent, received = sent+n+100, received+n+50
+		}
+		if ocltest.Has(t, trait.RefusesNull) { // what the running sum sends in place of NULL
+			sent += 2
 		}
 		s := rt.Stats()
 		wantEqual(t, []int64{s.Calls, s.Failures, s.Running, s.Waiting, s.BytesSent, s.BytesReceived}, []int64{4, 1, 0, 0, 4 * sent, 4 * received})

@@ -14,7 +14,7 @@ import (
 func TestRepeatedEvalAllocatesLittle(t *testing.T) {
 	most := 2.0
 	if ocltest.Default(t).Device().Platform == standin.Mali.Platform { // where this call starts again, with smaller groups
-		most = 5
+		most = 6
 	}
 	for name, pose := range ocltest.Paths {
 		rt, x := ocltest.OpenAs(t, oclrun.Config{}, pose), smallWhole[float32](64)

@@ -68,8 +68,8 @@ func TestDriverWithoutNullOrDoubleLiterals(t *testing.T) {
 
 // The kernel that the engine builds for pieces has more parameters, so on this Mali it alone needs smaller groups.
 func TestOnlyTheKernelForPiecesNeedsSmallerGroups(t *testing.T) {
-	got, want := make([]uint32, ocltest.Scale(1<<18, 1<<15)), make([]uint32, ocltest.Scale(1<<18, 1<<15))
-	ocltest.Check(t, Uniform(ocltest.Default(t), want, 7))
-	ocltest.Check(t, Uniform(ocltest.OpenAs(t, oclrun.Config{MemoryLimit: int64(2 * len(got))}, standin.Mali), got, 7))
-	ocltest.WantEqual(t, got, want)
+	x := smallWhole[int32](ocltest.Scale(1<<18, 1<<15))
+	want := tabulate(len(x), func(i int) int32 { return x[i] + 1 })
+	ocltest.Check(t, Eval(ocltest.OpenAs(t, oclrun.Config{MemoryLimit: int64(2 * len(x))}, standin.Mali), x, "x + 1", Vars{"x": x}))
+	ocltest.WantEqual(t, x, want)
 }
