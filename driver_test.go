@@ -85,6 +85,16 @@ func TestTheKernelsGroupLimitCountsAndNotTheDevices(t *testing.T) {
 	}
 }
 
+// On this Mali, the kernel for pieces has more parameters than saxpy, and so gets smaller groups.
+func TestSplitWhereTheKernelForPiecesHasALowerLimit(t *testing.T) {
+	const n = 1 << 12
+	k := must(ocltest.OpenAs(t, oclrun.Config{Guard: true}, standin.Mali).Kernel(saxpy, ""))(t) // a guarded call has several pieces
+	y, x := make([]float32, n), ramp[float32](n)
+	wantError(t, oclrun.Run(k, ocl.Dim(n).Group(128), ocl.Split(y), ocl.Split(x), 1), "at most 64", "Group")
+	check(t, oclrun.Run(k, n, ocl.Split(y), ocl.Split(x), 1))
+	wantEqual(t, y, x)
+}
+
 func TestAStrideBeyondTheDevicesGroupsAsksForOne(t *testing.T) {
 	k := must(ocltest.OpenAs(t, oclrun.Config{}, standin.AMD).Kernel(strided, "twice"))(t)
 	wantError(t, oclrun.Run(k, 1000, make([]int32, 2000), 2000), "Group")

@@ -81,6 +81,9 @@ func limitsOf(k *build.Kernel, d *cl.Device) grid.Limits {
 	if d.Traits.Has(trait.UnderstatesKernelGroup) {
 		limits.MaxGroup = d.MaxGroupSize
 	}
+	if d.Traits.Has(trait.SmallKernelGroups) && !k.SeesGroups { // on Mali, the kernel for its pieces may have a lower limit
+		limits.SafeGroup = min(limits.SafeGroup, 64)
+	}
 	if d.Traits.Has(trait.SignedOffset) {
 		limits.MaxOffset = math.MaxInt32 - d.MaxGroupSize
 	}

@@ -53,6 +53,8 @@ const (
 	// SharesCacheLines: it shares host memory only if the address and the size are multiples of 64. For any other, it
 	// allocates a buffer and copies.
 	SharesCacheLines
+	// SmallKernelGroups: a kernel's group limit falls, down to 64, as it takes more registers.
+	SmallKernelGroups
 	// RefusesNull: it may not take NULL for a pointer.
 	RefusesNull
 	// SingleLiterals: its compiler reads every floating literal as a float, even on a device with doubles.
@@ -105,6 +107,7 @@ var table = []struct {
 	{func(d Device) bool { return d.pocl() && d.CPU && d.major() < 7 }, BreaksDeepRecursion},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.packaged() }, NeedsLd},
 	{func(d Device) bool { return d.Platform == "rusticl" }, CrashesOnRecursion | LogsOnlyFailures},
+	{func(d Device) bool { return d.Platform == "ARM Platform" }, SmallKernelGroups},
 	{func(d Device) bool { return d.Platform == "clvk" }, ReportsProgramLocal | RefusesNull | SingleLiterals},
 	{Device.oclgrind, NotThreadSafe | Simulated | BreaksDeepRecursion},
 }
