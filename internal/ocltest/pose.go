@@ -11,7 +11,7 @@ import (
 
 // Devices that move data in each of the three ways.
 var (
-	Sharing = standin.Pose{With: trait.SharedMemory, Without: trait.Discrete}
+	Sharing = standin.Pose{With: trait.SharedMemory, Without: trait.Discrete | trait.SharesCacheLines}
 	Copying = standin.Pose{Without: trait.SharedMemory | trait.Discrete}
 	Staging = standin.Pose{With: trait.Discrete | trait.OneThreadAtATime, Without: trait.SharedMemory}
 )
