@@ -33,7 +33,7 @@ test-staging: numpy
 test-poses: $(POSES:%=test-pose-%)
 
 $(POSES:%=test-pose-%): test-pose-%:
-	CGO_ENABLED=0 OCLTEST_POSE=$* scripts/with-driver pocl go test -count=1 -skip '$(SKIP)' . ./num
+	CGO_ENABLED=0 OCLTEST_POSE=$* scripts/with-driver pocl go test -count=1 . ./num
 
 test-install: driver
 	scripts/check-install

@@ -11,7 +11,7 @@ import (
 
 func TestDoctorPassesTheDevice(t *testing.T) {
 	if ocltest.Simulated() {
-		t.Skip("the checks take hours on a simulator")
+		t.Skip("the checks are too large for a simulator")
 	}
 	out := succeed(t, "doctor")
 	wantPhrases(t, out, "oclrun ", ocltest.Default(t).Device().String(), "\nfills               ok\n", "\nNo check has failed.\n")

@@ -51,7 +51,7 @@ func reportsLocalArrays(t *testing.T) bool {
 // Most defences belong to a trait. A second pose turns one off, or spoils it.
 func TestEachQuirkIsCaughtWithoutItsDefence(t *testing.T) {
 	if ocltest.Simulated() {
-		t.Skip("the checks take hours on a simulator")
+		t.Skip("the checks are too large for a simulator")
 	}
 	with := func(traits trait.Set) standin.Pose { return standin.Pose{With: traits} }
 	without := func(traits trait.Set) standin.Pose { return standin.Pose{Without: traits} }
