@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
@@ -143,4 +145,32 @@ func TestMaxCallsServesInOrder(t *testing.T) {
 	check(t, errors.Join(errs...))
 	wantEqual(t, digits, []uint32{((1*3+2)*3+3)*3 + 4})
 	wantError(t, second(oclrun.Open(oclrun.Config{MaxCalls: -1})), "MaxCalls is -1")
+}
+
+// Each staged call holds a ring of pinned memory until its kernel ends, and there are seven.
+func TestCallThatWaitsForPinnedMemoryIsDropped(t *testing.T) {
+	const rings = 7
+	k := must(ocltest.OpenAs(t, oclrun.Config{}, ocltest.Staging).Kernel(saxpy, ""))(t)
+	run := func(ctx context.Context) error {
+		return oclrun.RunContext(ctx, k, 1, new(float32), make([]float32, 17_000), 1)
+	}
+	var launched sync.WaitGroup
+	launched.Add(rings)
+	proceed := make(chan struct{})
+	defer ocltest.Faults.FailCalls(func(call string) cl.Status {
+		if call == "clEnqueueNDRangeKernel" {
+			launched.Done()
+			<-proceed
+		}
+		return cl.Success
+	})()
+	results := fill(rings, func(int) <-chan error { return inBackground(func() error { return run(t.Context()) }) })
+	launched.Wait()
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	wantIs(t, run(ctx), context.DeadlineExceeded)
+	close(proceed)
+	for _, result := range results {
+		check(t, <-result)
+	}
 }

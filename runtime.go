@@ -160,7 +160,7 @@ type Stats struct {
 
 	// A call is one of Run or its like, a job, or one of a function of package num.
 	Running  int64 // calls that are on the device
-	Waiting  int64 // calls that wait for a Buffer, for memory, or because of MaxCalls
+	Waiting  int64 // calls that wait for a Buffer, for memory, or because of MaxCalls; and new Buffers that wait for memory
 	Calls    int64 // calls that have ended
 	Failures int64 // those of them that have ended with an error: refused, dropped or failed
 

@@ -127,3 +127,25 @@ func BenchmarkOneBuffer(b *testing.B) {
 		})
 	}
 }
+
+// A call without Buffers leaves without the scheduler's lock, and its ticket may at once serve a job.
+func TestCallsAndJobsTakeTurnsAtOneSlot(t *testing.T) {
+	k, rounds := must(ocltest.Open(t, oclrun.Config{MaxCalls: 1}).Kernel(saxpy, ""))(t), ocltest.Scale(200, 5)
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Go(func() {
+			y, one := []float32{0}, []float32{1}
+			for range rounds {
+				ran := oclrun.Run(k, 1, y, one, 1)
+				job, err := oclrun.Start(k, 1, y, one, 1)
+				if err := errors.Join(ran, err, job.Wait(t.Context())); err != nil {
+					t.Error(err)
+				}
+			}
+			if y[0] != float32(2*rounds) {
+				t.Errorf("%v kernels have run, and not %d", y[0], 2*rounds)
+			}
+		})
+	}
+	wg.Wait()
+}

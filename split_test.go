@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -161,7 +162,8 @@ func TestSplitBuffers(t *testing.T) {
 
 func TestSplitRefusals(t *testing.T) {
 	k, y, x := kernel(t, saxpy, ""), ramp[float32](100), ramp[float32](100)
-	wantArgError(t, oclrun.Run(k, ocl.Dim(100).Group(10), ocl.Split(y), ocl.Split(x[:99]), 1), "x", "99 elements do not divide evenly among the 100 work-items")
+	wantArgError(t, oclrun.Run(k, 100, ocl.Split(y), ocl.Split(x[:99]), 1), "x", "99 elements do not divide evenly among the 100 work-items")
+	wantArgError(t, oclrun.Run(k, ocl.Dim(96).Group(4), ocl.Split(y[:96]), ocl.Split(ramp[float32](120)), 1), "x", "do not divide") // but for chance
 	wantArgError(t, oclrun.Run(k, 100, y, ocl.Split(x), 1), "y", "each that is read back must be")
 	wantArgError(t, oclrun.Run(k, 100, ocl.Split(y), x, ocl.Split(1)), "a", "only for a global or constant pointer")
 	wantEqual(t, y, x)
@@ -219,4 +221,76 @@ func TestGuardChecksTheShares(t *testing.T) {
 	wantEqual(t, y, make([]int32, n))
 	check(t, oclrun.Run(k, n, ocl.Split(y), 5000, 5000))
 	wantEqual(t, []int{slices.Index(y, 1)}, []int{5000})
+}
+
+func TestSplitThatCannotBeCutRunsWhole(t *testing.T) {
+	const source = `kernel void k(global int *y) { y[get_global_id(1) * 100 + get_global_id(0)] = 1; }`
+	// The rows are those of the padded range, and the length divides among those that were asked for too.
+	size, y := ocl.Dim(100, 50).Group(4, 8).Pad(), make([]int32, 100*56)
+	check(t, oclrun.Run(must(ocltest.Open(t, oclrun.Config{Guard: true}).Kernel(source, ""))(t), size, ocl.Split(y)))
+	wantEqual(t, y, slices.Repeat([]int32{1}, len(y)))
+	k := must(ocltest.OpenAs(t, oclrun.Config{MemoryLimit: splitLimit}, ocltest.Copying).Kernel(source, ""))(t)
+	wantError(t, oclrun.Run(k, size, ocl.Split(y)), "cannot go in pieces", "the length of y", "in place of Pad")
+	check(t, oclrun.Run(k, ocl.Dim(100, 56).Group(4, 8), ocl.Split(y)))
+}
+
+// The source takes what its driver offers. With neither feature, it has a function of the name that a later OpenCL C has.
+func TestSplitKeepsWhatBelongsToTheProgram(t *testing.T) {
+	rt, options := ocltest.Default(t), oclrun.BuildOptions{}
+	sources := []string{`
+		#if __OPENCL_C_VERSION__ < 200
+		size_t get_global_linear_id(void) { return get_global_id(0); }
+		#endif
+		kernel void set(int n) {}
+		kernel void use(global int *y) { y[get_global_linear_id()] = 4; }`}
+	if slices.Contains(rt.Device().Extensions, "cl_intel_required_subgroup_size") && !strings.HasPrefix(rt.Device().Platform, "Portable") {
+		options.Flags = []string{"-cl-std=CL2.0"}
+		sources = append(sources, `global int value = 1;
+			kernel void set(int n) { value = n; }
+			kernel void use(global int *y) { y[get_global_id(0)] = value; }`, `kernel void set(int n) {}
+			__attribute__((intel_reqd_sub_group_size(4))) kernel void use(global int *y) { y[get_global_id(0)] = sub_group_reduce_add(1); }`)
+	}
+	for _, source := range sources {
+		p, y := must(rt.Compile(source, options))(t), make([]int32, 1<<12)
+		check(t, oclrun.Run(must(p.Kernel("set"))(t), 1, 4))
+		check(t, oclrun.RunContext(t.Context(), must(p.Kernel("use"))(t), ocl.Dim(len(y)).Group(16), ocl.Split(y)))
+		wantEqual(t, y, slices.Repeat([]int32{4}, len(y)))
+	}
+}
+
+func TestSplitCallAndAConversionOfItsBufferBothEnd(t *testing.T) {
+	const n, source = 1 << 12, `typedef struct { T x; } P; kernel void k(global int *y, global const P *p) { y[get_global_id(0)] = p[get_global_id(0)].x; }`
+	type item struct{ X int64 }
+	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: 13 * n})
+	wide, narrow := must(rt.Kernel("#define T long\n"+source, ""))(t), must(rt.Kernel("#define T int\n"+source, ""))(t)
+	b, y, first := upload(t, rt, fill(n, func(i int) item { return item{int64(i + 1)} })), make([]int32, n), []int32{0}
+	held, release := holdLaunch(t)
+	split := inBackground(func() error { return oclrun.Run(wide, n, ocl.Split(y), ocl.Split(b)) })
+	<-held
+	converted := inBackground(func() error { return oclrun.Run(narrow, 1, first, b) })
+	awaitWaiting(rt, 1)
+	release()
+	check(t, errors.Join(<-split, <-converted))
+	wantEqual(t, []int32{first[0], y[n-1]}, []int32{1, n})
+}
+
+func TestPiecesFitTheMemoryThatIsLeftAfterTheirWait(t *testing.T) {
+	const limit = 64 << 10
+	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: limit}, ocltest.Copying)
+	k, y := must(rt.Kernel(saxpy, ""))(t), make([]float32, limit/8)
+	held, release := holdLaunch(t)
+	running := inBackground(func() error { return oclrun.Run(k, 1, make([]float32, limit/8), []float32{0}, 1) })
+	<-held
+	var b *oclrun.Buffer[byte]
+	made := inBackground(func() (err error) {
+		b, err = oclrun.NewBuffer[byte](rt, limit*8/10)
+		return err
+	})
+	awaitWaiting(rt, 1)
+	wantEqual(t, []int64{rt.Stats().Running}, []int64{1})
+	split := inBackground(func() error { return oclrun.Run(k, len(y), ocl.Split(y), ocl.Split(ramp[float32](len(y))), 1) })
+	awaitWaiting(rt, 2)
+	release()
+	check(t, errors.Join(<-running, <-made, <-split, b.Close()))
+	wantEqual(t, y, ramp[float32](len(y)))
 }

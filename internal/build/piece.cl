@@ -12,9 +12,6 @@ OCLRUN_FUNCTION oclrun_global_offset(uint d) { return OCLRUN_OFFSET(d) + (d == O
 OCLRUN_FUNCTION oclrun_global_size(uint d) { return oclrun_num_groups(d) * get_local_size(d); }
 OCLRUN_FUNCTION oclrun_place(uint d) { return oclrun_group_id(d) * get_local_size(d) + get_local_id(d); }
 OCLRUN_FUNCTION oclrun_global_id(uint d) { return oclrun_global_offset(d) + oclrun_place(d); }
-OCLRUN_FUNCTION oclrun_global_linear_id(void) {
-	return (oclrun_place(2) * oclrun_global_size(1) + oclrun_place(1)) * oclrun_global_size(0) + oclrun_place(0);
-}
 __attribute__((always_inline)) uint oclrun_work_dim(void) { return OCLRUN_LAST + 1; }
 
 #undef get_group_id
@@ -22,12 +19,18 @@ __attribute__((always_inline)) uint oclrun_work_dim(void) { return OCLRUN_LAST +
 #undef get_global_offset
 #undef get_global_size
 #undef get_global_id
-#undef get_global_linear_id
 #undef get_work_dim
 #define get_group_id oclrun_group_id
 #define get_num_groups oclrun_num_groups
 #define get_global_offset oclrun_global_offset
 #define get_global_size oclrun_global_size
 #define get_global_id oclrun_global_id
-#define get_global_linear_id oclrun_global_linear_id
 #define get_work_dim oclrun_work_dim
+
+#if __OPENCL_C_VERSION__ >= 200 // before that, a source may define its own
+OCLRUN_FUNCTION oclrun_global_linear_id(void) {
+	return (oclrun_place(2) * oclrun_global_size(1) + oclrun_place(1)) * oclrun_global_size(0) + oclrun_place(0);
+}
+#undef get_global_linear_id
+#define get_global_linear_id oclrun_global_linear_id
+#endif

@@ -23,17 +23,18 @@ type Kernel struct {
 	// Placeholder says that the kernel has no parameters, and has been given one: see csrc.Unit.AddPlaceholders.
 	Placeholder bool
 
-	MaxGroupSize  int
-	RequiredGroup [3]int    // zeros if there is none
-	LocalBase     int       // bytes of local memory that are taken before any argument's
-	OwnLocal      bool      // it declares local memory of its own
-	NeedsGroup    bool      // that memory makes it right only for certain groups
-	Groups        grid.Hint // what its source says of its groups
-	SeesGroups    bool      // it may depend on how its range is divided
-	PerGroup      bool      // it uses a group's id by itself, as for an output of each group
-	Prints        bool      // it may call printf
-	Loops         bool      // a work-item's time may depend on the arguments
-	Align         int       // of the widest type that it might cast a pointer to
+	MaxGroupSize   int
+	RequiredGroup  [3]int    // zeros if there is none
+	LocalBase      int       // bytes of local memory that are taken before any argument's
+	OwnLocal       bool      // it declares local memory of its own
+	NeedsGroup     bool      // that memory makes it right only for certain groups
+	Groups         grid.Hint // what its source says of its groups
+	SeesGroups     bool      // it may depend on how its range is divided
+	PerGroup       bool      // it uses a group's id by itself, as for an output of each group
+	FixesSubGroups bool      // it may require a size of sub-group
+	Prints         bool      // it may call printf
+	Loops          bool      // a work-item's time may depend on the arguments
+	Align          int       // of the widest type that it might cast a pointer to
 }
 
 // A Param is a parameter, with what the source shows of its use.
@@ -57,7 +58,7 @@ func (b *builder) signatures(infos []cl.KernelInfo) ([]Kernel, error) {
 		k := Kernel{
 			Name: b.asWritten(info.Name), Symbol: info.Name,
 			MaxGroupSize: info.MaxGroupSize, RequiredGroup: info.RequiredGroup,
-			SeesGroups: seesGroups, Prints: prints, Loops: loops, Align: align,
+			SeesGroups: seesGroups, Prints: prints, FixesSubGroups: b.unit.Has("intel_reqd_sub_group_size"), Loops: loops, Align: align,
 		}
 		for j, arg := range info.Args {
 			if k.Placeholder = arg.Name == csrc.Placeholder; k.Placeholder {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -148,6 +149,9 @@ func (c *Call) setFailure(err error) { c.err = c.explain(err) }
 func (c *Call) explain(err error) error {
 	if errors.Is(err, c.ctx.Err()) {
 		return err
+	}
+	if c.bound.IsSplit() && errors.Is(err, pool.ErrOutOfMemory) && c.whyWhole() != "" {
+		err = fmt.Errorf("%w (this call cannot go in pieces: %s)", err, c.whyWhole())
 	}
 	return c.kernel.explain(c.bound.Args, err)
 }

@@ -89,7 +89,7 @@ func (b batch) run(w *transfer.Worker, dependent bool) {
 		returned += b.call(i).data.Returned()
 	}
 	w.OpenBundle(returned)
-	b.each(func(c *Call) error { return w.Send(&c.data) })
+	b.each(func(c *Call) error { return w.Send(c.ctx, &c.data) })
 	b.failAll(w.FlushBundle())
 	clock.sent()
 

@@ -164,10 +164,11 @@ type Stats struct {
 func (rt *Runtime) Stats() Stats {
 	pool := rt.device.memory.Pool.Stats()
 	running, waiting := rt.scheduler.Load()
-	forMemory := min(pool.Waiting, running) // such calls have been admitted, and have not reached the device
+	// A call that waits for memory has been admitted, and has not reached the device.
+	running -= min(max(pool.Waiting-int(rt.device.memory.Making.Load()), 0), running)
 	s := Stats{
 		LiveBytes: int64(pool.Live) + rt.device.memory.Images.Load(), PooledBytes: int64(pool.Idle), Allocations: int64(pool.Allocations),
-		Running: int64(running - forMemory), Waiting: int64(waiting + forMemory),
+		Running: int64(running), Waiting: int64(waiting + pool.Waiting),
 		Builds: rt.builds.Load(), Failures: rt.failures.Load(), Calls: rt.calls.Load(),
 	}
 	s.PinnedBytes, s.BytesSent, s.BytesReceived = rt.device.mover.Stats()

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -39,7 +38,7 @@ func newProgress(ctx context.Context, groups, step int) *progress {
 
 // fail stops all devices. It notes the failure of one, unless that only follows from an earlier stop.
 func (p *progress) fail(rt *Runtime, err error) {
-	if err == nil || errors.Is(err, p.ctx.Err()) {
+	if err == nil || err == p.ctx.Err() { //nolint:errorlint // one that wraps it has more to tell
 		return
 	}
 	if p.several {
@@ -122,10 +121,18 @@ func (c *Call) pieceSizes(free int, paced bool) pieceSizes {
 // divide prepares to run the call in pieces, unless it has no Split argument or one piece would do.
 func (c *Call) divide() {
 	if groups := c.bound.Groups(); groups > 1 && c.division == nil && c.phases == nil && c.bound.Step() < groups {
-		if s := c.pieceSizes(c.runtime.device.memory.Pool.Lendable(), c.ctx.Done() != nil); min(s.least, s.most) < groups {
+		if s := c.pieceSizes(c.runtime.device.memory.Pool.Lendable(), c.ctx.Done() != nil); min(s.least, s.most) < groups && c.whyWhole() == "" {
 			c.division = c.bound.Divide(c.request)
 		}
 	}
+}
+
+// whyWhole returns the reason why a call with Split arguments cannot run in pieces, or "".
+func (c *Call) whyWhole() string {
+	if c.kernel.program.handle.HasGlobals() { // pieces run from a second program, which would have its own
+		return "its source has program-scope variables"
+	}
+	return c.bound.WhyWhole()
 }
 
 // runDivided executes an admitted call that has a division.
@@ -160,14 +167,16 @@ func (c *Call) runPieces(p *progress) error {
 	var common transfer.Call
 	c.division.Common(&bound)
 	common.HoldPart(&bound, &c.data, nil)
-	need := mover.RouteKept(&common)
-	sizes := c.pieceSizes(pool.Lendable()-need, p.parent.Done() != nil || p.several)
+	kept, paced := mover.RouteKept(&common), p.parent.Done() != nil || p.several
+	free := pool.Lendable()
+	sizes := c.pieceSizes(free-kept, paced)
 	if c.op == nil { // an operation has reserved its own
-		need += sizes.inFlight * min(max(sizes.most, c.bound.Step()), c.bound.Groups()) * c.bound.GroupBytes()
+		need := kept + sizes.inFlight*min(max(sizes.most, c.bound.Step()), c.bound.Groups())*c.bound.GroupBytes()
 		if err := rt.reserve(p.ctx, &c.loan, need); err != nil {
 			return err
 		}
 		defer pool.Settle(&c.loan)
+		sizes = c.pieceSizes(min(free, pool.Lendable())-kept, paced) // Buffers may have been made during the wait
 	}
 	var failure error
 	err = mover.Keep(p.ctx, &common, c.memory(), func() {

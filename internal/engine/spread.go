@@ -19,6 +19,12 @@ func Spread(ctx context.Context, kernels []*Kernel, request grid.Request, args [
 		}
 		return err
 	}
+	if slices.ContainsFunc(calls, func(c *Call) bool { return c.whyWhole() != "" }) {
+		for _, c := range calls[1:] {
+			_ = c.End(nil)
+		}
+		return calls[0].Run()
+	}
 	step := 1
 	for _, c := range calls {
 		step = max(step, c.bound.Step())

@@ -1,7 +1,10 @@
 // Package freelist keeps objects that are costly to make, such as queues, for reuse.
 package freelist
 
-import "sync"
+import (
+	"context"
+	"sync"
+)
 
 // A List lends up to a limit of objects that it makes on demand, the most recently used first.
 type List[T any] struct {
@@ -20,10 +23,16 @@ func New[T any](limit int, create func() (T, error)) *List[T] {
 }
 
 // Get returns an object, and waits if all are in use.
-func (l *List[T]) Get() (T, error) {
+func (l *List[T]) Get() (T, error) { return l.GetContext(context.Background()) }
+
+// GetContext is Get with a wait that ends if ctx does.
+func (l *List[T]) GetContext(ctx context.Context) (none T, err error) {
 	l.mu.Lock()
-	for len(l.idle) == 0 && l.unmade == 0 {
-		l.returned.Wait()
+	if len(l.idle) == 0 && l.unmade == 0 {
+		if err := l.await(ctx); err != nil {
+			l.mu.Unlock()
+			return none, err
+		}
 	}
 	if last := len(l.idle) - 1; last >= 0 {
 		defer l.mu.Unlock()
@@ -41,6 +50,22 @@ func (l *List[T]) Get() (T, error) {
 		l.returned.Signal()
 	}
 	return object, err
+}
+
+// await waits, with the lock, until there is an object to be had.
+func (l *List[T]) await(ctx context.Context) error {
+	defer context.AfterFunc(ctx, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.returned.Broadcast()
+	})()
+	for len(l.idle) == 0 && l.unmade == 0 {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		l.returned.Wait()
+	}
+	return nil
 }
 
 // Put gives an object back.

@@ -45,6 +45,9 @@ func (p *Program) Enter() error {
 	return nil
 }
 
+// HasGlobals reports whether the program has variables that last from one launch to the next.
+func (p *Program) HasGlobals() bool { return p.handle.HasGlobals() }
+
 // Leave ends an Enter.
 func (p *Program) Leave() { p.gate.Leave() }
 

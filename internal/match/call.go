@@ -18,7 +18,8 @@ type Call struct {
 	Args   []Arg
 	Launch grid.Launch
 
-	split, indivisible bool // an argument is Split; the call must be one piece all the same
+	split     bool // an argument is Split
+	ambiguous int  // if not 0, one more than the index of an argument that could be divided in two ways
 
 	signature *Signature
 	given     int        // arguments, surplus ones too
@@ -117,7 +118,7 @@ type Sampler struct {
 func (c *Call) Reset(s *Signature) {
 	clear(c.Args)
 	c.Args, c.signature, c.given, c.err, c.values = c.Args[:0], s, 0, nil, c.values[:0]
-	c.split, c.indivisible = false, false
+	c.split, c.ambiguous = false, 0
 }
 
 // next returns the next argument, blank, with its parameter. It returns nil if there is none, or one has been refused.

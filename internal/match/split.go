@@ -37,6 +37,8 @@ const maxPayload = 1 << 30
 func (c *Call) divide(request grid.Request) error {
 	last := request.Size.Dims - 1
 	items, group, groups := request.Size.N[last], c.Launch.Group[last], c.Groups()
+	k := c.signature.kernel
+	knownGroups := request.Group.Dims != 0 || k.RequiredGroup != [3]int{} || k.Groups.Certain || c.signature.usesLocal
 	for i := range c.Args {
 		a := &c.Args[i]
 		if a.Receive && !a.split {
@@ -47,29 +49,43 @@ func (c *Call) divide(request grid.Request) error {
 			continue
 		}
 		divides := func(n int) bool { return a.Size%n == 0 && a.Size/n%a.Elem == 0 && a.Size/n%a.Plan.DevSize == 0 }
-		switch byGroups := c.Launch.Rest == 0 && divides(groups); {
+		// A length may divide among the groups by chance. It must be groups that the caller knows of, and either the kernel
+		// can tell them apart, or the shares are less than an element for each work-item, or they are those of the padded range.
+		padded := groups*group != items && divides(groups*group)
+		switch byGroups := knownGroups && divides(groups) && (k.SeesGroups || a.Size < items*a.Elem || padded); {
 		case divides(items):
 			a.groupBytes = a.Size / items * group
 			// If the last group is padded, the two ways to divide differ, and either may be meant.
-			if byGroups && items%group != 0 && a.Size > items*a.Elem && c.signature.kernel.PerGroup {
-				c.indivisible = true
+			if byGroups && groups*group != items && (padded || k.PerGroup && a.Size > items*a.Elem) {
+				c.ambiguous = i + 1
 			}
 		case byGroups:
 			a.groupBytes = a.Size / groups
 		default:
-			return arg.Errorf(i, "its %d elements do not divide evenly among the %d work-items, or the %d groups, of the range's last "+
-				"dimension; give it a length that does, or pass it without ocl.Split", a.Size/a.Elem, items, groups)
+			return arg.Errorf(i, "its %d elements do not divide evenly among the %d work-items of the range's last dimension, nor among "+
+				"groups that the call sets; give it a length that does, or pass it without ocl.Split", a.Size/a.Elem, items)
 		}
 	}
 	return nil
 }
 
+// WhyWhole returns the reason why a call with Split arguments cannot run in pieces, or "".
+func (c *Call) WhyWhole() string {
+	switch k := c.signature.kernel; {
+	case c.ambiguous > 0:
+		return "the length of " + k.Params[c.ambiguous-1].Name + " divides among both the work-items and the padded groups, and " +
+			"either may be meant; round the range up yourself, in place of Pad"
+	case c.Groups() > maxPayload:
+		return "its range has too many groups; make them larger"
+	case k.FixesSubGroups:
+		return "its source requires a size of sub-group"
+	}
+	return ""
+}
+
 // Step returns the number of groups at whose multiples the call may be cut. Each share then begins on the alignment that
 // the kernel may assume, and each of a Buffer on the device's.
 func (c *Call) Step() int {
-	if c.indivisible || c.Groups() > maxPayload {
-		return c.Groups()
-	}
 	step := 1
 	for i := range c.Args {
 		if a := &c.Args[i]; a.groupBytes > 0 {

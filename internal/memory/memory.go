@@ -22,6 +22,7 @@ type Allocator struct {
 	Pool    *pool.Pool
 	Limit   int          // bytes that the pool's blocks may take
 	Images  atomic.Int64 // bytes in the images of calls under way, which the pool does not hold
+	Making  atomic.Int32 // new Buffers that are getting their memory
 
 	open    *gate.Gate // of the runtime
 	queueMu sync.Mutex

@@ -92,7 +92,9 @@ func (a *Allocator) NewBuffer(elem reflect.Type, n int, plan *pack.Plan) (operan
 	if a.Pool.Stats().Live > above {
 		a.collect()
 	}
+	a.Making.Add(1)
 	block, err := a.take(context.Background(), plan.Size(n, elem))
+	a.Making.Add(-1)
 	if err != nil {
 		return operand.Array{}, err
 	}
@@ -162,26 +164,43 @@ func (s *Storage) HasCopies() bool { return s.copies.Load() != nil }
 // FormFor returns the form that plan describes. If there is none, it makes a copy, which convert fills from the current form.
 func (s *Storage) FormFor(ctx context.Context, plan *pack.Plan, convert func(to, from *Form) error) (*Form, error) {
 	s.converting.Lock()
-	defer s.converting.Unlock()
-	current, copies := s.Current(), s.others()
-	if current.Plan.Layout == plan.Layout {
-		return current, nil
+	form := s.find(plan)
+	if s.converting.Unlock(); form != nil {
+		return form, nil
 	}
-	if i := slices.IndexFunc(copies, func(f *Form) bool { return f.Plan.Layout == plan.Layout }); i >= 0 {
-		return copies[i], nil
-	}
+	// The lock is not held during this wait, since the call that has the memory may need it.
 	block, err := s.owner.take(ctx, plan.Size(s.len, s.elem))
-	if err != nil {
-		return nil, err
+	s.converting.Lock()
+	defer s.converting.Unlock()
+	form = &Form{Plan: plan, block: block}
+	found := s.find(plan) // another reader may have made one meanwhile
+	if err == nil && found == nil {
+		if err = convert(form, s.Current()); err == nil {
+			copies := append(slices.Clip(s.others()), form)
+			s.copies.Store(&copies)
+			return form, nil
+		}
 	}
-	form := &Form{Plan: plan, block: block}
-	if err := convert(form, current); err != nil {
+	if block.Mem.Exists() {
 		form.release(s.owner)
-		return nil, err
 	}
-	copies = append(slices.Clip(copies), form)
-	s.copies.Store(&copies)
-	return form, nil
+	if found != nil {
+		return found, nil
+	}
+	return nil, err
+}
+
+// find returns the form that plan describes, or nil.
+func (s *Storage) find(plan *pack.Plan) *Form {
+	if current := s.Current(); current.Plan.Layout == plan.Layout {
+		return current
+	}
+	for _, form := range s.others() {
+		if form.Plan.Layout == plan.Layout {
+			return form
+		}
+	}
+	return nil
 }
 
 // Keep makes one of the forms the current one, and frees the others. The caller has the Storage to itself.

@@ -162,8 +162,9 @@ func (s *Scheduler) dispatch(next **Ticket) {
 	for len(s.ready) > 0 && s.takeSlot(s.ready[0]) {
 		t := s.ready[0]
 		s.unready(t)
+		isJob := t.job != nil // a caller that is woken may reuse its ticket at once
 		switch s.start(t); {
-		case t.job == nil:
+		case !isJob:
 		case next != nil && *next == nil:
 			*next = t
 		default:

@@ -90,7 +90,9 @@ func (m *Mover) formFor(ctx context.Context, a *match.Arg) (*memory.Form, error)
 }
 
 // Send gives the device each argument's contents, and sets the call's Refs. Bundled ones go with FlushBundle.
-func (w *Worker) Send(c *Call) error {
+func (w *Worker) Send(ctx context.Context, c *Call) error {
+	w.ctx = ctx
+	defer func() { w.ctx = context.Background() }()
 	err := c.each(func(p *placement) error {
 		err := w.send(p, c.held[p.Index].pinned != nil)
 		c.Refs[p.Index] = cmp.Or(p.mem.Ref, p.sampler.Ref)

@@ -55,7 +55,7 @@ func (m *Mover) Keep(ctx context.Context, c *Call, loan *pool.Loan, use func()) 
 	}
 	err := m.Allocate(ctx, c, loan)
 	if err == nil {
-		err = m.with(func(w *Worker) error { return w.Send(c) })
+		err = m.with(func(w *Worker) error { return w.Send(ctx, c) })
 	}
 	if err != nil {
 		return err

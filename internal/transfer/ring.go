@@ -44,7 +44,7 @@ func chunkFor(size, grain int) int { return min(max(size/4, minChunk), sectorSiz
 func (w *Worker) takeRing() (_ *ring, err error) {
 	if w.ring == nil {
 		var r *ring
-		if r, err = w.mover.rings.Get(); err == nil {
+		if r, err = w.mover.rings.GetContext(w.ctx); err == nil {
 			w.ring = r
 		}
 	}

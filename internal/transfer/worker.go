@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 
@@ -16,6 +17,7 @@ import (
 type Worker struct {
 	Queue *cl.Queue // the one in use: plain or timed
 
+	ctx          context.Context // ends a wait for a ring, which other calls hold until their kernels end
 	mover        *Mover
 	plain, timed *cl.Queue // timed is made at first need
 	failure      error     // of a wait since the last Settle
@@ -31,7 +33,7 @@ type Worker struct {
 
 func (m *Mover) newWorker() (*Worker, error) {
 	queue, err := m.memory.Context.NewQueue(false)
-	return &Worker{mover: m, plain: queue, sweep: sweep{team: &m.team}}, err
+	return &Worker{ctx: context.Background(), mover: m, plain: queue, sweep: sweep{team: &m.team}}, err
 }
 
 func (w *Worker) release() {
