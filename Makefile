@@ -9,8 +9,11 @@ DRIVERS := pocl pocl7 intel oclgrind
 SYSTEMS := linux/arm64 darwin/arm64 windows/amd64
 FUZZTIME ?= 30s
 POSES ?= amd apple intel mali clvk
+# Beam is large, so it is compiled unoptimised and without debugging data. The standard library is shared with the other targets.
+IN_BEAM = cd examples/beam && export CGO_ENABLED=0 GOGC=400 \
+	GOFLAGS="$$(go env GOFLAGS) -trimpath '-gcflags=all=-l -N -dwarf=false' -gcflags=std="
 
-.PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install soak fuzz bench lint api cross dist driver numpy
+.PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install test-beam soak fuzz bench lint lint-beam api cross dist driver numpy
 
 demo: driver
 	go run ./examples/density
@@ -38,6 +41,10 @@ $(POSES:%=test-pose-%): test-pose-%:
 test-install: driver
 	scripts/check-install
 
+# The example is a module of its own, which ./... leaves out.
+test-beam: driver
+	$(IN_BEAM) && go mod tidy -diff && go vet . && go test -vet=off . && ./test-prism
+
 soak: driver
 	go test -count=1 -timeout 1h -v -run 'TestSoakCalls|TestDroppedBuffers' . -soak.calls 1000000 -soak.bytes 16000000
 	scripts/with-driver oclgrind go test -count=1 -timeout 1h -v -run TestSoakCache . -soak.sources 10000
@@ -56,6 +63,9 @@ lint:
 	go mod tidy -diff
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
+
+lint-beam:
+	$(IN_BEAM) && $(GOLANGCI_LINT) run .
 
 api:
 	scripts/check-api
