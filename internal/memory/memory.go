@@ -60,7 +60,11 @@ func New(context cl.Context, limit int, open *gate.Gate) (*Allocator, error) {
 func (a *Allocator) onQueue(work func(*cl.Queue) error) error {
 	a.queueMu.Lock()
 	defer a.queueMu.Unlock()
-	return errors.Join(work(a.queue), a.queue.Finish())
+	err, waited := work(a.queue), a.queue.Finish()
+	if waited != nil { // the buffer must not be released, or lent, with a command pending
+		_ = a.queue.Finish()
+	}
+	return errors.Join(err, waited)
 }
 
 var oneByte = make([]byte, 1)
