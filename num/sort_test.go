@@ -35,7 +35,7 @@ func checkSort[T Number](t *testing.T, x []T) {
 }
 
 // sortLengths is tileLengths for a sort, whose many passes take a simulator long.
-func sortLengths(t *testing.T) []int {
+func sortLengths() []int {
 	if ocltest.Simulated() {
 		return []int{0, 1, 33, 600}
 	}
@@ -43,7 +43,7 @@ func sortLengths(t *testing.T) []int {
 }
 
 func testSort[T Number](t *testing.T) {
-	for _, n := range sortLengths(t) {
+	for _, n := range sortLengths() {
 		checkSort(t, wildNumbers[T](n))
 	}
 }
@@ -152,7 +152,7 @@ func TestSortScratch(t *testing.T) {
 }
 
 func testArgSort[I, T Number](t *testing.T) {
-	for _, n := range sortLengths(t) {
+	for _, n := range sortLengths() {
 		x, got := wildNumbers[T](n), make([]I, n)
 		ocltest.Check(t, ArgSort(ocltest.Default(t), got, x))
 		ocltest.WantEqual(t, got, stableOrder[I](x))
