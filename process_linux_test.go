@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -189,6 +190,19 @@ func TestNoDriverSaysHowToInstallOne(t *testing.T) {
 	if ocltest.Default(t).Device().Platform == "Portable Computing Language" && len(must(ocl.Devices())(t)) == 1 {
 		wantError(t, inFreshProcess(t, "launch", nil, "POCL_CACHE_DIR=/dev/null/cache"), "is installed", "POCL_CACHE_DIR")
 	}
+	if os.Getenv("RUSTICL_ENABLE") != "" && len(must(ocl.Devices())(t)) == 1 {
+		wantError(t, inFreshProcess(t, "launch", nil, "RUSTICL_ENABLE="), `"rusticl" is installed`, "$RUSTICL_ENABLE")
+	}
+}
+
+func TestTheLibraryCanBeNamed(t *testing.T) {
+	loaded := regexp.MustCompile(`/.*libOpenCL\.so.*`).Find(must(os.ReadFile("/proc/self/maps"))(t))
+	moved := filepath.Join(t.TempDir(), "another name.so")
+	named := "OCLRUN_LIBRARY=" + moved
+	wantError(t, inFreshProcess(t, "launch", nil, named), ocl.ErrNoDevice.Error(), "$OCLRUN_LIBRARY is "+moved)
+	check(t, os.Symlink(string(loaded), moved))
+	wantError(t, inFreshProcess(t, "launch", nil, named), "result: <nil>")
+	wantError(t, inFreshProcess(t, "launch", nil, "OCLRUN_LIBRARY=libm.so.6"), "is not OpenCL", "$OCLRUN_LIBRARY is libm.so.6")
 }
 
 func TestPrintfReachesAPipeBeforeTheCallReturns(t *testing.T) {

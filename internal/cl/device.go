@@ -112,8 +112,8 @@ func Platforms() ([]*Platform, error) {
 	for _, handle := range handles {
 		p, err := describePlatform(handle)
 		if err == nil && len(p.Devices) == 0 {
-			err = fmt.Errorf("the driver %q is installed, but finds no device (a GPU's needs its card, and PoCL a cache folder "+
-				"that it can write: $POCL_CACHE_DIR or ~/.cache/pocl)", p.Name)
+			err = fmt.Errorf("the driver %q is installed, but finds no device (a GPU's needs its card; Rusticl needs $RUSTICL_ENABLE "+
+				"to name one, such as radeonsi, iris or llvmpipe; PoCL needs a cache folder that it can write: $POCL_CACHE_DIR or ~/.cache/pocl)", p.Name)
 		}
 		platforms, failures = append(platforms, p), append(failures, err)
 	}

@@ -3,12 +3,14 @@
 package cl
 
 import (
+	"cmp"
 	"runtime"
 
 	"github.com/ebitengine/purego"
 )
 
-func openLibrary() (lookup func(name string) (uintptr, error), err error) {
+// openLibrary opens the library at a path, or with a name that the system's loader knows, or else the system's own.
+func openLibrary(named string) (lookup func(name string) (uintptr, error), err error) {
 	name := "libOpenCL.so.1"
 	if runtime.GOOS == "darwin" {
 		name = "/System/Library/Frameworks/OpenCL.framework/OpenCL"
@@ -17,12 +19,14 @@ func openLibrary() (lookup func(name string) (uintptr, error), err error) {
 	callLibc("setenv", func(f *frame) []uintptr { return []uintptr{f.text("CL_DISABLE_STACK_TRACE"), f.text("1"), 0} })
 
 	defer keepSignals()()
-	if _, err := purego.Dlopen(name, purego.RTLD_NOW|purego.RTLD_GLOBAL); err != nil {
+	scope, err := purego.Dlopen(cmp.Or(named, name), purego.RTLD_NOW|purego.RTLD_GLOBAL)
+	if err != nil {
 		return nil, err
 	}
-	// The global scope, not the library's handle: `oclgrind CMD` preloads its own entry points and crashes if some
-	// calls bypass them.
-	return func(name string) (uintptr, error) { return purego.Dlsym(purego.RTLD_DEFAULT, name) }, nil
+	if named == "" { // `oclgrind CMD` preloads its own entry points, and crashes if some calls bypass them
+		scope = purego.RTLD_DEFAULT
+	}
+	return func(name string) (uintptr, error) { return purego.Dlsym(scope, name) }, nil
 }
 
 // FlushPrinted empties the C library's buffers. Intel's driver and Oclgrind leave a kernel's printf there, unless it goes
