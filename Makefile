@@ -5,7 +5,10 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 PACKAGES := . ./num ./docs ./...
 # The race detector needs a C compiler, which nothing else does.
 RACE ?= $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
-DRIVERS := pocl pocl7 intel oclgrind
+DRIVERS := pocl pocl6 pocl7 intel oclgrind
+# These run in a root of their own, which has no Python.
+ROOTED := rusticl rusticl-fp64 rusticl-gpu rusticl22 wine arm64
+ROOTED_PACKAGES = . ./num $(shell go list ./... | grep -v '/npy$$')
 SYSTEMS := linux/arm64 darwin/arm64 windows/amd64
 FUZZTIME ?= 30s
 POSES ?= amd apple intel mali clvk
@@ -14,6 +17,7 @@ IN_BEAM = cd examples/beam && export CGO_ENABLED=0 GOGC=400 \
 	GOFLAGS="$$(go env GOFLAGS) -trimpath '-gcflags=all=-l -N -dwarf=false' -gcflags=std="
 
 .PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install test-beam soak fuzz bench lint lint-beam api cross dist driver numpy
+.PHONY: test-platforms test-rusticl22 $(ROOTED:%=test-%)
 
 demo: driver
 	go run ./examples/density
@@ -26,6 +30,13 @@ test-drivers: test-staging test-pocl7 test-intel test-oclgrind
 
 $(DRIVERS:%=test-%): test-%: numpy
 	CGO_ENABLED=0 scripts/with-driver $* go test -count=1 $(PACKAGES)
+
+test-platforms: test-pocl6 $(ROOTED:%=test-%)
+
+test-rusticl-fp64: export RUSTICL_FEATURES = fp64
+test-rusticl-gpu: export RUSTICL_DEVICE_TYPE = gpu
+$(ROOTED:%=test-%): test-%:
+	scripts/with-driver $(firstword $(subst -, ,$*)) go test -count=1 -timeout 30m -run '$(RUN)' $(ROOTED_PACKAGES)
 
 # Debian's PoCL, on the path that a discrete GPU takes. Its own is what make test and make test-pocl run.
 test-staging: numpy

@@ -3,6 +3,7 @@ package oclrun_test
 import (
 	"fmt"
 	"math"
+	"runtime"
 	"testing"
 
 	"github.com/oclrun/oclrun"
@@ -197,6 +198,9 @@ func TestLargePrivateArraysInLargeGroups(t *testing.T) {
 	out[get_global_id(0)] = own[(n - 1) * 97 % 4096];
 }`, "")
 	n := ocltest.Scale(min(1024, k.Limits().MaxGroupSize), 16)
+	if runtime.GOOS != "linux" { // only there can the driver's threads be given larger stacks
+		n = min(n, 16)
+	}
 	for _, r := range []ocl.Range{ocl.Dim(2 * n), ocl.Dim(2 * n).Group(n)} {
 		got := make([]int, 2*n)
 		check(t, oclrun.Run(k, r, got, 50))

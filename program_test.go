@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -278,6 +279,9 @@ func TestKernelStillRunsIfTheProbeDoesNotBuild(t *testing.T) {
 
 func TestHeaderEditIsSeen(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), `a -DX "b`)
+	if runtime.GOOS == "windows" { // which forbids that quote in a name
+		dir = strings.ReplaceAll(dir, `"`, "'")
+	}
 	check(t, os.Mkdir(dir, 0o755))
 	main := filepath.Join(t.TempDir(), "main.cl")
 	check(t, os.WriteFile(main, []byte("#include HEADER\nkernel void k(global int *x) { *x = VALUE; }"), 0o644))

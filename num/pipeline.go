@@ -2,6 +2,7 @@ package num
 
 import (
 	_ "embed"
+	"slices"
 
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/trait"
@@ -22,7 +23,8 @@ type scheme struct {
 
 func (d device) scheme() scheme {
 	tiled := d.takesTiles() && d.LocalMemory >= 32<<10
-	return scheme{tiled, tiled && d.Traits.Has(trait.PTX), tiled && d.Traits.Has(trait.ForwardProgress), d.Traits.Has(trait.WideIndices)}
+	lookback := tiled && d.Traits.Has(trait.ForwardProgress) && slices.Contains(d.Extensions, "cl_khr_int64_base_atomics")
+	return scheme{tiled, tiled && d.Traits.Has(trait.PTX), lookback, d.Traits.Has(trait.WideIndices)}
 }
 
 // tileBytes is the most that a tile holds. With the rest of a kernel's local memory, it must fit in NVIDIA's 48 KiB, or in
