@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -20,6 +19,7 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -172,7 +172,7 @@ func TestDriversLeaveTheProcessAlone(t *testing.T) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) { wantError(t, inFreshProcess(t, name, nil), "result: <nil>") })
 	}
-	if !strings.HasPrefix(ocltest.Default(t).Device().DriverVersion, "3.") { // PoCL 3 aborts instead
+	if !driverHas(t, trait.AbortsWithoutCache) {
 		t.Run("full disk", func(t *testing.T) {
 			wantError(t, inFreshProcess(t, "full disk", nil, "POCL_CACHE_DIR="+filepath.Join(t.TempDir(), "cache")), "result: <nil>")
 		})

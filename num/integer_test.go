@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/trait"
 )
 
 // A binaryTwin is an expression in the arrays a and b, and the same in Go.
@@ -133,10 +134,15 @@ func TestSignedIntegersAtTheirLimits(t *testing.T) {
 }
 
 func TestDivAndConversionsOfFloats(t *testing.T) {
-	ocltest.Widest(testDivAndConversions[float64], testDivAndConversions[float32])(t)
+	if ocltest.Doubles() && !deviceOf(ocltest.Default(t)).Traits.Has(trait.InexactDoubles) { // div needs fmod
+		checkDivAndConversions[float64](t, 3e10)
+	} else {
+		checkDivAndConversions[float32](t, 3e4)
+	}
 }
 
-func testDivAndConversions[T float32 | float64](t *testing.T) {
+// checkDivAndConversions takes a large number whose quotients a T holds exactly.
+func checkDivAndConversions[T float32 | float64](t *testing.T, large T) {
 	isNaN := func(a T) bool { return math.IsNaN(float64(a)) }
 	floorDivide := func(a, b T) T {
 		if b == 0 {
@@ -147,7 +153,6 @@ func testDivAndConversions[T float32 | float64](t *testing.T) {
 		q := new(big.Rat).Quo(new(big.Rat).SetFloat64(float64(a)), new(big.Rat).SetFloat64(float64(b)))
 		return T(new(big.Int).Div(q.Num(), q.Denom()).Int64())
 	}
-	large := ocltest.Widest[T](3e10, 3e4) // whose quotients T holds exactly
 	checkFormulas(t, []T{1, -1, 7, -7.5, 0, large, T(math.NaN())}, []T{0.1, -0.1, 3, -2.5, 0}, []binaryTwin[T, T, T]{
 		{"div(a, b)", floorDivide},
 		{"div(7, b)", func(_, b T) T { return floorDivide(7, b) }},

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/trait"
 )
 
 // A twin is an expression in x and y, and the same in Go.
@@ -140,7 +142,12 @@ func mathTwins() (twins []twin[float64]) {
 func TestFunctionsKeepTheirScalarMeaning(t *testing.T) {
 	checkFloatTwins[float32](t, mathTwins(), 2e-6)
 	if !ocltest.Refused(t, Eval(ocltest.Default(t), []float64{0}, "sin(1)", nil)) {
-		checkFloatTwins[float64](t, mathTwins(), 1e-13)
+		twins, tolerance := mathTwins(), 1e-13
+		if deviceOf(ocltest.Default(t)).Traits.Has(trait.InexactDoubles) {
+			twins = slices.DeleteFunc(twins, func(tw twin[float64]) bool { return tw.code == "fmod(x, y)" })
+			tolerance = 1e-7
+		}
+		checkFloatTwins[float64](t, twins, tolerance)
 	}
 }
 

@@ -72,6 +72,11 @@ const (
 	// NeedsLd: it runs the linker ld, which it looks for on $PATH and in the bin folder beside its library. Other
 	// builds of PoCL than Debian's and conda-forge's may find one elsewhere.
 	NeedsLd
+	// AbortsWithoutCache: it ends the process if it cannot write a compiled kernel to its cache folder.
+	AbortsWithoutCache
+	// InexactDoubles: its sin, cos and tan of a large double keep only about 8 digits, and its fmod of doubles is
+	// not exact, so that fmod(1, 0.1) is 0.
+	InexactDoubles
 	// LogsOnlyFailures: the log of a build that works is empty, whatever the warnings.
 	LogsOnlyFailures
 	// ReportsProgramLocal: the local memory that it reports for a kernel is that of the whole program.
@@ -104,9 +109,9 @@ var table = []struct {
 	{func(d Device) bool { return d.GPU && d.Platform == "Apple" && d.Vendor == "Apple" }, TimesInTicks},
 	{func(d Device) bool { return d.GPU && strings.HasPrefix(d.Platform, "Intel(R) OpenCL") }, SharesCacheLines},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.UnifiedMemory && d.major() >= 7 }, SubBuffersCrash},
-	{func(d Device) bool { return d.pocl() && d.CPU && d.major() < 7 }, BreaksDeepRecursion},
+	{func(d Device) bool { return d.pocl() && d.CPU && d.major() < 7 }, BreaksDeepRecursion | AbortsWithoutCache},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.packaged() }, NeedsLd},
-	{func(d Device) bool { return d.Platform == "rusticl" }, CrashesOnRecursion | LogsOnlyFailures},
+	{func(d Device) bool { return d.Platform == "rusticl" }, CrashesOnRecursion | LogsOnlyFailures | InexactDoubles},
 	{func(d Device) bool { return d.Platform == "ARM Platform" }, SmallKernelGroups},
 	{func(d Device) bool { return d.Platform == "clvk" }, ReportsProgramLocal | RefusesNull | SingleLiterals},
 	{Device.oclgrind, NotThreadSafe | Simulated | BreaksDeepRecursion},
