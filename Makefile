@@ -6,9 +6,8 @@ PACKAGES := . ./num ./docs ./...
 # The race detector needs a C compiler, which nothing else does.
 RACE ?= $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
 DRIVERS := pocl pocl6 pocl7 intel oclgrind
-# These run in a root of their own, which has no Python.
-ROOTED := rusticl rusticl-fp64 rusticl-gpu rusticl22 wine arm64
-ROOTED_PACKAGES = . ./num $(shell go list ./... | grep -v '/npy$$')
+# These run in a root of their own.
+ROOTED := rusticl rusticl-fp64 rusticl-gpu wine arm64
 SYSTEMS := linux/arm64 darwin/arm64 windows/amd64
 FUZZTIME ?= 30s
 POSES ?= amd apple intel mali clvk
@@ -29,14 +28,24 @@ test: driver numpy
 test-drivers: test-staging test-pocl7 test-intel test-oclgrind
 
 $(DRIVERS:%=test-%): test-%: numpy
-	CGO_ENABLED=0 scripts/with-driver $* go test -count=1 $(PACKAGES)
+	CGO_ENABLED=0 scripts/with-driver $* go test -count=1 -run '$(RUN)' $(PACKAGES)
 
-test-platforms: test-pocl6 $(ROOTED:%=test-%)
+test-platforms: test-pocl6 test-rusticl22 $(ROOTED:%=test-%)
 
 test-rusticl-fp64: export RUSTICL_FEATURES = fp64
 test-rusticl-gpu: export RUSTICL_DEVICE_TYPE = gpu
+# The others' tests start the go command, which a program under Wine cannot.
+test-wine: PACKAGES := . ./num ./bench ./cmd/... ./internal/...
+# An emulated compiler is slow, so these are the tests of what the architecture could change.
+test-arm64: PACKAGES := . ./num ./internal/pack ./internal/team
+test-arm64: RUN := Scalars|SlicesConvert|Vectors$$|StructByValue|StructSlices|InAndOut|LocalModes|LargePrivate|ExampleSum
+# No root has the Python that checks .npy files.
 $(ROOTED:%=test-%): test-%:
-	scripts/with-driver $(firstword $(subst -, ,$*)) go test -count=1 -timeout 30m -run '$(RUN)' $(ROOTED_PACKAGES)
+	scripts/with-driver $(firstword $(subst -, ,$*)) go test -count=1 -timeout 30m -run '$(RUN)' $$(go list $(PACKAGES) | grep -v '/npy$$')
+
+# This version must be refused.
+test-rusticl22:
+	scripts/with-driver rusticl22 go run ./cmd/oclrun devices 2>&1 | grep 'gives wrong results'
 
 # Debian's PoCL, on the path that a discrete GPU takes. Its own is what make test and make test-pocl run.
 test-staging: numpy

@@ -158,6 +158,10 @@ func TestSliceOfMoreThan2To31Elements(t *testing.T) {
 	if ocltest.Real().Type == ocl.GPU {
 		n += 1 << 31
 	}
+	if int64(n) > ocltest.Default(t).Device().MaxAlloc { // as on Rusticl
+		wantIs(t, oclrun.Run(`kernel void k(global uchar *x) {}`, 1, make([]byte, n)), oclrun.ErrOutOfMemory)
+		n -= 1 << 31
+	}
 	x, from := make([]byte, n), ocltest.Scale(0, n-100)
 	x[n-1] = 7
 	check(t, oclrun.Run(`kernel void k(global uchar *x) { x[get_global_id(0)] += get_global_id(0) % 251; }`, ocl.Dim(n-from).Offset(from), x))

@@ -166,7 +166,7 @@ func inFreshProcess(t *testing.T, name string, wrapper []string, env ...string) 
 
 func TestDriversLeaveTheProcessAlone(t *testing.T) {
 	names := []string{"recover", "notify", "notify during a build", "interrupted build", "hangups", "division by zero", "concurrent start"}
-	if ocltest.Real().Type == ocl.GPU { // on a CPU, it is the process's own memory that is hit
+	if ocltest.Real().Type == ocl.GPU && driverHas(t, trait.ReportsFaults) { // elsewhere the process may end
 		names = append(names, "wild write")
 	}
 	for _, name := range names {

@@ -64,10 +64,12 @@ func (s snippet) file() string {
 	return head + text
 }
 
+const refused = "refused, for want of double precision"
+
 // runner runs all the snippets in one process, since a driver takes a second over its first build. It prints a form feed
-// and the name before each.
+// and the name before each. On a device without double precision, a snippet may end in the refusal of that.
 const runner = `package main
-import ("context"; "fmt"; "log"; "os"; "` + module + `")
+import ("context"; "fmt"; "log"; "os"; "strings"; "` + module + `")
 var snippets = map[string]func(context.Context, *oclrun.Runtime) error{}
 func main() {
 	for _, name := range os.Args[1:] {
@@ -75,6 +77,10 @@ func main() {
 		rt, err := oclrun.Default()
 		if snippet := snippets[name]; err == nil && snippet != nil {
 			err = snippet(context.Background(), rt)
+			if err != nil && !rt.Device().Double && strings.Contains(err.Error(), "no double precision") {
+				fmt.Println("` + refused + `")
+				continue
+			}
 		}
 		if err != nil {
 			log.Fatal(name, ": ", err)
@@ -98,6 +104,10 @@ func output(t *testing.T, files, args []string) string {
 }
 
 func (s snippet) check(t *testing.T, out string) {
+	if strings.Contains(out, refused) {
+		t.Log(s.name(), "is", refused)
+		return
+	}
 	for _, m := range printed.FindAllStringSubmatch(s.code, -1) {
 		if !strings.Contains("\n"+out, "\n"+m[1]+"\n") {
 			t.Errorf("%s says that it prints\n%s\nand it prints\n%s", s.name(), m[1], out)

@@ -17,7 +17,11 @@ import (
 
 func TestGeneratedFilesAreTheSameOnEveryDriver(t *testing.T) {
 	t.Setenv("OCLRUN_PRECISION", "single")
-	succeed(t, "gen testdata/awkward.cl -D STEP=100 --output awkward_cl_test.go --check")
+	if line := "gen testdata/awkward.cl -D STEP=100 --output awkward_cl_test.go --check"; ocltest.Doubles() {
+		succeed(t, line)
+	} else {
+		wantFailure(t, line, "uses numeric", "double precision", "--device")
+	}
 	succeed(t, "gen ../../examples/generate/bodies.cl --check")
 }
 
@@ -77,7 +81,8 @@ func TestGenCheck(t *testing.T) {
 func TestGeneratedFilesShareAPackage(t *testing.T) {
 	const point = "typedef struct { float x; } point;\n"
 	inFolder(t, "a.cl", point+"kernel void first(global point *p) {}", "b.cl", point+"kernel void second(global point *p) {}",
-		"c.cl", "typedef struct { int x; } point; kernel void third(global point *p) {}", "own.go", "package p\nfunc Saxpy() {}\n")
+		"c.cl", "typedef struct { int x; } point; kernel void third(global point *p) {}", "own.go", "package p\nfunc Fourth() {}\n",
+		"d.cl", "kernel void fourth(global int *x) {}")
 	for _, name := range []string{"b.cl", "a.cl", "b.cl --check", "a.cl --check", "c.cl --prefix int"} {
 		succeed(t, "gen "+name)
 	}
@@ -86,5 +91,5 @@ func TestGeneratedFilesShareAPackage(t *testing.T) {
 	}
 	wantPhrases(t, readFile(t, "c_cl.go"), "type IntPoint struct", "func IntThird[P intCArray[IntPoint]]")
 	wantFailure(t, "gen c.cl", "the struct point would be Point, which b_cl.go declares otherwise", "--prefix")
-	wantFailure(t, "gen saxpy.cl", "the kernel saxpy would be Saxpy, which own.go declares otherwise")
+	wantFailure(t, "gen d.cl", "the kernel fourth would be Fourth, which own.go declares otherwise")
 }

@@ -214,5 +214,8 @@ func describeDevice(p *Platform, handle uintptr) (*Device, error) {
 	if d.Traits, d.Layer = d.KnownTraits(), Direct; d.Traits.Has(trait.NotThreadSafe) {
 		d.Layer = serially
 	}
+	if q.err == nil && d.Traits.Has(trait.TooOld) {
+		return d, fmt.Errorf("the driver %q is installed, but its version %s gives wrong results; install a later one", p.Name, d.DriverVersion)
+	}
 	return d, q.err
 }

@@ -32,6 +32,8 @@ const (
 	// ReliableFinish: clFinish fails if any command has. OpenCL does not promise that. AMD's driver, Rusticl, clvk and
 	// PoCL 7 report a failed launch only through its event, so elsewhere each command has one.
 	ReliableFinish
+	// ReportsFaults: a kernel that writes to unmapped memory makes its call fail, and the process goes on.
+	ReportsFaults
 	// WideIndices: sorts and filters count in 64 bits however few the elements are. Only a test's device has this, so
 	// that the kernels for more than 2³¹ elements can be tried on a few.
 	WideIndices
@@ -81,6 +83,9 @@ const (
 	LogsOnlyFailures
 	// ReportsProgramLocal: the local memory that it reports for a kernel is that of the whole program.
 	ReportsProgramLocal
+	// TooOld: kernels give wrong results on it with no error, so it is not used. On Rusticl 22.3, clFinish returns early,
+	// and the groups that a source is made for are not found.
+	TooOld
 	// NotThreadSafe: no two calls into the driver may overlap.
 	NotThreadSafe
 	// Simulated: it interprets kernels in order to check them. Each argument then gets a buffer of exactly its size.
@@ -104,7 +109,7 @@ var table = []struct {
 	{func(d Device) bool { return !d.oclgrind() && !d.CPU && !d.UnifiedMemory }, Discrete},
 	{func(d Device) bool { return !d.CPU }, ManyThreads},
 	{func(d Device) bool { return d.CPU }, CompilesEachShape},
-	{Device.nvidia, ManyRegisters | PTX | ForwardProgress | ReliableFinish |
+	{Device.nvidia, ManyRegisters | PTX | ForwardProgress | ReliableFinish | ReportsFaults |
 		OneThreadAtATime | LazyAllocation | UnderstatesKernelGroup | SignedOffset | ExtraLocalByte},
 	{func(d Device) bool { return d.GPU && d.Platform == "Apple" && d.Vendor == "Apple" }, TimesInTicks},
 	{func(d Device) bool { return d.GPU && strings.HasPrefix(d.Platform, "Intel(R) OpenCL") }, SharesCacheLines},
@@ -112,6 +117,7 @@ var table = []struct {
 	{func(d Device) bool { return d.pocl() && d.CPU && d.major() < 7 }, BreaksDeepRecursion | AbortsWithoutCache},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.packaged() }, NeedsLd},
 	{func(d Device) bool { return d.Platform == "rusticl" }, CrashesOnRecursion | LogsOnlyFailures | InexactDoubles},
+	{func(d Device) bool { return d.Platform == "rusticl" && d.major() < 23 }, TooOld},
 	{func(d Device) bool { return d.Platform == "ARM Platform" }, SmallKernelGroups},
 	{func(d Device) bool { return d.Platform == "clvk" }, ReportsProgramLocal | RefusesNull | SingleLiterals},
 	{Device.oclgrind, NotThreadSafe | Simulated | BreaksDeepRecursion},
