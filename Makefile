@@ -8,6 +8,9 @@ RACE ?= $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
 DRIVERS := pocl pocl6 pocl7 intel oclgrind
 # These run in a root of their own.
 ROOTED := rusticl rusticl-fp64 rusticl-gpu wine arm64
+# An emulated compiler is slow, so arm64 runs the tests of what the architecture could change.
+ARM64_TESTS := Scalars SlicesConvert Vectors StructByValue StructSlices InAndOut LocalModes LargePrivate ProcessAlone/recover \
+	ProcessAlone/notify StreamIsCopy FloatLoops ExampleSum ExampleSort ExampleEval ExampleUniform ExampleMatMulShaped
 SYSTEMS := linux/arm64 darwin/arm64 windows/amd64
 FUZZTIME ?= 30s
 POSES ?= amd apple intel mali clvk
@@ -36,9 +39,8 @@ test-rusticl-fp64: export RUSTICL_FEATURES = fp64
 test-rusticl-gpu: export RUSTICL_DEVICE_TYPE = gpu
 # The others' tests start the go command, which a program under Wine cannot.
 test-wine: PACKAGES := . ./num ./bench ./cmd/... ./internal/...
-# An emulated compiler is slow, so these are the tests of what the architecture could change.
-test-arm64: PACKAGES := . ./num ./internal/pack ./internal/team
-test-arm64: RUN := Scalars|SlicesConvert|Vectors$$|StructByValue|StructSlices|InAndOut|LocalModes|LargePrivate|ExampleSum
+test-arm64: PACKAGES := . ./num ./internal/pack
+test-arm64: RUN := $(subst $() ,|,$(ARM64_TESTS))
 # No root has the Python that checks .npy files.
 $(ROOTED:%=test-%): test-%:
 	scripts/with-driver $(firstword $(subst -, ,$*)) go test -count=1 -timeout 30m -run '$(RUN)' $$(go list $(PACKAGES) | grep -v '/npy$$')

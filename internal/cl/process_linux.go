@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"os/signal"
 	"sync"
 	"syscall"
 	"time"
@@ -91,6 +92,11 @@ func restoreHandlers(except syscall.Signal) {
 			now.flags |= saOnStack
 			swapAction(sig, &now, nil)
 			*saved = now
+		case saved.handler == sigIgnore && !signal.Ignored(syscall.Signal(sig)):
+			// signal.Notify for a signal that was ignored, after which the driver has replaced Go's handler.
+			// On arm64, PoCL's LLVM does so at the first build.
+			*saved = signals.saved[syscall.SIGURG]
+			swapAction(sig, saved, nil)
 		default:
 			swapAction(sig, saved, nil)
 		}
