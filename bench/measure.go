@@ -8,6 +8,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/stopwatch"
 )
 
 // ErrWrongResult reports that a Case's Verify has failed. The error wraps Verify's own too.
@@ -48,7 +49,7 @@ func measureWithPeak(ctx context.Context, c *Case) (Result, error) {
 func measure(ctx context.Context, c *Case, until rule, whole bool) (Result, error) {
 	var stop Stop
 	r, err := withSampler(ctx, c, whole, func(s *sampler) error {
-		for start := time.Now(); stop == ""; stop = until.stop(s.kernel, s.call, time.Since(start)) {
+		for watch := stopwatch.Start(); stop == ""; stop = until.stop(s.kernel, s.call, watch.Elapsed()) {
 			if err := s.sample(ctx); err != nil {
 				return err
 			}
@@ -123,7 +124,7 @@ func (s *sampler) prepare(ctx context.Context) (err error) {
 // warmUp creates the timing queue, fills the pool, and gives the clocks of an idle device a moment to rise.
 func (s *sampler) warmUp(ctx context.Context) (err error) {
 	span := min(ruleFor(s.Sampling).budget/10, 20*time.Millisecond)
-	for start := time.Now(); err == nil && (len(s.kernel) == 0 || time.Since(start) < span); {
+	for watch := stopwatch.Start(); err == nil && (len(s.kernel) == 0 || watch.Elapsed() < span); {
 		err = s.sample(ctx)
 	}
 	s.upload, s.kernel, s.download, s.call = nil, nil, nil, nil
@@ -143,9 +144,9 @@ func (s *sampler) sample(ctx context.Context) error {
 	if err := s.reset(ctx); err != nil {
 		return err
 	}
-	start := time.Now()
+	watch := stopwatch.Start()
 	err = oclrun.Run(s.Kernel, s.Size, s.Args...)
-	s.call = append(s.call, time.Since(start))
+	s.call = append(s.call, watch.Elapsed())
 	return err
 }
 

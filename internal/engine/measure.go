@@ -8,6 +8,7 @@ import (
 	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/internal/pack"
+	"github.com/oclrun/oclrun/internal/stopwatch"
 	"github.com/oclrun/oclrun/internal/transfer"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -30,22 +31,22 @@ func (k *Kernel) Time(size ocl.Range, args []any) (phases Phases, err error) {
 type clock struct {
 	phases *Phases
 	worker *transfer.Worker
-	since  time.Time
+	since  stopwatch.Watch
 }
 
 func startClock(phases *Phases, w *transfer.Worker) clock {
 	if phases == nil {
 		return clock{}
 	}
-	return clock{phases, w, time.Now()}
+	return clock{phases, w, stopwatch.Start()}
 }
 
 // lap waits for the device, and returns the time since the last lap.
 func (k *clock) lap() time.Duration {
 	_ = k.worker.Wait() // Settle reports it
-	start := k.since
-	k.since = time.Now()
-	return k.since.Sub(start)
+	took := k.since.Elapsed()
+	k.since = stopwatch.Start()
+	return took
 }
 
 func (k *clock) sent() {
@@ -62,7 +63,7 @@ func (k *clock) launched() {
 
 func (k *clock) stop() {
 	if k.phases != nil {
-		k.phases.Download, k.phases.Kernel = time.Since(k.since), k.worker.Queue.KernelTime()
+		k.phases.Download, k.phases.Kernel = k.since.Elapsed(), k.worker.Queue.KernelTime()
 	}
 }
 
