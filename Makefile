@@ -37,13 +37,14 @@ test-platforms: test-pocl6 test-rusticl22 $(ROOTED:%=test-%)
 
 test-rusticl-fp64: export RUSTICL_FEATURES = fp64
 test-rusticl-gpu: export RUSTICL_DEVICE_TYPE = gpu
-# The others' tests start the go command, which a program under Wine cannot.
+# Some tests start the go command, which a program under Wine cannot. Three need Unix's links, modes or names of files.
+test-wine: SKIP := TestAStoreKeepsItsLink|TestSaveReplacesAllOrNothing|TestRun$$
 test-wine: PACKAGES := . ./num ./bench ./cmd/... ./internal/...
 test-arm64: PACKAGES := . ./num ./internal/pack
 test-arm64: RUN := $(subst $() ,|,$(ARM64_TESTS))
 # No root has the Python that checks .npy files.
 $(ROOTED:%=test-%): test-%:
-	scripts/with-driver $(firstword $(subst -, ,$*)) go test -count=1 -timeout 30m -run '$(RUN)' $$(go list $(PACKAGES) | grep -v '/npy$$')
+	scripts/with-driver $(firstword $(subst -, ,$*)) go test -count=1 -timeout 30m -run '$(RUN)' -skip '$(SKIP)' $$(go list $(PACKAGES) | grep -v '/npy$$')
 
 # This version must be refused.
 test-rusticl22:
