@@ -38,7 +38,8 @@ test-platforms: test-pocl6 test-rusticl22 $(ROOTED:%=test-%)
 test-rusticl-fp64: export RUSTICL_FEATURES = fp64
 test-rusticl-gpu: export RUSTICL_DEVICE_TYPE = gpu
 # Some tests start the go command, which a program under Wine cannot. Three need Unix's links, modes or names of files.
-test-wine: SKIP := TestAStoreKeepsItsLink|TestSaveReplacesAllOrNothing|TestRun$$
+# One finds that Windows cannot replace a store while another search reads it.
+test-wine: SKIP := TestAStoreKeepsItsLink|TestSaveReplacesAllOrNothing|TestRun$$|TestSearchesThatShareAStore
 test-wine: PACKAGES := . ./num ./bench ./cmd/... ./internal/...
 test-arm64: PACKAGES := . ./num ./internal/pack
 test-arm64: RUN := $(subst $() ,|,$(ARM64_TESTS))

@@ -106,12 +106,26 @@ func (e *emitter) convertExact(v value, to spec.Kind) value {
 	}
 	result := e.convertWrapped(v, as, through)
 	if lost := e.lost(v, as); lost.text != "" {
-		result = e.choose(through, lost, e.convert(v.estimate(), through), result)
+		estimate := v.estimate()
+		if through.IsInteger() {
+			estimate = e.beyondRange(v)
+		}
+		result = e.choose(through, lost, e.convert(estimate, through), result)
 	}
 	if through != to {
 		return e.saturate(result, to, "")
 	}
 	return result
+}
+
+// beyondRange returns a float that converts to the nearest integer, where the integer form of v is lost. If that form has
+// wrapped, v is out of range, although an estimate may fall just short, as Rusticl's pow(2, 63) does. Twice it does not.
+func (e *emitter) beyondRange(v value) value {
+	twice := e.let(v.kind, "%s + %[1]s", v.text)
+	if v.exact.invalid.text == "" {
+		return twice
+	}
+	return e.choose(v.kind, v.exact.invalid, v.estimate(), twice)
 }
 
 // exactArithmetic emits +, - or * for exact values.
