@@ -19,7 +19,7 @@ IN_BEAM = cd examples/beam && export CGO_ENABLED=0 GOGC=400 \
 	GOFLAGS="$$(go env GOFLAGS) -trimpath '-gcflags=all=-l -N -dwarf=false' -gcflags=std="
 
 .PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install test-beam soak fuzz bench lint lint-beam api cross dist driver numpy
-.PHONY: test-platforms test-rusticl22 $(ROOTED:%=test-%)
+.PHONY: test-devices test-platforms test-rusticl22 $(ROOTED:%=test-%)
 
 demo: driver
 	go run ./examples/density
@@ -61,6 +61,11 @@ test-poses: $(POSES:%=test-pose-%)
 
 $(POSES:%=test-pose-%): test-pose-%:
 	CGO_ENABLED=0 OCLTEST_POSE=$* scripts/with-driver pocl go test -count=1 . ./num
+
+# Spread, on two devices of one driver and on those of two drivers.
+test-devices:
+	CGO_ENABLED=0 POCL_DEVICES='pthread pthread' scripts/with-driver pocl go test -count=1 -run 'Spread|OpenAll' .
+	CGO_ENABLED=0 scripts/with-driver pocl7+intel go test -count=1 -run 'Spread|OpenAll' .
 
 test-install: driver
 	scripts/check-install
