@@ -22,6 +22,7 @@ const (
 type Team struct {
 	helpers atomic.Int32
 	allowed atomic.Int32 // helpers, by the team's share of the cores
+	_       [128]byte    // helpers read the fields above
 	callers atomic.Int32
 	bursts  [2]burst // one for each direction of the device's link
 }
@@ -79,8 +80,11 @@ func (t *Team) take(pieces int) *burst {
 
 // hire starts helpers until there are so many, or they and the callers have the team's share of the cores.
 func (t *Team) hire(want int, callers int32) {
-	teams := active.Load()
-	if t.helpers.Load() == 0 {
+	teams, helpers := active.Load(), t.helpers.Load()
+	if teams == 1 && callers == 1 && helpers >= int32(want) { // asking for the number of cores takes a lock
+		return
+	}
+	if helpers == 0 {
 		teams++
 	}
 	allowed := int32(runtime.GOMAXPROCS(0))/max(teams, 1) - callers

@@ -11,7 +11,7 @@ const (
 	// minPiece is the least that is worth another core's time.
 	minPiece = 16 << 10
 	// piecesPerCore keeps short the wait for the last piece. With more, each begins with too much that is not prefetched.
-	piecesPerCore = 8
+	piecesPerCore = 16
 )
 
 // A sweep hands a chunk to a Visitor in pieces, on as many cores as are free.
