@@ -6,11 +6,9 @@ import (
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/pool"
 	"github.com/oclrun/oclrun/internal/schedule"
+	"github.com/oclrun/oclrun/internal/stopwatch"
 	"github.com/oclrun/oclrun/internal/transfer"
 )
-
-// Reading the time since epoch takes one clock, and time.Now takes two.
-var epoch = time.Now()
 
 // A batch is admitted calls that share a worker and a wait: either one call, or light ones.
 type batch []schedule.Task
@@ -56,11 +54,11 @@ func (rt *Runtime) execute(tasks []schedule.Task, dependent bool) {
 
 // measure runs a batch, and notes what each launch has cost.
 func (rt *Runtime) measure(b batch, w *transfer.Worker, dependent bool) {
-	start, company := time.Since(epoch), rt.executing.Add(1)
+	watch, company := stopwatch.Start(), rt.executing.Add(1)
 	b.run(w, dependent)
 	// Batches that run together share the device, and each waits for the others' work as well as its own.
 	company = max(company, rt.executing.Add(-1)+1)
-	took := time.Since(epoch) - start
+	took := watch.Elapsed()
 	for i := range b {
 		if c := b.call(i); c.launched {
 			c.took = took

@@ -12,6 +12,7 @@ import (
 	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/internal/schedule"
+	"github.com/oclrun/oclrun/internal/stopwatch"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/internal/transfer"
 )
@@ -202,7 +203,7 @@ func (c *Call) takePieces(p *progress, taker *schedule.Taker, inFlight int, kern
 		if !ok {
 			break
 		}
-		start, piece := time.Now(), kernel.newCall(p.ctx)
+		watch, piece := stopwatch.Start(), kernel.newCall(p.ctx)
 		piece.whole, piece.request = c, c.request
 		c.division.Piece(&piece.bound, lo, hi)
 		piece.data.HoldPart(&piece.bound, &c.data, common)
@@ -215,7 +216,7 @@ func (c *Call) takePieces(p *progress, taker *schedule.Taker, inFlight int, kern
 			p.fail(c.runtime, err)
 			return err
 		}
-		if p.divider.Done(taker, hi-lo, time.Since(start)/time.Duration(inFlight)) {
+		if p.divider.Done(taker, hi-lo, watch.Elapsed()/time.Duration(inFlight)) {
 			p.stop() // a device that has yet to begin need not
 		}
 	}

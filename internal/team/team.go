@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"sync/atomic"
 	"time"
+
+	"github.com/oclrun/oclrun/internal/stopwatch"
 )
 
 // A Task is work in independent pieces.
@@ -130,7 +132,7 @@ func Spin(limit time.Duration, done func() bool) bool {
 	if done() {
 		return true
 	}
-	for start := time.Now(); time.Since(start) < limit; pause() {
+	for watch := stopwatch.Start(); watch.Elapsed() < limit; pause() {
 		if done() {
 			return true
 		}
