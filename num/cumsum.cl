@@ -2,11 +2,12 @@
 
 #if FILTER
 
-// A mask of floats is tested by its bits, since a device may treat subnormal floats as zero.
+// A device may treat subnormal floats as zero, so the bits of a float's fraction are tested too. LLVM would turn a test
+// of all the bits but the sign back into a comparison of floats.
 static inline bool is_set(KEEP_T x) {
 	const union { KEEP_T value; uint bits; } mask = {x};
 	const bool is_float = sizeof(KEEP_T) == 4 && (KEEP_T)0.5f != 0;
-	return is_float ? mask.bits << 1 != 0 : x != 0;
+	return x != 0 || (is_float && mask.bits << 9 != 0);
 }
 
 // The running count of the kept elements gives each its place. room guards against a slice that another goroutine changes.

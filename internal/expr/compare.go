@@ -86,7 +86,8 @@ func (e *emitter) compareFloats(a value, operator string, b value) value {
 		return e.compareAs(k, v[0], operator, v[1])
 	}
 	if b.isZeroConstant() {
-		return e.boolean(fmt.Sprintf(signTests[operator], e.let(spec.Uint32, "as_%s(%s)", e.typeName(spec.Uint32), v[0].text).text))
+		bits := e.let(spec.Uint32, "as_%s(%s)", e.typeName(spec.Uint32), v[0].text)
+		return e.boolean(fmt.Sprintf(signTests[operator], v[0].text, bits.text))
 	}
 	// Such a device may find unequal floats equal, but never reverses their order. So the floats rule out NaN, and the keys decide.
 	loosely, join := operator[:1]+"=", "&"
@@ -97,11 +98,12 @@ func (e *emitter) compareFloats(a value, operator string, b value) value {
 		v[0].text, loosely, v[1].text, join, e.orderKey(v[0]).text, operator, e.orderKey(v[1]).text))
 }
 
-// signTests compare a float with zero, given its bits as a uint. They are quicker than comparing keys.
+// signTests compare a float with zero, given it and its bits as a uint. They are quicker than comparing keys. Equality
+// looks only at the bits of the fraction, because LLVM turns a test of all but the sign back into a comparison of floats.
 var signTests = map[string]string{
-	"==": "(%s << 1) == 0u", "!=": "(%s << 1) != 0u",
-	">": "%s - 1u < 0x7f800000u", "<": "%s - 0x80000001u < 0x7f800000u",
-	">=": "(%s <= 0x7f800000u) | (%[1]s == 0x80000000u)", "<=": "(%s - 0x80000000u <= 0x7f800000u) | (%[1]s == 0u)",
+	"==": "(%s == 0.0f) & ((%s << 9) == 0u)", "!=": "(%s != 0.0f) | ((%s << 9) != 0u)",
+	">": "%[2]s - 1u < 0x7f800000u", "<": "%[2]s - 0x80000001u < 0x7f800000u",
+	">=": "(%[2]s <= 0x7f800000u) | (%[2]s == 0x80000000u)", "<=": "(%[2]s - 0x80000000u <= 0x7f800000u) | (%[2]s == 0u)",
 }
 
 func (v value) isZeroConstant() bool {
