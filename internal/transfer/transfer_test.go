@@ -98,6 +98,9 @@ func TestPinnedSliceIsNotStaged(t *testing.T) {
 }
 
 func TestBatchHasOneTransferEachWay(t *testing.T) {
+	if ocltest.Simulated() {
+		t.Skip("no call is short enough to be batched under Oclgrind")
+	}
 	const source = `kernel void k(global int *count, global int *y, global const int *x) { *y = *x + ++*count; }`
 	rt := ocltest.OpenAs(t, oclrun.Config{}, ocltest.Staging)
 	k, count := ocltest.Must(rt.Kernel(source, ""))(t), ocltest.Must(oclrun.NewBuffer[int32](rt, 1))(t)
