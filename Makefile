@@ -24,8 +24,9 @@ IN_BEAM = cd examples/beam && export CGO_ENABLED=0 GOGC=400 \
 demo: driver
 	go run ./examples/density
 
+# make lint vets the source.
 test: driver numpy
-	go test $(RACE) $(PACKAGES)
+	go test -vet=off $(RACE) $(PACKAGES)
 
 # These run without cgo, as a user's program may. Go's test cache cannot tell one driver from another.
 test-drivers: test-staging test-pocl7 test-intel test-oclgrind

@@ -122,7 +122,11 @@ func TestEachCallOfATransferFails(t *testing.T) {
 	for name, pose := range ocltest.Paths {
 		t.Run(name, func(t *testing.T) {
 			leavesNothing(t, oclrun.Config{}, pose, func(rt *oclrun.Runtime) {
-				data, push := fill(ocltest.Scale(25_000, 100), particleAt), must(rt.Kernel(particles, "push"))(t)
+				n := 11_500 // two chunks
+				if name == "staging" {
+					n = 25_000 // and one between them
+				}
+				data, push := fill(ocltest.Scale(n, 100), particleAt), must(rt.Kernel(particles, "push"))(t)
 				got := make([]particle, len(data))
 				failEachCall(t, func() error {
 					b, err := oclrun.Upload(rt, data)
