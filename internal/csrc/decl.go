@@ -162,7 +162,7 @@ func (p *parser) accept(text string) bool {
 func (p *parser) group() []token {
 	depth := 0
 	for i, t := range p.tokens {
-		if depth += bracket(t.text); depth <= 0 {
+		if depth += Bracket(t.text); depth <= 0 {
 			inside := p.tokens[min(1, i):i]
 			p.tokens = p.tokens[i+1:]
 			return inside
@@ -172,7 +172,8 @@ func (p *parser) group() []token {
 	return nil
 }
 
-func bracket(text string) int {
+// Bracket returns 1 for a token that opens a bracket of any kind, -1 for one that closes it, and otherwise 0.
+func Bracket(text string) int {
 	switch text {
 	case "(", "[", "{":
 		return 1

@@ -57,10 +57,10 @@ func callsWith(body []token, name string) func(yield func(callee string, positio
 				open = append(open, call{callee: previous})
 			case t.text == "(" && last >= 0 && (previous == "(" || previous == ","):
 				open = append(open, open[last]) // as in f((image)), which macros write
-			case bracket(t.text) > 0:
+			case Bracket(t.text) > 0:
 				open = append(open, call{})
 			case last < 0:
-			case bracket(t.text) < 0:
+			case Bracket(t.text) < 0:
 				open = open[:last]
 			case t.text == ",":
 				open[last].position++

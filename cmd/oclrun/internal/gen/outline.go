@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oclrun/oclrun/internal/csrc"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -58,7 +59,7 @@ func outlineOf(source string) outline {
 		if isComment || text[0] == '#' {
 			continue
 		}
-		tokens, depth = append(tokens, text), max(depth+nesting(text), 0)
+		tokens, depth = append(tokens, text), max(depth+csrc.Bracket(text), 0)
 		if depth == 0 && (text == ";" || text == "}" && functionName(tokens) != "") {
 			o.add(tokens, strings.TrimSpace(strings.Join(comment, "\n")))
 			tokens, comment = nil, nil
@@ -76,16 +77,6 @@ func commentText(comment string) string {
 	return strings.Trim(margin.ReplaceAllString(commentMarks.ReplaceAllString(comment, ""), "\n"), "\n")
 }
 
-func nesting(token string) int {
-	switch token {
-	case "(", "[", "{":
-		return 1
-	case ")", "]", "}":
-		return -1
-	}
-	return 0
-}
-
 // outer returns the tokens that lie within no bracket, with each outermost opening bracket, and without attributes.
 func outer(tokens []string) (kept []string) {
 	depth := 0
@@ -93,7 +84,7 @@ func outer(tokens []string) (kept []string) {
 		if depth == 0 && token != "__attribute__" && (i == 0 || tokens[i-1] != "__attribute__") {
 			kept = append(kept, token)
 		}
-		depth += nesting(token)
+		depth += csrc.Bracket(token)
 	}
 	return kept
 }
