@@ -3,8 +3,8 @@ package num
 import (
 	"errors"
 	"fmt"
-	"math/bits"
 	"reflect"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -86,7 +86,7 @@ func (op operation) operand(name string, v any, written bool) (a array, dims ope
 	switch v := v.(type) {
 	case Shaped:
 		a, err = op.shaped(name, v, written)
-		if err == nil && v.transposed && min(v.rows, v.cols) > 1 {
+		if err == nil && v.transposed && a.n > slices.Max(v.dims[:]) {
 			err = fmt.Errorf("%s is transposed, and its elements are needed in order; store it with Transpose, and pass that", name)
 		} else if v.transposed {
 			a.rows, a.cols = a.cols, a.rows
@@ -98,13 +98,13 @@ func (op operation) operand(name string, v any, written bool) (a array, dims ope
 		a.data, dims, err = operand.Of(v, written)
 	}
 	if err == nil {
-		a.kind, err = op.kindOf(a.data)
+		a.kind, err = op.kindOf(a.data, op.narrow)
 	}
 	if err == nil {
 		err = op.Use(a.data, written)
 	}
 	if err != nil {
-		return array{}, dims, fmt.Errorf("%s (%T): %w", name, v, err)
+		return array{}, dims, variableError(name, v, err)
 	}
 	if a.n = a.data.Len; !isVector(v) {
 		a.rows, a.cols = dims.Rows, dims.Cols
@@ -120,28 +120,47 @@ func isVector(v any) bool {
 // shaped returns the data of s, with the shape in which that lies.
 func (op operation) shaped(name string, s Shaped, written bool) (array, error) {
 	a, err := op.array(name, s.data, written)
-	if over, n := bits.Mul(uint(s.rows), uint(s.cols)); err == nil && (min(s.rows, s.cols) < 0 || over != 0 || n != uint(a.n)) {
-		err = fmt.Errorf("%s is %d×%d, and its data has %d elements; give a shape that has as many, or slice the data", name, s.rows, s.cols, a.n)
+	if err == nil {
+		err = s.check(name, a.n)
 	}
-	a.rows, a.cols = s.rows, s.cols
+	if a.rows, a.cols = 0, 0; s.axes == 2 {
+		a.rows, a.cols = s.dims[0], s.dims[1]
+	}
 	return a, err
 }
 
-// kindOf returns the kind that an operand's elements have on the device.
-func (d device) kindOf(data operand.Array) (spec.Kind, error) {
-	switch data.Elem.Kind() {
-	case reflect.Float32, reflect.Float64, reflect.Int, reflect.Int32, reflect.Int64, reflect.Uint, reflect.Uint32, reflect.Uint64:
-	default:
-		return 0, fmt.Errorf("its elements are %v; use float32, float64, or integers of 32 or 64 bits", data.Elem)
-	}
+// elementKind returns the kind that an operand's elements have on the device, or each part of a complex one.
+func (d device) elementKind(data operand.Array) (spec.Kind, error) {
 	kind := pack.ScalarKind(data.Elem)
+	if !isNumber(data.Elem.Kind()) || kind == spec.Float16 && !data.OnDevice() {
+		return 0, fmt.Errorf("its elements are %v; use float32, float64, integers, bools or complex numbers", data.Elem)
+	}
 	if data.OnDevice() {
 		kind = data.Storage.Plan().Scalar
 	}
-	if sizeOf(kind) < 4 {
+	if kind == spec.Float16 {
 		return 0, fmt.Errorf("it is stored as %v; store it in 32 or 64 bits", match.TypeOf(kind))
 	}
 	return kind, d.checkKind(kind)
+}
+
+// The errors for elements that a function does not take.
+var (
+	errComplex = errors.New("complex numbers are for scripts, Eval, Sum and Dot; use one of those, or take the real, imag or abs with Eval")
+	errNarrow  = errors.New("here it must hold floats, or integers of 32 or 64 bits; convert it with Eval")
+)
+
+// kindOf is elementKind for the functions whose kernels compute with real numbers. Only a source may be narrow.
+func (d device) kindOf(data operand.Array, narrow bool) (spec.Kind, error) {
+	kind, err := d.elementKind(data)
+	switch {
+	case err != nil:
+	case isComplex(data.Elem):
+		err = fmt.Errorf("its elements are %v: %w", data.Elem, errComplex)
+	case sizeOf(kind) < 4 && !narrow:
+		err = fmt.Errorf("its elements are %v, in %d bits: %w", data.Elem, 8*sizeOf(kind), errNarrow)
+	}
+	return kind, err
 }
 
 // sizing calls write, and tells it whether dst has been sized. If dst is an empty gonum matrix or vector, it first takes the

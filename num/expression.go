@@ -47,7 +47,7 @@ func (v variable) isArray() bool { return v.number == nil }
 func (op operation) expression(e Expression, to target) (s source, err error) {
 	for name := range e.vars {
 		if meaning := expr.Reserved(name); meaning != "" {
-			return s, fmt.Errorf("%q is %s, and cannot be in Vars; choose another name", name, meaning)
+			return s, reservedError(name, meaning)
 		}
 	}
 	tree, err := engine.Memo(op.Operation, code(e.code), code.parse)
@@ -70,6 +70,10 @@ func (op operation) expression(e Expression, to target) (s source, err error) {
 	c, err := engine.Memo(op.Operation, loader{s.formula, "SRC", 1}, func(l loader) (compiled, error) { return l.compileAmong(e.vars) })
 	s.kind = c.kind
 	return s, err
+}
+
+func reservedError(name, meaning string) error {
+	return fmt.Errorf("%q is %s, and cannot be in Vars; choose another name", name, meaning)
 }
 
 // typeCodes returns formula.types. vars are some of the names, in their order.
@@ -164,10 +168,15 @@ func (v *variable) adopt(d device, computed spec.Kind) error {
 	case !d.Double:
 		v.kind = spec.Float32
 	}
-	if x := reflect.ValueOf(v.number); v.kind == spec.Float32 && x.CanFloat() && !math.IsInf(x.Float(), 0) &&
+	return checkFits(v.name, v.number, v.kind)
+}
+
+// checkFits returns an error if a finite number would become infinite as a kind.
+func checkFits(name string, number any, kind spec.Kind) error {
+	if x := reflect.ValueOf(number); kind == spec.Float32 && x.CanFloat() && !math.IsInf(x.Float(), 0) &&
 		math.IsInf(float64(float32(x.Float())), 0) {
 		return fmt.Errorf("%s is %v, which is too large for %v, in which the expression is computed; scale it, or use float64",
-			v.name, v.number, match.TypeOf(v.kind))
+			name, number, match.TypeOf(kind))
 	}
 	return nil
 }

@@ -91,15 +91,30 @@ func (p matrixProduct) plan() productPlan {
 	return p.planCPU(cpuTiling(p.kind, p.op.registerBytes()))
 }
 
+// partsRoom returns the elements of scratch memory for the parts' results.
+func (p matrixProduct) partsRoom(plan productPlan) int {
+	if plan.parts > 1 {
+		return plan.parts * p.c.n
+	}
+	return 0
+}
+
+func (p matrixProduct) scratchBytes(plan productPlan) int {
+	return (plan.workspace + p.partsRoom(plan)) * sizeOf(p.kind)
+}
+
 // run admits the operation, and computes the product.
 func (p matrixProduct) run(plan productPlan) error {
-	room := 0 // elements of the parts' results
-	if plan.parts > 1 {
-		room = plan.parts * p.c.n
+	if err := p.op.admit(p.scratchBytes(plan)); err != nil {
+		return err
 	}
-	err := p.op.admit((plan.workspace + room) * sizeOf(p.kind))
+	return p.compute(plan)
+}
+
+// compute computes the product, in an operation that has been admitted.
+func (p matrixProduct) compute(plan productPlan) (err error) {
 	results := array{}
-	if err == nil && room > 0 {
+	if room := p.partsRoom(plan); room > 0 {
 		results, err = p.op.scratch(p.kind, room)
 	}
 	switch {

@@ -5,29 +5,59 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/match"
+	"github.com/oclrun/oclrun/internal/script"
 	"github.com/oclrun/oclrun/spec"
 )
 
-// A Shaped is an array that is read as a matrix. [Matrix] makes one.
+// A Shaped is an array with a shape. [Shape] and [Matrix] make one.
 type Shaped struct {
 	data       any
-	rows, cols int // as the data lies
+	axes       int
+	dims       [script.MaxAxes]int // as the data lies
 	transposed bool
+}
+
+// Shape gives a slice or a Buffer up to 6 axes, for a script. data holds the elements in row-major order, and is not
+// copied. With two axes the result is a [Matrix], and with any other number it is a flat array to all but scripts. Mistakes are
+// reported by the call that uses the result.
+func Shape(data any, dims ...int) Shaped {
+	s := Shaped{data: data, axes: len(dims)}
+	copy(s.dims[:], dims)
+	return s
 }
 
 // Matrix gives a slice or a Buffer a shape. It serves wherever an array or a matrix does. data holds rows×cols
 // elements, row after row, and is not copied. Mistakes are reported by the call that uses the result.
-func Matrix(data any, rows, cols int) Shaped { return Shaped{data: data, rows: rows, cols: cols} }
+func Matrix(data any, rows, cols int) Shaped { return Shape(data, rows, cols) }
 
-// T returns the transpose of s. It moves no data, and serves products, [Transpose], [ReduceRows] and [ReduceCols].
+// T returns the transpose of s, which has its axes in reverse order. It moves no data, and serves scripts, products, [Transpose],
+// [ReduceRows] and [ReduceCols].
 func (s Shaped) T() Shaped {
 	s.transposed = !s.transposed
 	return s
+}
+
+// check returns an error unless the shape suits data of n elements.
+func (s *Shaped) check(name string, n int) error {
+	if s.axes > script.MaxAxes {
+		return fmt.Errorf("%s is given %d axes, and may have at most %d; join some", name, s.axes, script.MaxAxes)
+	}
+	elements := 1
+	for _, d := range s.dims[:s.axes] {
+		elements = grid.Mul(elements, max(d, 0))
+	}
+	if elements == n && slices.Min(s.dims[:]) >= 0 {
+		return nil
+	}
+	dims := slices.Clone(s.dims[:s.axes])
+	return fmt.Errorf("%s is %s, and its data has %d elements; give a shape that has as many, or slice the data", name, script.FormatShape(dims), n)
 }
 
 // A matrix is a checked operand of two dimensions.
@@ -53,7 +83,10 @@ func (op operation) matrix(name string, v any, written bool) (matrix, error) {
 		return m.t(), err
 	case Shaped:
 		data, err := op.shaped(name, v, written)
-		m := matrix{name: name, data: data, rows: v.rows, cols: v.cols}
+		if err == nil && v.axes != 2 {
+			err = fmt.Errorf("%s is not a matrix; give it two axes, as num.Matrix does", name)
+		}
+		m := matrix{name: name, data: data, rows: data.rows, cols: data.cols}
 		if v.transposed {
 			m = m.t()
 		}

@@ -1,7 +1,6 @@
 package num
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -10,11 +9,12 @@ import (
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/internal/pack"
+	"github.com/oclrun/oclrun/internal/script"
 	"github.com/oclrun/oclrun/spec"
 )
 
 // ErrEmpty reports a reduction of too few elements to have a value, such as the minimum of none.
-var ErrEmpty = errors.New("too few elements")
+var ErrEmpty = script.ErrEmpty
 
 // An Op is a way to reduce many elements to one: one of those below, or one from [Operator].
 type Op interface {

@@ -22,20 +22,30 @@ import (
 type operation struct {
 	*engine.Operation
 	device
+	narrow bool // an operand that is being checked may hold bools, or integers of 8 or 16 bits
 }
 
 // do runs work as one operation. Its error is that of the named exported function.
 func do(rt *oclrun.Runtime, function string, work func(operation) error) error {
+	return begin(context.Background(), rt, function, func(op operation) error { return op.End(work(op)) })
+}
+
+// begin is do for work that ends the operation itself.
+func begin(ctx context.Context, rt *oclrun.Runtime, function string, work func(operation) error) error {
 	err := (*engine.Runtime)(rt).Check()
 	if err == nil {
 		err = deviceOf(rt).fitting(func(d device) error {
-			op, err := (*engine.Runtime)(rt).NewOperation(context.Background())
+			op, err := (*engine.Runtime)(rt).NewOperation(ctx)
 			if err != nil {
 				return err
 			}
-			return op.End(work(operation{op, d}))
+			return work(operation{Operation: op, device: d})
 		})
 	}
+	return errorOf(function, err)
+}
+
+func errorOf(function string, err error) error {
 	if err != nil {
 		return fmt.Errorf("num.%s: %w", function, err)
 	}
@@ -57,10 +67,16 @@ func (op operation) scratch(kind spec.Kind, n int) (array, error) {
 
 // scratchLike returns scratch memory that can be copied to and from a.
 func (op operation) scratchLike(a array) (array, error) {
-	if !a.onDevice() {
+	if a.data.Elem == nil {
 		return op.scratch(a.kind, a.n)
 	}
-	data, err := op.Scratch(a.data.Elem, a.n, a.data.Storage.Plan())
+	plan, err := pack.Native(a.data.Elem)
+	if err != nil {
+		return array{}, err
+	} else if a.onDevice() {
+		plan = a.data.Storage.Plan()
+	}
+	data, err := op.Scratch(a.data.Elem, a.n, plan)
 	return array{shape{n: a.n}, a.kind, data}, err
 }
 

@@ -80,14 +80,14 @@ func (p *pipeline) scratchLike(a array) (like array) {
 }
 
 // reaches reports whether kernels can work on a where it is, with no copy for each launch.
-func (p *pipeline) reaches(a array) bool {
-	host, unit := a.data.Host, p.op.SharingUnit()
-	return a.onDevice() || host.RowBytes() == 0 && p.op.Traits.Has(trait.SharedMemory) && host.Aligned(unit) && host.Size()%unit == 0
+func (d device) reaches(a array) bool {
+	host, unit := a.data.Host, d.SharingUnit()
+	return a.onDevice() || host.RowBytes() == 0 && d.Traits.Has(trait.SharedMemory) && host.Aligned(unit) && host.Size()%unit == 0
 }
 
 // resident returns a, or a copy on the device if the kernels cannot reach it.
 func (p *pipeline) resident(a array) array {
-	if p.reaches(a) {
+	if p.op.reaches(a) {
 		return a
 	}
 	c := p.scratchLike(a)

@@ -1,53 +1,36 @@
-// Random numbers from Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). Block b is the four words for the counter
-// (low half of b, high half of b, NORMAL, 0) under the key (low half of the seed, high half). It gives PER elements.
-// Each of the LANES lanes of a vector works on a block of its own.
+// Fills an array with the numbers of oclrun/random.h. It uses all PER elements of each block, and each of the LANES lanes of
+// a vector works on a block of its own.
 
 #pragma clang diagnostic ignored "-Weverything"
 
+#include <oclrun/random.h>
+
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_(a, b)
-#define CONVERT(type, x) JOIN(convert_, type)(x)
+
+#if LANES == 1
+#define FOR_LANES(name) name
+#else
+#define FOR_LANES(name) JOIN(name, LANES)
+#define DEFINE_FOR(lanes) OCLRUN_RANDOM(lanes)
+DEFINE_FOR(LANES)
+#endif
 
 #define PER (4 / WORDS)
-
-// The words are kept in 64-bit lanes, where a CPU multiplies them in one instruction and need not shuffle.
-static inline void philox(WIDE c[4], uint key0, uint key1) {
-#pragma unroll
-	for (int round = 0; round < 10; round++, key0 += 0x9E3779B9u, key1 += 0xBB67AE85u) {
-		const WIDE p = (c[0] & 0xFFFFFFFFul) * 0xD2511F53ul, q = (c[2] & 0xFFFFFFFFul) * 0xCD9E8D57ul;
-		c[0] = (q >> 32) ^ c[1] ^ (ulong)key0, c[1] = q;
-		c[2] = (p >> 32) ^ c[3] ^ (ulong)key1, c[3] = p;
-	}
-#pragma unroll
-	for (int j = 0; j < 4; j++)
-		c[j] &= 0xFFFFFFFFul;
-}
-
-// uniform returns element j of the blocks. A float is a whole number times a power of two, so no device rounds it.
-static inline V uniform(const WIDE c[4], int j) {
-#if !FLOAT
-	return CONVERT(V, WORDS == 1 ? c[j] : c[2 * j] | c[2 * j + 1] << 32);
-#elif WORDS == 1
-	return CONVERT(V, CONVERT(INT, c[j] >> 8)) * 0x1p-24f;
-#else
-	return CONVERT(V, CONVERT(INT, c[2 * j + 1] >> 1)) * 0x1p-31 + CONVERT(V, CONVERT(INT, (c[2 * j + 1] & 1) << 21 | c[2 * j] >> 11)) * 0x1p-53;
-#endif
-}
+#define BITS(j) (WORDS == 1 ? c[j] : c[(j) * WORDS] | c[(j) * WORDS + WORDS - 1] << 32)
 
 static inline void elements(const WIDE c[4], V x[PER]) {
 #pragma unroll
 	for (int j = 0; j < PER; j++)
-		x[j] = uniform(c, j);
+#if FLOAT
+		x[j] = JOIN(oclrun_fraction_, V)(BITS(j));
+#else
+		x[j] = JOIN(convert_, V)(BITS(j));
+#endif
 #if NORMAL
-	// Box and Muller's transform. The radius takes a number in (0, 1], which is fine near zero, for the sake of the tails.
 #pragma unroll
 	for (int j = 0; j < PER; j += 2) {
-#if WORDS == 1
-		const V u = x[j] + (CONVERT(V, CONVERT(INT, c[j] & 0xFF)) + 0.5f) * 0x1p-32f;
-#else
-		const V u = x[j] + 0x1p-54;
-#endif
-		const V radius = sqrt(fabs(2 * log(u))), turn = 2 * x[j + 1];
+		const V radius = JOIN(oclrun_radius_, V)(BITS(j)), turn = 2 * x[j + 1];
 		x[j] = radius * cospi(turn), x[j + 1] = radius * sinpi(turn);
 	}
 #endif
@@ -61,8 +44,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void random(global T *
 		union { WIDE all; ulong lane[LANES]; } blocks;
 		for (int l = 0; l < LANES; l++)
 			blocks.lane[l] = block + l;
-		WIDE c[4] = {blocks.all, blocks.all >> 32, (WIDE)(NORMAL), (WIDE)(0)};
-		philox(c, seed, seed >> 32);
+		WIDE c[4];
+		FOR_LANES(oclrun_block)(c, (WIDE)(seed), blocks.all, NORMAL);
 		union { V all[PER]; T lane[PER][LANES]; BLOCK block; } x;
 		elements(c, x.all);
 

@@ -46,7 +46,7 @@ func (g generator) perBlock() int { return 16 / sizeOf(g.kind) }
 func (g generator) macros(gpu, normal bool) defines {
 	return shaped(gpu, defines{
 		"T": g.kind, "V": expr.TypeName(g.kind, g.lanes), "BLOCK": expr.TypeName(g.kind, g.perBlock()),
-		"WIDE": expr.TypeName(spec.Uint64, g.lanes), "INT": expr.TypeName(spec.Int32, g.lanes),
+		"WIDE":  expr.TypeName(spec.Uint64, g.lanes),
 		"WORDS": sizeOf(g.kind) / 4, "FLOAT": g.kind.IsFloat(), "NORMAL": normal,
 		"LANES": g.lanes, "GROUP": g.group, "RUN": g.run,
 	})

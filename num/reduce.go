@@ -164,7 +164,7 @@ func (op operation) reduceAlong(dst, v any, how Op, columns bool) error {
 	if columns {
 		noun = "columns"
 	}
-	if m, isShaped := v.(Shaped); isShaped && m.transposed {
+	if m, isShaped := v.(Shaped); isShaped && m.transposed && m.axes == 2 {
 		v, columns = m.T(), !columns
 	}
 	src, err := op.source("src", v, target{kind: to.kind})
@@ -222,7 +222,7 @@ func (op operation) reduceLines(dst array, all pass, how Op) error {
 		}
 		// The last band may take other kernels, and it is too late for the whole operation to start again.
 		err = op.fitting(func(d device) error {
-			last, err := operation{op.Operation, d}.reducer(how, p, dst.kind)
+			last, err := operation{Operation: op.Operation, device: d}.reducer(how, p, dst.kind)
 			if err != nil {
 				return err
 			}

@@ -46,7 +46,7 @@ func ArgSort(rt *oclrun.Runtime, dst, src any) error {
 			return err
 		}
 		p, words := op.pipeline(out.n, out.bytes()), out
-		if !p.reaches(out) || keys.reads(out.overlaps) {
+		if !p.op.reaches(out) || keys.reads(out.overlaps) {
 			words = p.scratchLike(out)
 		}
 		p.argSort(words, keys.mapArrays(p.resident))

@@ -1,6 +1,7 @@
 package build
 
 import (
+	_ "embed"
 	"errors"
 	"io"
 	"io/fs"
@@ -49,7 +50,10 @@ func (s Source) read(name string) (csrc.File, error) {
 	return csrc.File{Name: name, Text: string(text)}, errors.Join(err, f.Close())
 }
 
-// finder looks beside the including file, then in dirs, then beside the main file.
+//go:embed random.h
+var randomHeader string
+
+// finder knows the project's own header. For any other it looks beside the including file, then in dirs, then beside the main file.
 func (s Source) finder(dirs []string) csrc.Finder {
 	dirOf, join := path.Dir, path.Join
 	if s.fsys == nil {
@@ -57,6 +61,9 @@ func (s Source) finder(dirs []string) csrc.Finder {
 	}
 	found := map[string]csrc.File{} // a header is read once for each build, however often it is included
 	return func(from, name string) (csrc.File, error) {
+		if name == "oclrun/random.h" {
+			return csrc.File{Name: name, Text: randomHeader}, nil
+		}
 		if s.fsys == nil && filepath.IsAbs(name) {
 			return s.read(name)
 		}

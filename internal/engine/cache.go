@@ -84,6 +84,17 @@ func (c *cache) fill(e *cacheEntry, program *Program, err error) {
 	}
 }
 
+// startBuild fills a new entry in the background: a build cannot be stopped, so it goes on if the caller's context ends. The
+// caller has entered the runtime.
+func (rt *Runtime) startBuild(c *cache, e *cacheEntry, build func() (*Program, error)) {
+	rt.device.gate.Join()
+	go func() {
+		defer rt.leave()
+		program, err := build()
+		c.fill(e, program, err)
+	}()
+}
+
 // await returns the entry's program, once it is built.
 func (e *cacheEntry) await(ctx context.Context) (*Program, error) {
 	select {
@@ -131,13 +142,14 @@ func Builtin[K comparable](op *Operation, key K, source func(K) (string, error),
 	rt := op.runtime
 	e, added := lookUp(rt.builtins, key, true)
 	if added {
-		var program *Program
 		text, err := source(key)
-		if err == nil {
-			program, err = rt.compile(build.Text(text), build.Options{Double: rt.config.Double})
-			err = rt.config.Wrap("build", err)
-		}
-		rt.builtins.fill(e, program, err)
+		rt.startBuild(rt.builtins, e, func() (*Program, error) {
+			if err != nil {
+				return nil, err
+			}
+			program, err := rt.compile(build.Text(text), build.Options{Double: rt.config.Double})
+			return program, rt.config.Wrap("build", err)
+		})
 	}
 	p, err := e.await(op.ctx)
 	if err != nil {

@@ -196,46 +196,6 @@ func (c *Call) runAlone(w schedule.Weight) {
 	c.batch.Reset()
 }
 
-// A Job is a call that runs in the background.
-type Job struct{ job schedule.Job }
-
-// Start runs the call in the background. A value that cannot be sent is refused now.
-func (c *Call) Start() (*Job, error) {
-	if c.err == nil {
-		c.fail(c.bound.Validate())
-	}
-	job := new(Job)
-	if !c.admissible() {
-		if err := c.end(); err != nil {
-			return nil, err
-		}
-		job.job.Skip()
-		return job, nil
-	}
-	c.isJob = true
-	c.divide()
-	c.claimBuffers()
-	c.runtime.scheduler.Start(c.ctx, &c.ticket, c, &job.job)
-	return job, nil
-}
-
-// Wait waits for the job or for ctx to end.
-func (j *Job) Wait(ctx context.Context) error {
-	if j == nil || j.job.Done() == nil || ctx == nil {
-		return errors.New("oclrun: Wait needs a Job from Start, and a Context that is not nil")
-	}
-	select {
-	case <-j.job.Done():
-	case <-ctx.Done():
-	}
-	select {
-	case <-j.job.Done(): // even if ctx has ended too
-		return j.job.Err()
-	default:
-		return ctx.Err()
-	}
-}
-
 // Weigh implements schedule.Task.
 func (c *Call) Weigh() schedule.Weight {
 	c.err, c.forecast = nil, schedule.Launch{Items: c.bound.Launch.Items()}

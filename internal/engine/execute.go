@@ -32,6 +32,10 @@ func (b batch) failAll(err error) {
 
 // execute runs a batch, and sets each call's failure. When it returns, the driver has done with the calls' memory.
 func (rt *Runtime) execute(tasks []schedule.Task, dependent bool) {
+	if j, isOperation := tasks[0].(*operationJob); isOperation {
+		j.run()
+		return
+	}
 	b, mover := batch(tasks), rt.device.mover
 	first := b.call(0)
 	if first.division != nil {

@@ -30,8 +30,10 @@ type Operation struct {
 	operands []use
 	scratch  []operand.Array
 
+	kind     schedule.Kind
 	ticket   schedule.Ticket
 	admitted bool
+	isJob    bool
 	loan     pool.Loan
 	pending  schedule.Batch
 }
@@ -45,8 +47,11 @@ type use struct {
 
 var operations = sync.Pool{New: func() any { return &Operation{pending: schedule.Batch{OneCaller: true}} }}
 
-// NewOperation returns an operation that has no operands yet. It keeps the runtime open until End.
+// NewOperation returns an operation that has no operands yet. It keeps the runtime open until End, Discard or Start.
 func (rt *Runtime) NewOperation(ctx context.Context) (*Operation, error) {
+	if ctx == nil {
+		return nil, errNilContext
+	}
 	if err := rt.enter(); err != nil {
 		return nil, err
 	}
@@ -56,7 +61,7 @@ func (rt *Runtime) NewOperation(ctx context.Context) (*Operation, error) {
 // newOperation takes a runtime that has been entered.
 func (rt *Runtime) newOperation(ctx context.Context, kind schedule.Kind) *Operation {
 	op := operations.Get().(*Operation)
-	op.ctx, op.runtime, op.ticket.Kind = ctx, rt, kind
+	op.ctx, op.runtime, op.kind, op.ticket.Kind = ctx, rt, kind, kind
 	return op
 }
 
@@ -130,7 +135,7 @@ func (op *Operation) Admit(bytes int) error {
 			return operand.ErrBufferClosed
 		}
 	}
-	if op.ticket.Kind != schedule.Call || bytes == 0 && !rt.config.Guard { // a transfer borrows once at most
+	if op.kind != schedule.Call || bytes == 0 && !rt.config.Guard { // a transfer borrows once at most
 		return nil
 	}
 	return rt.reserve(op.ctx, &op.loan, bytes)
@@ -146,11 +151,23 @@ func (rt *Runtime) reserve(ctx context.Context, loan *pool.Loan, bytes int) erro
 
 // enter waits for the operation's turn at its Buffers.
 func (op *Operation) enter() error {
+	if op.isJob { // it runs because its turn has come
+		return nil
+	}
 	if err := op.runtime.scheduler.Enter(op.ctx, &op.ticket); err != nil {
 		return err
 	}
 	op.admitted = true
 	return op.ticket.Inherited()
+}
+
+// Commit is the last point at which the operation can be dropped. Unless its context has ended, all its steps will run.
+func (op *Operation) Commit() error {
+	err := op.ctx.Err()
+	if err == nil && op.ctx.Done() != nil {
+		op.ctx = context.WithoutCancel(op.ctx)
+	}
+	return err
 }
 
 // Scratch returns n elements on the device, whose contents are undefined. They last until End or Free.
@@ -220,7 +237,7 @@ func (op *Operation) End(failure error) error {
 	if op.admitted {
 		rt.scheduler.Leave(&op.ticket)
 	}
-	if op.ticket.Kind == schedule.Call && LimitIn(failure) == 0 {
+	if op.kind == schedule.Call && LimitIn(failure) == 0 {
 		rt.count(failure)
 	}
 	for i := range op.operands {
@@ -228,10 +245,16 @@ func (op *Operation) End(failure error) error {
 	}
 	clear(op.operands)
 	op.ticket.Reset()
-	op.ctx, op.runtime, op.operands, op.admitted = nil, nil, op.operands[:0], false
+	op.ctx, op.runtime, op.operands, op.admitted, op.isJob = nil, nil, op.operands[:0], false, false
 	operations.Put(op)
 	rt.leave()
 	return failure
+}
+
+// Discard frees an operation that has not been admitted, and does not count it as a call.
+func (op *Operation) Discard() {
+	op.kind = schedule.Transfer
+	_ = op.End(nil) // it has no steps to fail
 }
 
 // Call begins a step that launches a Builtin kernel. The methods below give it its arguments in order, and Launch ends it.

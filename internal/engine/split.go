@@ -234,14 +234,12 @@ func (k *Kernel) piecewise(ctx context.Context, how build.Piecewise) (*Kernel, e
 	rt := k.program.runtime
 	e, added := lookUp(rt.builtins, piecewiseKey{k.info, how}, true)
 	if added {
-		rt.device.gate.Join() // the build goes on if ctx ends
-		go func() {
-			defer rt.leave()
+		rt.startBuild(rt.builtins, e, func() (*Program, error) {
 			p, err := rt.build(k.info.Name+" in pieces", k.program.double, func() (*build.Program, error) {
 				return build.CompilePiecewise(rt.device.context, k.program.recipe, k.info, how)
 			})
-			rt.builtins.fill(e, p, rt.config.Wrap("build", err))
-		}()
+			return p, rt.config.Wrap("build", err)
+		})
 	}
 	p, err := e.await(ctx)
 	if err != nil {

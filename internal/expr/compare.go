@@ -85,7 +85,7 @@ func (e *emitter) compareFloats(a value, operator string, b value) value {
 	if k != spec.Float32 || a.isNormalConstant() || b.isNormalConstant() {
 		return e.compareAs(k, v[0], operator, v[1])
 	}
-	if b.isZeroConstant() {
+	if b.isConstant(0) {
 		bits := e.let(spec.Uint32, "as_%s(%s)", e.typeName(spec.Uint32), v[0].text)
 		return e.boolean(fmt.Sprintf(signTests[operator], v[0].text, bits.text))
 	}
@@ -106,8 +106,8 @@ var signTests = map[string]string{
 	">=": "(%[2]s <= 0x7f800000u) | (%[2]s == 0x80000000u)", "<=": "(%[2]s - 0x80000000u <= 0x7f800000u) | (%[2]s == 0u)",
 }
 
-func (v value) isZeroConstant() bool {
-	return v.integer != nil && *v.integer == 0 || v.real != nil && v.real.x == 0
+func (v value) isConstant(n int64) bool {
+	return v.integer != nil && *v.integer == n || v.real != nil && v.real.x == float64(n)
 }
 
 func (v value) isNormalConstant() bool {

@@ -34,23 +34,27 @@ func (t *Tree) Emit(s Setting, lanes int, to spec.Kind) (body string, result spe
 	if err := t.checkComments(s); err != nil {
 		return "", to, err
 	}
-	e := emitter{Tree: t, Setting: s, lanes: lanes}
+	e := emitter{source: t.source, Setting: s, names: t.Names, lanes: lanes}
 	v := e.value(t.root, false)
 	if to == spec.Opaque {
 		to = e.arithmeticKind(v)
 	}
-	v = e.convert(v, to)
-	return e.body.String() + "\treturn " + v.text + ";\n", to, e.err
+	return e.returning(e.convert(v, to)), to, e.err
 }
+
+// returning returns the body, with a statement that returns v.
+func (e *emitter) returning(v value) string { return e.body.String() + "\treturn " + v.text + ";\n" }
 
 // An emitter writes one statement for each operation. It writes out every conversion, since vectors have no implicit ones.
 type emitter struct {
-	*Tree
+	source
 	Setting
-	lanes int
-	body  strings.Builder
-	temps int
-	err   error // the first error
+	names    []string          // of a Tree
+	operands map[*Node]Operand // of a Formula
+	lanes    int
+	body     strings.Builder
+	temps    int
+	err      error // the first error
 }
 
 // A value is the result of a node. Its text may be used only after convert, which completes a literal or an exact value.
@@ -83,7 +87,7 @@ func (v value) mayBeNegative() bool {
 // fail records an error at t, unless there is one already, and returns a value with which emitting can go on.
 func (e *emitter) fail(t token, format string, args ...any) value {
 	if e.err == nil {
-		e.err = errorAt(e.code, t.at, format, args...)
+		e.err = e.errorAt(t.at, format, args...)
 	}
 	return value{text: "0", kind: spec.Int32}
 }
@@ -171,24 +175,27 @@ func (e *emitter) unify(least spec.Kind, values ...value) (spec.Kind, []value) {
 }
 
 // value emits n. wantInteger says that the result must be an integer, so that integer variables do not adopt Real.
-func (e *emitter) value(n *node, wantInteger bool) value {
+func (e *emitter) value(n *Node, wantInteger bool) value {
 	return e.checkNotInverted(e.bitwiseOperand(n, wantInteger))
 }
 
 // bitwiseOperand is value for an operand of &, |, ^ or ~, where an inverted condition is allowed.
-func (e *emitter) bitwiseOperand(n *node, wantInteger bool) value {
+func (e *emitter) bitwiseOperand(n *Node, wantInteger bool) value {
+	if o, ok := e.operands[n]; ok {
+		return e.variable(o, wantInteger)
+	}
 	switch n.form {
-	case number:
+	case Number:
 		return e.number(n.token)
-	case name:
+	case Name:
 		return e.name(n.token, wantInteger)
-	case call:
+	case Call:
 		return e.call(n, wantInteger)
-	case cast:
+	case Cast:
 		return e.cast(n)
-	case unary:
+	case Unary:
 		return e.unary(n, wantInteger)
-	case binary:
+	case Binary:
 		return e.binary(n, wantInteger)
 	}
 	condition := e.truth(e.value(n.args[0], false))
@@ -219,14 +226,18 @@ func (e *emitter) literal(t token, x float64, single bool) value {
 	return v
 }
 
+func (e *emitter) variable(o Operand, wantInteger bool) value {
+	v := value{text: Variable(o.Number), kind: o.Kind}
+	if o.Kind == spec.Bool {
+		v.kind, v.boolean = spec.Int32, true
+	}
+	v.adopts = v.kind.IsInteger() && e.Real != spec.Opaque && !wantInteger && !o.Index
+	return v
+}
+
 func (e *emitter) name(t token, wantInteger bool) value {
 	if k, ok := e.Vars[t.text]; ok {
-		v := value{text: Variable(slices.Index(e.Names, t.text)), kind: k}
-		if k == spec.Bool {
-			v.kind, v.boolean = spec.Int32, true
-		}
-		v.adopts = v.kind.IsInteger() && e.Real != spec.Opaque && !wantInteger
-		return v
+		return e.variable(Operand{Number: slices.Index(e.names, t.text), Kind: k}, wantInteger)
 	}
 	if t.text == Index {
 		return value{text: Index, kind: spec.Int64}
@@ -255,7 +266,7 @@ func (e *emitter) available(t token, k spec.Kind) spec.Kind {
 	return k
 }
 
-func (e *emitter) cast(n *node) value {
+func (e *emitter) cast(n *Node) value {
 	k, ok := castKinds[n.text]
 	if !ok {
 		return e.fail(n.token, "%v is not a type that a number can be cast to", n.token)

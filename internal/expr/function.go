@@ -62,7 +62,7 @@ var functions = func() map[string]function {
 var conversionPattern = regexp.MustCompile(
 	`^(?:as_(u?int|u?long|float|double)|convert_(?:(u?(?:char|short|int|long))(_sat)?|(float|double))(_rt[eznp])?)$`)
 
-func (e *emitter) call(n *node, wantInteger bool) value {
+func (e *emitter) call(n *Node, wantInteger bool) value {
 	f, known := functions[n.text]
 	conversion := conversionPattern.FindStringSubmatch(n.text)
 	if conversion != nil {
@@ -114,8 +114,11 @@ func (e *emitter) floatFunction(name string, c class, args []value) value {
 		k, v := e.unify(e.floatKind(), args[0])
 		return e.builtin(k, name, append(v, e.saturate(args[1], spec.Int32, "")))
 	}
+	squares := name == "pow" && args[1].isConstant(2)
 	k, args := e.unify(e.floatKind(), args...)
 	switch {
+	case squares: // which is quicker than a driver's pow, and correctly rounded
+		return e.let(k, "%s * %[1]s", args[0].text)
 	case c == floatTest:
 		return e.boolean(callText(name, args))
 	case c == floatToInt:
@@ -188,7 +191,7 @@ func callText(name string, args []value) string {
 }
 
 // conversion emits an as_ or a convert_ function. parts are the submatches of conversionPattern in its name.
-func (e *emitter) conversion(n *node, parts []string) value {
+func (e *emitter) conversion(n *Node, parts []string) value {
 	reinterprets := parts[1] != ""
 	k := e.available(n.token, castKinds[parts[1]+parts[2]+parts[4]])
 	v := e.value(n.args[0], reinterprets)

@@ -7,7 +7,7 @@ import (
 )
 
 // integerOperand returns v, and records an error if it is a float, since the operator or function n takes only integers.
-func (e *emitter) integerOperand(n *node, v value) value {
+func (e *emitter) integerOperand(n *Node, v value) value {
 	if !v.kind.IsFloat() {
 		return v
 	}
@@ -20,7 +20,7 @@ func (e *emitter) integerOperand(n *node, v value) value {
 	return e.fail(n.token, "%s takes an integer where it is given a float; cast that, as in (int)x", n.text)
 }
 
-func (e *emitter) unary(n *node, wantInteger bool) value {
+func (e *emitter) unary(n *Node, wantInteger bool) value {
 	switch n.text {
 	case "!":
 		return e.compare(e.truth(e.value(n.args[0], false)), "==", e.integerConstant(spec.Int32, 0))
@@ -32,7 +32,7 @@ func (e *emitter) unary(n *node, wantInteger bool) value {
 	return e.value(n.args[0], wantInteger)
 }
 
-func (e *emitter) complement(n *node) value {
+func (e *emitter) complement(n *Node) value {
 	v := e.integerOperand(n, e.bitwiseOperand(n.args[0], true))
 	if v.isSignedConstant() {
 		return withCKind(e.integerConstant(v.kind, ^*v.integer), v)
@@ -71,7 +71,7 @@ func (e *emitter) abs(v value) value {
 	return withCKind(e.let(v.kind, "max(%s, %s)", v.text, e.wrapping(v.kind, e.constant(v.kind, "0"), "-", v).text), v)
 }
 
-func (e *emitter) binary(n *node, wantInteger bool) value {
+func (e *emitter) binary(n *Node, wantInteger bool) value {
 	left, right := n.args[0], n.args[1]
 	switch n.text {
 	case "&&", "||": // no operation has an effect or can trap, so both sides are always computed
@@ -87,10 +87,11 @@ func (e *emitter) binary(n *node, wantInteger bool) value {
 	case "%":
 		return e.arithmetic(e.integerOperand(n, e.value(left, true)), n.text, e.integerOperand(n, e.value(right, true)))
 	}
+	e.checkQuotient(n, wantInteger)
 	return e.arithmetic(e.value(left, wantInteger), n.text, e.value(right, wantInteger))
 }
 
-func (e *emitter) bitwise(n *node) value {
+func (e *emitter) bitwise(n *Node) value {
 	a, b := e.integerOperand(n, e.bitwiseOperand(n.args[0], true)), e.integerOperand(n, e.bitwiseOperand(n.args[1], true))
 	e.checkMaskTest(n, a)
 	result := e.arithmetic(a, n.text, b)

@@ -1,6 +1,6 @@
-// Package expr compiles the expressions of package num, which are OpenCL C expressions that mean what they would for
-// scalars. It parses them and works out their types itself, for two reasons: a mistake is reported in the user's own
-// terms, and vector code, for which OpenCL C has other rules, gets the same meaning. It never calls a driver.
+// Package expr compiles the expressions of package num, alone or in scripts. They are OpenCL C expressions that mean what
+// they would for scalars. It parses them and works out their types itself, for two reasons: a mistake is reported in the
+// user's own terms, and vector code, for which OpenCL C has other rules, gets the same meaning. It never calls a driver.
 package expr
 
 import (
@@ -35,34 +35,47 @@ type Tree struct {
 	// that may be a divisor, as in k // n, since Emit needs to know whether they are variables.
 	Names []string
 
-	code     string
-	root     *node
+	source
+	root     *Node
 	tokens   int // how many the code has
 	divisors []divisor
 }
 
-// A form is the syntactic kind of a node.
-type form uint8
+// A Form is the syntactic kind of a Node.
+type Form uint8
 
+// The forms. Those from Element on are only in scripts.
 const (
-	number form = iota
-	name
-	call
-	cast
-	unary
-	binary
-	conditional
+	Number Form = iota
+	Name
+	Call
+	Cast
+	Unary
+	Binary
+	Conditional
+	Element   // x[a, b], whose arguments are the subscripts
+	Range     // k in lo:hi, whose arguments are the bounds
+	Reduction // sum[a, b](x), whose arguments are the indices and then x
 )
 
-// A node is a part of the expression. Its token is the number, the name, the type or the operator.
-type node struct {
+// A Node is a part of an expression. Its token is the number, the name, the type or the operator.
+type Node struct {
 	token
-	form          form
-	args          []*node
+	form          Form
+	args          []*Node
 	parenthesized bool
 }
 
-func newNode(t token, f form, args ...*node) *node { return &node{token: t, form: f, args: args} }
+func newNode(t token, f Form, args ...*Node) *Node { return &Node{token: t, form: f, args: args} }
+
+// Text returns the number, the name, the type or the operator.
+func (n *Node) Text() string { return n.text }
+
+// Form returns the syntactic kind.
+func (n *Node) Form() Form { return n.form }
+
+// Args returns the operands, which must not be changed.
+func (n *Node) Args() []*Node { return n.args }
 
 var precedence = map[string]int{
 	"||": 1, "&&": 2, "|": 3, "^": 4, "&": 5, "==": 6, "!=": 6, "<": 7, ">": 7, "<=": 7, ">=": 7,
@@ -71,7 +84,7 @@ var precedence = map[string]int{
 
 // hints has the remedy for each unexpected token that is valid in other languages.
 var hints = map[string]string{
-	"[":   "an array's name stands for its element i; for a neighbour, pass a shifted slice under another name",
+	"[":   "an array's name stands for its element i; for subscripts, write a script for num.Do",
 	"=":   "an expression assigns nothing; to compare, write ==",
 	";":   "write one expression, with no semicolon",
 	"*":   "for a power, write pow(x, y)",
@@ -92,28 +105,31 @@ type parser struct {
 
 // Parse returns the tree of code, or its first syntax error.
 func Parse(code string) (*Tree, error) {
-	tree, trailing, err := parse(code)
+	tree, trailing, err := parse(source{code: code})
 	if err != nil && len(trailing) > 0 {
 		return nil, fmt.Errorf("%w; note that // begins a comment: %s", err, useDiv)
 	} else if err != nil {
 		return nil, err
 	}
-	if err := tree.addDivisors(trailing); err != nil {
-		return nil, err
-	}
+	return tree, tree.finish(trailing)
+}
+
+// finish takes in the comments that follow a value, and leaves each of the names once.
+func (t *Tree) finish(trailing []token) error {
+	err := t.addDivisors(trailing)
 	seen := map[string]bool{}
-	tree.Names = slices.DeleteFunc(tree.Names, func(name string) bool {
+	t.Names = slices.DeleteFunc(t.Names, func(name string) bool {
 		repeated := seen[name]
 		seen[name] = true
 		return repeated
 	})
-	return tree, nil
+	return err
 }
 
 // parse returns a tree whose Names may repeat, and the comments that follow a value.
-func parse(code string) (_ *Tree, trailing []token, err error) {
-	p := parser{tree: &Tree{code: code}}
-	if p.tokens, trailing, err = tokenize(code); err != nil {
+func parse(s source) (_ *Tree, trailing []token, err error) {
+	p := parser{tree: &Tree{source: s}}
+	if p.tokens, trailing, err = s.tokenize(); err != nil {
 		return nil, nil, err
 	}
 	p.tree.tokens = len(p.tokens)
@@ -150,20 +166,26 @@ func (p *parser) expect(text string) {
 
 func (p *parser) unexpected(want string) {
 	message := fmt.Sprintf("syntax error: expected %s, and found %v", want, p.peek())
-	if hint, ok := hints[p.peek().text]; ok {
+	hint, ok := scriptHints[p.peek().text]
+	if !ok || !p.tree.script {
+		hint = hints[p.peek().text]
+	}
+	if hint != "" {
 		message += "; " + hint
 	}
 	p.fail(message)
 }
 
-func (p *parser) fail(message string) {
+func (p *parser) fail(message string) { p.failAt(p.peek(), message) }
+
+func (p *parser) failAt(t token, message string) {
 	if p.err == nil {
-		p.err = errorAt(p.tree.code, p.peek().at, "%s", message)
+		p.err = p.tree.errorAt(t.at, "%s", message)
 	}
 	p.tokens = p.tokens[len(p.tokens)-1:]
 }
 
-func (p *parser) conditional() *node {
+func (p *parser) conditional() *Node {
 	condition := p.binary(1)
 	t := p.peek()
 	if !p.accept("?") {
@@ -171,20 +193,20 @@ func (p *parser) conditional() *node {
 	}
 	yes := p.conditional()
 	p.expect(":")
-	return newNode(t, conditional, condition, yes, p.conditional())
+	return newNode(t, Conditional, condition, yes, p.conditional())
 }
 
 // binary reads operands joined by operators whose precedence is at least least.
-func (p *parser) binary(least int) *node {
+func (p *parser) binary(least int) *Node {
 	left := p.unary()
 	for precedence[p.peek().text] >= least {
 		operator := p.next()
-		left = newNode(operator, binary, left, p.binary(precedence[operator.text]+1))
+		left = newNode(operator, Binary, left, p.binary(precedence[operator.text]+1))
 	}
 	return left
 }
 
-func (p *parser) unary() *node {
+func (p *parser) unary() *Node {
 	p.depth++
 	defer func() { p.depth-- }()
 	if p.depth > maxNesting {
@@ -192,9 +214,9 @@ func (p *parser) unary() *node {
 	}
 	switch t := p.peek(); {
 	case slices.Contains([]string{"+", "-", "!", "~"}, t.text):
-		return newNode(p.next(), unary, p.unary())
+		return newNode(p.next(), Unary, p.unary())
 	case t.isNumber():
-		return newNode(p.next(), number)
+		return newNode(p.next(), Number)
 	case t.isName():
 		return p.nameOrCall()
 	case p.accept("("):
@@ -205,7 +227,7 @@ func (p *parser) unary() *node {
 }
 
 // parenthesized reads what follows an opening parenthesis: a cast, or an expression.
-func (p *parser) parenthesized() *node {
+func (p *parser) parenthesized() *Node {
 	first := p.peek()
 	var words []string
 	for _, isType := castKinds[first.text]; isType; _, isType = castKinds[p.peek().text] {
@@ -219,17 +241,20 @@ func (p *parser) parenthesized() *node {
 		return inner
 	}
 	p.expect(")")
-	return newNode(token{strings.Join(words, " "), first.at}, cast, p.unary())
+	return newNode(token{strings.Join(words, " "), first.at}, Cast, p.unary())
 }
 
-// nameOrCall reads a name, with its arguments if it is called.
-func (p *parser) nameOrCall() *node {
-	n := &node{token: p.next(), form: name}
+// nameOrCall reads a name, with its arguments or its subscripts if it has any.
+func (p *parser) nameOrCall() *Node {
+	n := &Node{token: p.next(), form: Name}
+	if p.tree.script && p.accept("[") {
+		return p.elementOrReduction(n)
+	}
 	if !p.accept("(") {
 		p.tree.Names = append(p.tree.Names, n.text)
 		return n
 	}
-	n.form = call
+	n.form = Call
 	for more := p.peek().text != ")"; more; more = p.accept(",") {
 		n.args = append(n.args, p.conditional())
 	}

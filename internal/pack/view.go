@@ -75,6 +75,23 @@ func (v View) RowBytes() int {
 	return 0
 }
 
+// Stride returns the bytes from the start of one row to that of the next.
+func (v View) Stride() int { return v.stride }
+
+// Span returns all the bytes from the first of any of the views to the last, gaps included. They must be of one allocation.
+func Span(views ...View) View {
+	first, end := views[0], 0
+	for _, v := range views {
+		if end = max(end, v.end()); v.start() < first.start() {
+			first = v
+		}
+	}
+	return flat(first.base, end-first.start())
+}
+
+// After returns the bytes from the start of outer to that of v.
+func (v View) After(outer View) int { return v.start() - outer.start() }
+
 // Clone returns a view of a copy of v's bytes, with no gaps.
 func (v View) Clone() View {
 	clone := make([]byte, 0, max(v.Size(), 16)) // which Go aligns for any number

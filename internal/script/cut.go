@@ -1,0 +1,148 @@
+package script
+
+// This file cuts long loops into parts, where too few run side by side to keep the device busy. The parts depend only on the
+// sizes and the device, so results repeat.
+
+import (
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/grid"
+)
+
+const (
+	// longLoop is the count from which lanes and work-items may share a loop.
+	longLoop = 32
+	// groupsPerUnit keeps a GPU's memory busy, and leaves few parts to merge.
+	groupsPerUnit = 4
+	// cpuPart is a part that takes a CPU much longer than starting it does.
+	cpuPart = 1 << 15
+	// cpuRows is how many rows a CPU can follow at once, on their way into its cache.
+	cpuRows = 16
+)
+
+// shortLoop returns the count below which a loop would leave most lanes idle.
+func (d Device) shortLoop() int {
+	if d.GPU {
+		return 8
+	}
+	return 16
+}
+
+// fillsDevice reports whether it is enough to share out rows, each of which takes so many steps.
+func (d Device) fillsDevice(rows, steps float64) bool {
+	if d.GPU {
+		return rows >= 2*float64(d.Units) || steps <= 1<<15
+	}
+	return rows >= 4*float64(d.Units) || rows*steps <= 1<<17
+}
+
+// runsAlong reports whether lanes should share a reduction's own index, and not take a value each of the index across, which
+// may be nil. They should read neighbouring elements.
+func (d Device) runsAlong(t *term, across *index) bool {
+	if t.index.count < longLoop {
+		return false
+	}
+	return across == nil || across.count < d.shortLoop() || slices.ContainsFunc(find(opLoad, t.args[0]), func(load *term) bool {
+		axis := load.array.unitAxis()
+		return axis >= 0 && load.uses(across) && load.args[axis].uses(t.index) && !isAlong(load.args[axis], across)
+	})
+}
+
+// isAlong reports whether a subscript changes with k itself, and not only through a range.
+func isAlong(subscript *term, k *index) bool {
+	return slices.ContainsFunc(find(opIndex, subscript), func(t *term) bool { return t.index == k })
+}
+
+// spanFor returns the length of the parts of a loop of which so many run side by side, or 0 if it is best left whole.
+func (d Device) spanFor(t *term, lines float64, along bool) (span int) {
+	n := float64(t.index.count)
+	switch {
+	case d.GPU && along:
+		span = grid.RoundUp(max(int(n*lines/float64(groupsPerUnit*d.Units)), 16*d.Group), 8*d.Group)
+	case d.GPU:
+		span = max(int(n*lines/float64(d.Units*d.Group*groupsPerUnit*gpuLanes)), longLoop)
+	case along && lines < 8*float64(d.Units):
+		span = cpuPart
+	case !along && n*lines > 4*cpuPart && (lines < cpuPart/longLoop || n*lines <= float64(largestArray(t))):
+		span = max(int(cpuPart/lines), cpuRows)
+	}
+	if span == 0 || t.index.count < 3*span {
+		return 0
+	}
+	return span
+}
+
+// part returns an index for a part of k's range: the one whose number is given, which is empty if that is -1.
+func (b *builder) part(k *index, number *term, span int) *index {
+	length, first, end := b.size("span", span), b.size("first", k.first), b.size("end", k.first+k.count)
+	start := b.apply("a * b + c", number, length, first)
+	return b.newIndex(index{
+		name: k.name, lo: b.apply("max(a, b)", start, first), hi: b.apply("min(a + b, c)", start, length, end),
+		count: span, isPart: k.first == 0 && number.op == opIndex,
+	})
+}
+
+// ofPart returns what a reducer makes of body over a part of k's range.
+func (b *builder) ofPart(reducer string, k *index, body, number *term, span int) *term {
+	within := b.part(k, number, span)
+	return b.reduce(reducer, within, b.substitute(body, substitution{k: b.at(within)}))
+}
+
+// cutReduction returns a reduction of the stored results of t's parts, or nil if t is best left whole.
+func (l *lowerer) cutReduction(t *term, order []*index) *term {
+	if !t.index.static || !allStatic(t.free) {
+		return nil
+	}
+	lines := usedBy(t, order)
+	along := l.runsAlong(t, lastOf(lines))
+	span := l.spanFor(t, size(counts(lines)), along)
+	if span == 0 {
+		return nil
+	}
+	number := l.staticIndex("part", 0, grid.CeilDiv(t.index.count, span))
+	if along && len(lines) > 0 && lastOf(lines).count >= l.shortLoop() {
+		order = append(lines, number)
+	} else {
+		order = slices.Insert(lines, 0, number)
+	}
+	stored := func(reducer string) *term {
+		return l.store(l.ofPart(reducer, t.index, t.args[0], l.at(number), span), order)
+	}
+	if t.name != argMin {
+		return l.reduce(t.name, number, stored(t.name))
+	}
+	return l.substitute(stored(argMin), substitution{number: l.reduce(argMin, number, stored(least))})
+}
+
+func lastOf(indices []*index) *index {
+	if len(indices) == 0 {
+		return nil
+	}
+	return indices[len(indices)-1]
+}
+
+// cutScans returns a statement whose serial index is cut into parts, if it has scans and few rows. Each part's scan then begins
+// with the sum of those before it.
+func (l *lowerer) cutScans(s statement) statement {
+	outer, along := splitOff(s.indices, true)
+	rows, wanted, span := size(counts(outer)), float64(l.Units), cpuPart
+	if l.GPU {
+		wanted *= float64(l.Group)
+		span = max(int(rows*float64(along.count)/(wanted*groupsPerUnit)), longLoop)
+	}
+	if len(find(opScan, s.values...)) == 0 || rows >= wanted || along.count < 8*span {
+		return s
+	}
+	number := l.staticIndex("part", 0, grid.CeilDiv(along.count, span))
+	within, order := l.part(along, l.at(number), span), append(outer, number)
+	withStart := l.rewriter(func(t *term) *term {
+		if t.op != opScan {
+			return t
+		}
+		before := l.store(l.ofPart(sum, along, t.args[0], l.apply("a - 1", l.at(number)), span), order)
+		return l.apply("a + b", t, l.store(l.term(head{op: opScan, kind: t.kind, index: number}, before), order))
+	})
+	s.mapTerms(func(t *term) *term { return l.substitute(withStart(t), substitution{along: l.at(within)}) })
+	s.indices = append(order, within)
+	return s
+}

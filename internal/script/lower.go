@@ -1,0 +1,266 @@
+package script
+
+// This file decides where each part of a statement is computed: in its place, or before it into scratch memory.
+
+import (
+	"slices"
+)
+
+// A kernel is statements that run together over the same indices, or a matrix product.
+type kernel struct {
+	statements []statement
+	// serial says that whoever takes a value of the other indices loops over the last. What does not depend on that
+	// index, such as the sum of a row, is then computed once.
+	serial  bool
+	product *matrixProduct
+}
+
+// indices returns those that work-items share out, and the serial one or nil.
+func (k *kernel) indices() (outer []*index, inner *index) {
+	return splitOff(k.statements[0].indices, k.serial)
+}
+
+func splitOff(indices []*index, serial bool) (outer []*index, inner *index) {
+	if last := len(indices) - 1; serial {
+		return indices[:last:last], indices[last]
+	}
+	return indices, nil
+}
+
+func (k *kernel) terms() (terms []*term) {
+	for _, s := range k.statements {
+		terms = append(terms, s.terms()...)
+	}
+	return terms
+}
+
+type lowerer struct {
+	*builder
+	Device
+	kernels []*kernel
+	stored  map[*term]*array // for terms over a statement's indices
+}
+
+// lower returns the kernels for the statements.
+func (p *program) lower(statements []statement, d Device) []*kernel {
+	l := &lowerer{builder: p.builder, Device: d, stored: map[*term]*array{}}
+	for _, s := range statements {
+		if l.place = s.place; s.write == set {
+			l.assign(s)
+		} else {
+			l.scatter(s)
+		}
+		for t := range l.stored {
+			if s.writesTo(find(opLoad, t)...) {
+				delete(l.stored, t)
+			}
+		}
+	}
+	return l.kernels
+}
+
+// assign adds the kernels for a statement that a kernel can write.
+func (l *lowerer) assign(s statement) {
+	if s.place = l.place; l.multiply(s) {
+		return
+	}
+	s, serial := l.chooseLoops(s)
+	outer, inner := splitOff(s.indices, serial)
+	n := nest{statement: &s, outer: outer, placed: map[*term]*term{}}
+	if serial {
+		n.loops = []*index{inner}
+	}
+	n.ownLoops = len(n.loops)
+	s.values = each(s.values, func(t *term) *term { return l.put(t, n) })
+	for i, value := range s.values {
+		if s.write == set && s.disturbs(value) { // a right side reads arrays as they were
+			s.values[i] = l.store(value, s.indices)
+		}
+	}
+	if serial {
+		s = l.cutScans(s)
+	}
+	l.fuse(s, serial)
+}
+
+// chooseLoops returns s with its indices in the order of their loops, and whether the last is serial.
+func (l *lowerer) chooseLoops(s statement) (_ statement, serial bool) {
+	if scans := find(opScan, s.values...); len(scans) > 0 && s.write == set {
+		along := scans[0].index
+		s.indices = append(slices.DeleteFunc(slices.Clone(s.indices), func(k *index) bool { return k == along }), along)
+		return l.over(s), true
+	}
+	if len(s.indices) == 0 {
+		return s, false
+	}
+	outer, last := splitOff(s.indices, true)
+	rows := size(counts(outer))
+	if last.count < l.shortLoop() && rows >= longLoop {
+		return s, true
+	}
+	walk(s.values, func(t *term) bool {
+		serial = serial || t.height > 0 && len(t.free) == len(outer) && !t.uses(last) && t.cost >= minStoredCost && l.fillsDevice(rows, t.cost)
+		return t.op != opReduce
+	})
+	return s, serial && l.fillsDevice(rows, float64(last.count))
+}
+
+// A nest is the loops around a term.
+type nest struct {
+	statement *statement
+	outer     []*index
+	loops     []*index // the serial index, if there is one, and then those of reductions
+	ownLoops  int      // 1 if there is a serial index
+	placed    map[*term]*term
+}
+
+const (
+	// minStoredCost is about what a load from scratch memory costs, and minStoredWaste a launch.
+	minStoredCost  = 20
+	minStoredWaste = 1 << 22
+)
+
+// put returns t with loads in place of the parts that are better computed before.
+func (l *lowerer) put(t *term, n nest) *term {
+	if n.placed[t] == nil {
+		n.placed[t] = l.putAnew(t, n)
+	}
+	return n.placed[t]
+}
+
+func (l *lowerer) putAnew(t *term, n nest) *term {
+	for len(n.loops) > 0 && !t.uses(n.loops[len(n.loops)-1]) { // a kernel computes it before that loop
+		n.loops = n.loops[:len(n.loops)-1]
+	}
+	order := slices.Concat(n.outer, n.loops)
+	if l.isWorthStoring(t, n, order) {
+		return l.store(t, order)
+	}
+	if t.op != opReduce {
+		return l.with(t, each(t.args, func(a *term) *term { return l.put(a, n) }))
+	}
+	if cut := l.cutReduction(t, order); cut != nil {
+		return l.put(cut, n)
+	}
+	n.ownLoops, n.placed = min(n.ownLoops, len(n.loops)), map[*term]*term{}
+	n.loops = append(slices.Clip(n.loops), t.index)
+	return l.with(t, []*term{l.put(t.args[0], n)})
+}
+
+func (l *lowerer) isWorthStoring(t *term, n nest, order []*index) bool {
+	inReduction := len(n.loops) > n.ownLoops
+	if t.op == opScan {
+		return inReduction || len(n.loops) == 0 || n.loops[0] != t.index || len(find(opScan, n.statement.values...)) > 1 && l.isInScan(t, n)
+	}
+	if !allStatic(t.free) || t.cost < minStoredCost && t.op != opReduce || len(find(opGroup, t)) > 0 {
+		return false
+	}
+	own := size(counts(t.free))
+	repeats := size(counts(order)) / own
+	switch {
+	case t.height == 0:
+		return repeats >= 4 && (repeats-1)*own*t.cost > minStoredWaste
+	case repeats > 1 && t.cost >= minStoredCost, l.stored[l.asStored(t, order).values[0]] != nil:
+		return true
+	case t.op != opReduce:
+		return false
+	case !inReduction:
+		return n.statement.write == set && n.statement.disturbs(t) || l.asProduct(t, order) != nil
+	}
+	// A reduction within another is serial on a GPU, and shares the other's few work-items anywhere.
+	small := len(t.free) == 1 || own*longLoop/2 <= float64(largestArray(t))
+	return small && t.index.count >= longLoop && (l.GPU || size(counts(n.outer)) < longLoop)
+}
+
+// isInScan reports whether a scan lies within another.
+func (l *lowerer) isInScan(t *term, n nest) bool {
+	return slices.ContainsFunc(find(opScan, n.statement.values...), func(s *term) bool { return slices.Contains(find(opScan, s.args[0]), t) })
+}
+
+// largestArray returns the elements of the largest array that t reads.
+func largestArray(t *term) (largest int) {
+	for _, load := range find(opLoad, t) {
+		largest = max(largest, product(load.array.dims))
+	}
+	return largest
+}
+
+// usedBy returns those of the indices that t depends on.
+func usedBy(t *term, indices []*index) []*index {
+	return slices.DeleteFunc(slices.Clone(indices), func(k *index) bool { return !t.uses(k) })
+}
+
+// asStored returns a statement that computes t, over its indices in the given order. It has no target yet.
+func (l *lowerer) asStored(t *term, order []*index) statement {
+	return l.over(statement{indices: usedBy(t, order), values: []*term{t}})
+}
+
+// store returns a load of t from scratch memory, and adds the kernels that fill that unless they are there.
+func (l *lowerer) store(t *term, order []*index) *term {
+	if !allStatic(t.free) {
+		l.failf("cumsum cannot depend on an index whose range comes from data or from another index; store its result in a temporary")
+	}
+	s := l.asStored(t, order)
+	value := s.values[0]
+	if l.stored[value] == nil {
+		a := l.scratch("", t.kind, counts(s.indices))
+		s.targets = []*term{l.load(a, l.fromZero(s.indices)...)}
+		l.assign(s)
+		l.stored[value] = a
+	}
+	return l.load(l.stored[value], l.fromZero(usedBy(t, order))...)
+}
+
+// fromZero returns subscripts that count the values of static indices from 0.
+func (b *builder) fromZero(indices []*index) []*term {
+	subscripts := b.atAll(indices)
+	for axis, k := range indices {
+		if k.first != 0 {
+			subscripts[axis] = b.apply("a - b", subscripts[axis], b.size("first", k.first))
+		}
+	}
+	return subscripts
+}
+
+// maxFusedArguments leaves room for the sizes that a schedule adds.
+const maxFusedArguments = maxArguments * 3 / 4
+
+// fuse adds a statement to the last kernel that can take it, or to a new one.
+func (l *lowerer) fuse(s statement, serial bool) {
+	for _, k := range slices.Backward(l.kernels) {
+		if k.serial == serial && k.takes(s) {
+			k.statements = append(k.statements, s)
+			return
+		}
+		// Nothing is written after a kernel that has met a mistake.
+		if slices.ContainsFunc(k.statements, func(t statement) bool { return t.dependsOn(&s) }) || anyFaults(k.terms()) {
+			break
+		}
+	}
+	l.kernels = append(l.kernels, &kernel{statements: []statement{s}, serial: serial})
+}
+
+func anyFaults(terms []*term) bool {
+	return slices.ContainsFunc(terms, func(t *term) bool { return t.faults })
+}
+
+// takes reports whether s can run in k after its other statements.
+func (k *kernel) takes(s statement) bool {
+	first := k.statements[0]
+	if k.product != nil || !slices.Equal(first.indices, s.indices) || first.write != s.write || len(first.targets) == 0 != (len(s.targets) == 0) {
+		return false
+	}
+	arguments := 0
+	walk(append(k.terms(), s.terms()...), func(t *term) bool {
+		if t.op == opLoad {
+			arguments += 1 + len(t.args)
+		} else if t.op == opSize || t.op == opNumber {
+			arguments++
+		}
+		return true
+	})
+	return arguments <= maxFusedArguments && !slices.ContainsFunc(k.statements, func(t statement) bool {
+		return s.write != set && t.dependsOn(&s) || t.disturbs(s.terms()...) || s.disturbs(t.terms()...) ||
+			t.writesTo(find(opLoad, find(opScan, s.values...)...)...)
+	})
+}

@@ -1,0 +1,209 @@
+package script
+
+// This file writes reductions.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/spec"
+)
+
+// leaf is the number of floats that are added in a row. What the sum of those loses in joining the total is kept, so a sum
+// of any length is at least as accurate as a pairwise one.
+const leaf = 16
+
+// An accumulator is the state of a reduction or a scan.
+type accumulator struct {
+	*term
+	e           *emitter
+	reducer     string
+	kind        spec.Kind
+	lanes       int
+	state       string
+	place       string // of the least key, for an argmin
+	total, lost string // of the leaves so far, if there are several
+}
+
+func (e *emitter) newAccumulator(t *term, lanes int, leaves bool) *accumulator {
+	a := &accumulator{term: t, e: e, reducer: t.name, kind: t.args[0].kind, lanes: lanes}
+	if t.op == opScan {
+		a.reducer = sum
+	}
+	if a.state = a.let("%s", identity(a.reducer, a.kind)); a.reducer == argMin {
+		a.place = a.let("0")
+	} else if leaves && a.reducer == sum && a.kind.IsFloat() {
+		a.total, a.lost = a.let("0"), a.let("0")
+	}
+	return a
+}
+
+func (a *accumulator) let(format string, args ...any) string {
+	return a.e.let(a.kind, a.lanes, format, args...)
+}
+
+// add takes in a value. For an argmin it comes with its place, which must not be before an earlier one's.
+func (a *accumulator) add(x string, place ...string) {
+	switch a.reducer {
+	case argMin:
+		a.e.printf("%s = %s < %s ? %s : %[1]s;", a.place, x, a.state, place[0])
+		fallthrough
+	case least:
+		a.e.printf("%s = min(%[1]s, %s);", a.state, x)
+	default:
+		a.e.printf("%s %s= %s;", a.state, map[string]string{sum: "+", prod: "*"}[a.reducer], x)
+	}
+}
+
+// merge takes in the state of other lanes or members.
+func (a *accumulator) merge(state, place string) {
+	if a.reducer == argMin {
+		a.e.printf("%s = %s == %s ? min(%[4]s, %[1]s) : %[1]s;", a.place, state, a.state, place)
+	}
+	a.add(state, place)
+}
+
+// carry ends a leaf, by Knuth's exact addition.
+func (a *accumulator) carry() {
+	if a.total == "" {
+		return
+	}
+	next := a.let("%s + %s", a.total, a.state)
+	added := a.let("%s - %s", next, a.total)
+	a.e.printf("%s += (%s - (%s - %s)) + (%s - %[4]s), %[2]s = %[3]s, %[5]s = 0;", a.lost, a.total, next, added, a.state)
+}
+
+// result returns the state with all the leaves.
+func (a *accumulator) result() string {
+	if a.total == "" {
+		return a.let("%s", a.state)
+	}
+	return a.let("isfinite(%s) ? %s + %[1]s : %[2]s", a.lost, a.total)
+}
+
+// mergeLanes leaves one lane with the state of all.
+func (a *accumulator) mergeLanes() {
+	for a.lanes > 1 {
+		state, place := a.state, a.place
+		a.lanes /= 2
+		if a.state = a.let("%s.lo", state); a.reducer == argMin {
+			a.place = a.let("%s.lo", place)
+		}
+		a.merge(state+".hi", place+".hi")
+	}
+}
+
+// mergeTeam leaves each member of a team with the state of all.
+func (a *accumulator) mergeTeam() {
+	e, fields := a.e, slices.DeleteFunc([]string{a.state, a.place}, func(name string) bool { return name == "" })
+	shared := func(field int, at string) string {
+		name := fmt.Sprintf("shared_%v%d", a.kind, field)
+		placeIn(&e.shared, fmt.Sprintf("local %v %s[%d];", a.kind, name, e.group))
+		return name + "[" + at + "]"
+	}
+	publish := func() {
+		for i, field := range fields {
+			e.printf("%s = %s;", shared(i, "id"), field)
+		}
+	}
+	const barrier = "barrier(CLK_LOCAL_MEM_FENCE);"
+	publish()
+	e.block("for (int others = team / 2; others > 0; others /= 2) ", func() {
+		e.printf(barrier)
+		e.block("if (member < others) ", func() {
+			a.merge(shared(0, "id + others"), shared(len(fields)-1, "id + others"))
+			publish()
+		})
+	})
+	e.printf(barrier)
+	for i, field := range fields {
+		e.printf("%s = %s;", field, shared(i, "id - member"))
+	}
+	e.printf(barrier)
+}
+
+// isWide reports whether the team and the lanes share the loop of reductions over one index.
+func (e *emitter) isWide(group []*term) bool {
+	k := group[0].index
+	if !e.along || k.count < longLoop || e.wide != nil && (!e.resident || slices.ContainsFunc(group, func(t *term) bool { return t.uses(e.wide.index) })) {
+		return false
+	}
+	if e.GPU { // all work-items must come to its barriers
+		return e.depth == e.rowDepth
+	}
+	return !slices.ContainsFunc(find(opReduce, group...), func(t *term) bool { return t.uses(k) && e.runsAlong(t, k) })
+}
+
+// reductions writes one loop for reductions over the same index.
+func (e *emitter) reductions(group []*term) {
+	k, wide := group[0].index, e.isWide(group)
+	lo, hi := e.value(k.lo), e.value(k.hi)
+	bodies := each(group, func(t *term) *term { return t.args[0] })
+	e.hoist(bodies, !k.static)
+	resident, stride := wide && e.resident && sameRange(k, e.wide.index), "1"
+	if resident {
+		bodies = each(bodies, func(t *term) *term { return e.substitute(t, substitution{k: e.at(e.wide.index)}) })
+		k = e.wide.index
+	} else if wide {
+		stride = fmt.Sprint(e.lanes, " * team")
+	}
+	states := make([]*accumulator, len(group))
+	for i, t := range group {
+		lanes := e.lanesOf(t)
+		if wide {
+			lanes = e.lanes
+		}
+		states[i] = e.newAccumulator(t, lanes, !resident && (!k.static || k.count > leaf))
+	}
+	step := func() {
+		e.reduceAll(bodies)
+		for i, a := range states {
+			e.accumulate(a, bodies[i], k, lo, wide)
+		}
+	}
+	loop := map[bool]func(*index, string, string, []*term, func()){false: e.serialLoop, true: e.wideLoop}[wide]
+	switch {
+	case resident:
+		step()
+	case slices.ContainsFunc(states, func(a *accumulator) bool { return a.total != "" }):
+		e.names++
+		at, length := fmt.Sprint("i", e.names), fmt.Sprint(leaf, " * ", stride)
+		e.block(fmt.Sprintf("for (long %s = %s; %s; %[1]s += %[4]s) ", at, lo, goesOn(k, at, hi, bodies), length), func() {
+			loop(k, at, e.let(spec.Int64, 1, "min(%s + %s, %s)", at, length, hi), bodies, step)
+			for _, a := range states {
+				a.carry()
+			}
+		})
+	default:
+		loop(k, lo, hi, bodies, step)
+	}
+	for _, a := range states {
+		e.finish(a, lo, wide)
+	}
+}
+
+// accumulate adds the value of a reduction's body for the present value of k, which begins at lo.
+func (e *emitter) accumulate(a *accumulator, body *term, k *index, lo string, wide bool) {
+	x := e.vector(body, a.lanes)
+	switch {
+	case a.reducer == argMin:
+		a.add(x, fmt.Sprintf("convert_%s(%s - %s)", typeName(a.kind, a.lanes), e.vector(e.at(k), a.lanes), lo))
+	case wide && e.wide.careful && a.reducer != least: // an idle lane repeats an element, which makes no difference to the least
+		mask, none := typeName(expr.Mask(a.kind), a.lanes), typeName(a.kind, a.lanes)
+		a.add(fmt.Sprintf("convert_%s(%s) ? %s : (%s)(%s)", mask, e.wide.active, x, none, identity(a.reducer, a.kind)))
+	default:
+		a.add(x)
+	}
+}
+
+func (e *emitter) finish(a *accumulator, lo string, wide bool) {
+	if a.state = a.result(); wide {
+		if a.mergeLanes(); e.GPU {
+			a.mergeTeam()
+		}
+	}
+	if e.values[a.term] = a.state; a.reducer == argMin {
+		e.values[a.term] = e.let(spec.Int64, a.lanes, "%s + convert_%s(%s)", lo, typeName(spec.Int64, a.lanes), a.place)
+	}
+}

@@ -1,0 +1,189 @@
+package script
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/grid"
+)
+
+// A schedule shares a kernel's loops out among work-groups, work-items and the lanes of their vectors.
+//
+// The range's first dimension covers the last outer index, span values for each group. Its second covers the rows, which are the
+// values of the other outer indices. A group is divided into teams, and a team shares a wide loop: each member takes a value
+// for each of its lanes. On a CPU a group is one work-item, and so is a team.
+type schedule struct {
+	// along says that the wide loops are the long ones inside, and that a team takes one value of the outer indices. Otherwise
+	// the last outer index is wide, and all inside it is serial.
+	along bool
+	// resident says that a team takes all of the serial index in one step, so a row stays in its registers.
+	resident           bool
+	lanes, group, team int
+	span, rows         int // for each group
+}
+
+const (
+	// cpuVector is the bytes of a CPU's vectors: a cache line.
+	cpuVector = 64
+	// cpuWork is the instructions that make starting a group cheap.
+	cpuWork = 1 << 15
+	// gpuLanes are the values of a work-item that loops. One that does not takes twice as many, to have enough loads under way.
+	gpuLanes = 4
+	// residentLanes is the most values that a work-item keeps in registers.
+	residentLanes = 16
+)
+
+// powerFrom returns the least power of two that is n or more.
+func powerFrom(n int) int { return 1 << bits.Len(uint(max(n, 1)-1)) }
+
+// outermost returns the reductions among the terms that a kernel computes outside any loop but those of the indices.
+func outermost(terms []*term, indices []*index) []*term {
+	return slices.DeleteFunc(find(opReduce, terms...), func(t *term) bool { return len(usedBy(t, indices)) < len(t.free) })
+}
+
+func (d Device) schedule(k *kernel) (s schedule) {
+	terms := k.terms()
+	outer, inner := k.indices()
+	across, longest := lastOf(outer), 0
+	candidates := outermost(terms, outer)
+	if !d.GPU { // where a team needs no barrier, a loop at any depth can be wide
+		candidates = find(opReduce, terms...)
+	}
+	for _, t := range candidates {
+		s.along, longest = s.along || d.runsAlong(t, across), max(longest, t.index.count)
+	}
+	if inner != nil {
+		s.resident = d.GPU && slices.ContainsFunc(candidates, func(t *term) bool { return sameRange(t.index, inner) })
+		s.along, longest = (s.along || inner.count >= longLoop) && len(find(opScan, terms...)) == 0, max(longest, inner.count)
+	}
+	if d.GPU {
+		s.forGPU(d, k, longest)
+	} else {
+		s.forCPU(k)
+	}
+	return s
+}
+
+func sameRange(a, b *index) bool {
+	return a.static && b.static && a.first == b.first && a.count == b.count
+}
+
+// hasLanes reports whether a kernel's wide loops can have several lanes, which must all take the same steps.
+func (s *schedule) hasLanes(k *kernel) bool {
+	outer, inner := k.indices()
+	loops := []*index{inner}
+	for _, t := range find(opReduce, k.terms()...) {
+		loops = append(loops, t.index)
+	}
+	return (s.along || len(outer) > 0) && !slices.ContainsFunc(loops, func(loop *index) bool {
+		return loop != nil && slices.ContainsFunc(slices.Concat(loop.lo.free, loop.hi.free), func(k *index) bool {
+			return s.along && !slices.Contains(outer, k) || !s.along && k == lastOf(outer)
+		})
+	})
+}
+
+// widest returns the bytes of the widest number that a kernel loads or computes, other than a subscript.
+func widest(k *kernel) (bytes int) {
+	walk(k.terms(), func(t *term) bool {
+		if t.op == opLoad || t.kind.IsFloat() {
+			bytes = max(bytes, bytesOf(t.kind))
+		}
+		return true
+	})
+	return max(bytes, 4)
+}
+
+func (s *schedule) forCPU(k *kernel) {
+	outer, inner := k.indices()
+	s.lanes, s.group, s.team, s.span, s.rows = 1, 1, 1, 1, 1
+	if s.hasLanes(k) {
+		s.lanes = cpuVector / widest(k)
+	}
+	if len(outer) == 0 {
+		return
+	}
+	cost := 1.0 // of one value of the outer indices
+	for _, t := range k.terms() {
+		cost += t.cost
+	}
+	if inner != nil && !s.along {
+		cost *= float64(inner.count)
+	} else if inner != nil {
+		cost += float64(inner.count)
+	}
+	n, values := lastOf(outer).count, max(int(cpuWork/cost), 1)
+	if s.span = min(values, n); !s.along {
+		s.span = grid.RoundUp(s.span, s.lanes)
+	}
+	s.rows = max(values/n, 1)
+}
+
+func (s *schedule) forGPU(d Device, k *kernel, longest int) {
+	outer, inner := k.indices()
+	s.lanes, s.group, s.rows = 2*gpuLanes, d.Group, 1
+	s.resident = s.resident && s.along && s.hasLanes(k) && inner.count >= longLoop && inner.count <= residentLanes*d.LargestGroup
+	loops := inner != nil || len(find(opReduce, k.terms()...)) > 0
+	switch {
+	case !s.hasLanes(k) || !s.along && loops && size(counts(outer)) < float64(d.Units*d.Group*groupsPerUnit):
+		s.lanes = 1
+	case s.resident && inner.count > gpuLanes*d.Group:
+		s.lanes = residentLanes
+	case s.resident || !s.along && loops || widest(k) == 8:
+		s.lanes = gpuLanes
+	}
+	switch {
+	case s.resident:
+		s.team = powerFrom(grid.CeilDiv(inner.count, s.lanes))
+		s.group = max(s.group, s.team)
+		s.span = s.group / s.team
+	case s.along:
+		s.team = min(max(powerFrom(longest/(2*s.lanes)), 8), s.group)
+		s.span = s.group / s.team
+	case len(outer) == 0:
+		s.team = 1
+	default:
+		if s.team = s.group; len(outer) > 1 {
+			s.team = min(powerFrom(grid.CeilDiv(lastOf(outer).count, s.lanes)), s.group)
+		}
+		s.span, s.rows = s.team*s.lanes, s.group/s.team
+	}
+	if len(outer) == 0 {
+		s.group = s.team
+	}
+}
+
+// groups returns Step.Groups.
+func (s *schedule) groups(outer []*index) [2]int {
+	switch len(outer) {
+	case 0:
+		return [2]int{1, 0}
+	case 1:
+		return [2]int{grid.CeilDiv(outer[0].count, s.span), 0}
+	}
+	rows, last := splitOff(outer, true)
+	return [2]int{grid.CeilDiv(last.count, s.span), grid.CeilDiv(product(counts(rows)), s.rows)}
+}
+
+// perGroup returns Argument.PerGroup for one load, whose leading subscripts must be the indices that the range's last dimension
+// covers.
+func (s *schedule) perGroup(load *term, outer []*index) int {
+	a, leading, each := load.array, outer, s.span
+	if len(outer) > 1 {
+		leading, each = outer[:len(outer)-1], s.rows
+	}
+	if len(outer) == 0 || len(load.args) < len(leading) || a.offset != 0 || len(a.dims) == 0 ||
+		!slices.Equal(a.strides, rowMajor(a.dims, a.strides[len(a.dims)-1])) || a.length != a.dims[0]*a.strides[0] {
+		return 0
+	}
+	for axis, k := range leading {
+		switch at := load.args[axis]; {
+		case at.op != opIndex:
+			return 0
+		case len(leading) == 1 && at.index.isPart && at.index.lo.uses(k):
+			each *= at.index.count
+		case at.index != k || k.first != 0 || k.count != a.dims[axis]:
+			return 0
+		}
+	}
+	return each * a.strides[len(leading)-1]
+}

@@ -1,0 +1,216 @@
+package script
+
+// This file finds the indices of statements and reductions, and their ranges.
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/expr"
+)
+
+// A scope is what a part of a statement means depends on. It is saved and restored by value.
+type scope struct {
+	named []*index // the indices that names may stand for, the innermost last
+	own   []*index // the statement's
+	// elementwise says that arrays need no subscripts here, since they take those of frame.
+	elementwise bool
+	frame       []*index
+	guard       *term // the condition under which a value counts, or nil for always
+	dead        bool  // an index has no values, so nothing is computed
+	axis        *axis // that a subscript is for
+}
+
+func (s *scope) lookUp(name string) *index {
+	for _, k := range slices.Backward(s.named) {
+		if k.name == name {
+			return k
+		}
+	}
+	return nil
+}
+
+func isIndexName(n *expr.Node) bool { return n.Form() == expr.Name || n.Form() == expr.Range }
+
+// enterStatement puts a statement's indices in scope, and returns them. target is nil for a temporary.
+func (c *checker) enterStatement(st expr.Statement, target *variable) []*index {
+	var declared []*expr.Node
+	var find func(n *expr.Node, outermost bool)
+	find = func(n *expr.Node, outermost bool) {
+		isNew := n.Form() == expr.Name && c.vars[n.Text()] == nil && !expr.IsConstant(n.Text()) || n.Form() == expr.Range && outermost
+		if at := slices.IndexFunc(declared, func(d *expr.Node) bool { return d.Text() == n.Text() }); isNew && at < 0 {
+			declared = append(declared, n)
+		} else if isNew && n.Form() == expr.Range {
+			declared[at] = n
+		}
+		for _, a := range n.Args() {
+			if n.Form() != expr.Range && n.Form() != expr.Reduction {
+				find(a, false)
+			}
+		}
+	}
+	for _, subscript := range st.Target.Args() {
+		find(subscript, true)
+	}
+	switch {
+	case len(declared) > 0:
+		c.own = c.enter(declared, st.Target, st.Value)
+	case target != nil && target.parts != nil && st.Target.Form() == expr.Name:
+		c.own = c.enterFrame(st.Target, st.Value)
+		if len(c.own) > 0 && product(target.dims()) != product(counts(c.own)) {
+			c.failf("%s is one number, and the value has %s elements; reduce them, as with sum(…)", target.name, FormatShape(counts(c.own)))
+		}
+	case st.Target.Form() == expr.Name:
+		c.own = c.enterFrame(st.Value)
+	}
+	for _, n := range declared {
+		if !c.lookUp(n.Text()).static {
+			c.failAt(n, "a range on the left may use only sizes, numbers and arithmetic; to leave some elements as they are, "+
+				"write a choice, as in y[r,c] = c < r ? 0 : y[r,c]")
+		}
+	}
+	return c.own
+}
+
+// enter puts new indices in scope, and returns them. Those without a range take it from the subscripts in the uses.
+func (c *checker) enter(declared []*expr.Node, uses ...*expr.Node) (indices []*index) {
+	if len(declared) > MaxAxes || len(c.named)+len(declared) > maxDepth {
+		c.failAt(declared[0], "there may be at most %d indices in one pair of brackets, and %d in use at once", MaxAxes, maxDepth)
+	}
+	for _, n := range declared {
+		switch name := n.Text(); {
+		case !isIndexName(n):
+			c.failAt(n, "a reduction's brackets take the names of indices, as in sum[k](…) or sum[k in 1:n](…)")
+		case c.vars[name] != nil:
+			c.failAt(n, "%s is a variable, and so cannot be an index; give the index another name", name)
+		case slices.ContainsFunc(indices, func(k *index) bool { return k.name == name }):
+			c.failAt(n, "the index %s is named twice", name)
+		}
+		k := c.rangeOf(n, uses)
+		indices, c.named, c.dead = append(indices, k), append(slices.Clip(c.named), k), c.dead || k.static && k.count == 0
+	}
+	if size(counts(indices)) > 1<<60 {
+		c.failAt(declared[0], "the indices have %s values, which is too many", FormatShape(counts(indices)))
+	}
+	return indices
+}
+
+func (c *checker) rangeOf(n *expr.Node, uses []*expr.Node) *index {
+	var alone, bordered []axis
+	for _, use := range uses {
+		c.findAxes(use, n.Text(), &alone, &bordered)
+	}
+	if n.Form() == expr.Range {
+		return c.explicitRange(n, alone)
+	}
+	if len(alone) == 0 {
+		alone = bordered
+	}
+	if len(alone) == 0 {
+		c.failAt(n, "%s is not in Vars, so it is an index, but it subscripts no axis of known length by itself; give it a range, "+
+			"as in %[1]s in 0:n", n.Text())
+	}
+	for _, a := range alone {
+		if first := alone[0]; a.length() != first.length() {
+			c.failAt(a.place, "%s runs over %v, and over %v; make them agree, or give it a range, as in %[1]s in 0:n", n.Text(), first, a)
+		}
+	}
+	return c.staticIndex(n.Text(), 0, alone[0].length())
+}
+
+// explicitRange returns the index for k in lo:hi, which subscripts the given axes.
+func (c *checker) explicitRange(n *expr.Node, axes []axis) *index {
+	lo, hi := c.integerOf(n.Args()[0], "a range"), c.integerOf(n.Args()[1], "a range")
+	first, firstKnown := lo.constant()
+	end, endKnown := hi.constant()
+	if firstKnown && endKnown {
+		return c.staticIndex(n.Text(), first, max(end-first, 0))
+	}
+	// Ranges that come from data usually share an axis out among them, as a sparse matrix's rows do. Others take much of it.
+	estimate := float64(longLoop)
+	if len(axes) > 0 {
+		if estimate = float64(axes[0].length()); len(find(opLoad, lo, hi)) > 0 {
+			estimate /= max(size(counts(hi.free)), 1)
+		}
+	}
+	return c.newIndex(index{name: n.Text(), lo: lo, hi: hi, count: max(int(estimate), 1)})
+}
+
+// findAxes adds the axes in n that the named index subscripts alone, and those where it stands in wrap, edge or mirror.
+func (c *checker) findAxes(n *expr.Node, name string, alone, bordered *[]axis) {
+	isIndex := func(n *expr.Node) bool { return isIndexName(n) && n.Text() == name }
+	args := n.Args()
+	if n.Form() == expr.Range || n.Form() == expr.Reduction && n.Text() != "cumsum" && slices.ContainsFunc(args[:len(args)-1], isIndex) {
+		return
+	}
+	for number, a := range args {
+		c.findAxes(a, name, alone, bordered)
+		if n.Form() != expr.Element || n.Text() == c.place.Text() && c.takesShape(n) {
+			continue
+		}
+		_, dims := c.subscripted(n)
+		if found := (axis{n.Text(), dims, number, a}); isIndex(a) {
+			*alone = append(*alone, found)
+		} else if a.Form() == expr.Call && borders[a.Text()] && outsideElements(a, isIndex) {
+			*bordered = append(*bordered, found)
+		}
+	}
+}
+
+// takesShape reports whether an element of a statement's target is still to get its shape from the statement.
+func (c *checker) takesShape(target *expr.Node) bool {
+	v := c.vars[target.Text()]
+	return v == nil || v.Class == Unsized && v.parts == nil || v.Flat && target.Form() == expr.Element && v.dimsFor(len(target.Args())) == nil
+}
+
+// outsideElements reports whether a part of n that is not in a subscript passes a test.
+func outsideElements(n *expr.Node, test func(*expr.Node) bool) bool {
+	return test(n) || n.Form() != expr.Element && slices.ContainsFunc(n.Args(), func(a *expr.Node) bool { return outsideElements(a, test) })
+}
+
+// enterFrame lets the arrays in the nodes stand for their elements, and returns the indices that run over their one shape.
+func (c *checker) enterFrame(nodes ...*expr.Node) []*index {
+	var arrays []*expr.Node
+	var collect func(n *expr.Node)
+	collect = func(n *expr.Node) {
+		switch v := c.vars[n.Text()]; {
+		case n.Form() == expr.Name && v != nil && len(v.dims()) > 0 && !v.Single:
+			arrays = append(arrays, n)
+		case n.Form() != expr.Call || n.Text() != "dim" && n.Text() != "len" && !isWholeReduction(n):
+			for _, a := range n.Args() {
+				collect(a)
+			}
+		}
+	}
+	for _, n := range nodes {
+		collect(n)
+	}
+	c.elementwise, c.frame = true, nil
+	for axis, n := range c.commonShape(arrays) {
+		c.frame, c.dead = append(c.frame, c.staticIndex(fmt.Sprint("i", axis), 0, n)), c.dead || n == 0
+	}
+	return c.frame
+}
+
+// commonShape returns the shape of arrays that are used element by element. One with a single axis fits any of its length.
+func (c *checker) commonShape(arrays []*expr.Node) (dims []int) {
+	var first string
+	for _, n := range arrays {
+		own := c.vars[n.Text()].dims()
+		if dims != nil && (product(own) != product(dims) || min(len(own), len(dims)) > 1 && !slices.Equal(own, dims)) {
+			c.failAt(n, "%s has %s elements and %s has %s; without subscripts, arrays must have one shape; to repeat one along an axis, "+
+				"write subscripts, as in y[r,c] = x[r,c] - m[c]", first, FormatShape(dims), n.Text(), FormatShape(own))
+		}
+		if len(own) > len(dims) {
+			dims, first = own, n.Text()
+		}
+	}
+	return dims
+}
+
+func count(n int, one, several string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprint(n, " ", several)
+}

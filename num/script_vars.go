@@ -1,0 +1,298 @@
+package num
+
+// This file describes the values in Vars to the compiler of scripts, and finds the memories that they lie in.
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/operand"
+	"github.com/oclrun/oclrun/internal/pack"
+	"github.com/oclrun/oclrun/internal/script"
+	"github.com/oclrun/oclrun/internal/trait"
+	"github.com/oclrun/oclrun/spec"
+)
+
+// A binding is the value of one of a script's names.
+type binding struct {
+	name  string
+	value any
+	data  operand.Array
+	// rowAxis is the axis that steps from one row of a gonum view to the next, or -1 if a Shaped has given it other axes.
+	rowAxis int
+}
+
+// A memory is what a kernel gets one pointer to: a whole Buffer, or the host's memory for variables that overlap.
+type memory struct {
+	array
+	name    string
+	written bool
+	pointer bool  // it is one number, which may need converting
+	copy    array // on the device, if the steps work on that
+}
+
+func (x *execution) bind(s *parsedScript, vars Vars) error {
+	x.variables, x.bindings = make([]script.Variable, len(s.Names)), make([]binding, len(s.Names))
+	x.memories = make([]memory, 0, len(s.Names))
+	for i, name := range s.Names {
+		value, found := vars[name]
+		if !found {
+			continue
+		}
+		if meaning := expr.Reserved(name); meaning != "" && name != expr.Index {
+			return reservedError(name, meaning)
+		}
+		v, b := &x.variables[i], &x.bindings[i]
+		b.name, b.value = name, value
+		if err := x.describe(v, b, value, s.written[i]); err != nil {
+			return err
+		}
+		if !s.structural[i] {
+			v.Value, v.Known = 0, false
+		}
+		if v.Class != script.Number {
+			if err := x.addMemory(i, s.written[i]); err != nil {
+				return err
+			}
+		}
+	}
+	for i := range x.variables {
+		if err := x.locate(&x.variables[i], &x.bindings[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isNumber(k reflect.Kind) bool {
+	return reflect.Bool <= k && k <= reflect.Complex128 && k != reflect.Uintptr
+}
+
+func isComplex(t reflect.Type) bool {
+	return t.Kind() == reflect.Complex64 || t.Kind() == reflect.Complex128
+}
+
+// describe fills in all of v but its place in a memory.
+func (x *execution) describe(v *script.Variable, b *binding, value any, written bool) error {
+	switch wrapper := value.(type) {
+	case Shaped:
+		return x.describeShaped(v, b, wrapper, written)
+	case mat.Transpose:
+		err := x.describe(v, b, wrapper.Matrix, written)
+		b.transpose(v)
+		return err
+	}
+	r := reflect.ValueOf(value)
+	switch to := reflect.Indirect(r); {
+	case isNumber(r.Kind()):
+		describeNumber(v, r)
+		return nil
+	case isNumber(to.Kind()):
+		v.Class, v.Kind, v.Complex = script.Pointer, pack.ScalarKind(to.Type()), isComplex(to.Type())
+		if b.data = (operand.Array{Elem: to.Type(), Len: 1, Host: pack.Of(r)}); v.Kind.IsFloat() {
+			v.Kind = min(max(v.Kind, spec.Float32), x.op.widestFloat())
+		}
+		return nil
+	case r.Kind() == reflect.Pointer && to.Kind() == reflect.Slice:
+		err := x.describeArray(v, b, to.Interface(), written)
+		if written && to.Len() == 0 {
+			v.Class, v.Rank = script.Unsized, 0
+		}
+		return err
+	}
+	return x.describeArray(v, b, value, written)
+}
+
+func describeNumber(v *script.Variable, r reflect.Value) {
+	v.Class, v.Kind, v.Complex = script.Number, pack.ScalarKind(r.Type()), isComplex(r.Type())
+	switch {
+	case v.Kind == spec.Float16:
+		v.Kind = spec.Float32
+	case r.CanInt():
+		v.Value, v.Known = r.Int(), true
+	case r.CanUint():
+		v.Value, v.Known = int64(r.Uint()), r.Uint() <= math.MaxInt64
+	}
+}
+
+func (x *execution) describeArray(v *script.Variable, b *binding, value any, written bool) (err error) {
+	var dims operand.Shape
+	if _, isExpression := value.(Expression); isExpression {
+		err = errors.New("a script takes no Expr; write its code in the script, as a temporary")
+	} else if b.data, dims, err = operand.Of(value, written); err == nil {
+		v.Kind, err = x.op.elementKind(b.data)
+	}
+	if err != nil {
+		return variableError(b.name, b.value, err)
+	}
+	v.Class, v.Complex, v.Rank, v.Dims[0], v.Strides[0] = script.Array, isComplex(b.data.Elem), 1, b.data.Len, 1
+	_, isGonum := value.(mat.Matrix)
+	if v.Flat, v.Single = !isGonum, b.data.OnDevice() && b.data.Len == 1; isGonum && !isVector(value) {
+		v.Rank, v.Dims[0], v.Dims[1], v.Strides[0], v.Strides[1] = 2, dims.Rows, dims.Cols, dims.Cols, 1
+	}
+	if empty, ok := b.value.(interface{ IsEmpty() bool }); ok && written && isGonum && empty.IsEmpty() {
+		v.Class = script.Unsized
+	}
+	return nil
+}
+
+func (x *execution) describeShaped(v *script.Variable, b *binding, s Shaped, written bool) error {
+	err := x.describeArray(v, b, s.data, written)
+	if err == nil {
+		err = s.check(b.name, b.data.Len)
+	}
+	if err != nil {
+		return err
+	}
+	v.Rank, v.Dims, v.Flat, v.Single, b.rowAxis = s.axes, s.dims, false, false, -1
+	for axis, step := s.axes-1, 1; axis >= 0; axis-- {
+		v.Strides[axis], step = step, step*s.dims[axis]
+	}
+	if s.transposed {
+		b.transpose(v)
+	}
+	return nil
+}
+
+func (b *binding) transpose(v *script.Variable) {
+	slices.Reverse(v.Dims[:v.Rank])
+	slices.Reverse(v.Strides[:v.Rank])
+	if b.rowAxis >= 0 {
+		b.rowAxis = v.Rank - 1 - b.rowAxis
+	}
+}
+
+// addMemory gives a variable a memory. Those that overlap in the host's memory get one that spans them all, so that each
+// statement sees what the earlier ones wrote.
+func (x *execution) addMemory(variable int, written bool) error {
+	v, b := &x.variables[variable], &x.bindings[variable]
+	m := memory{array: array{kind: v.Kind, data: b.data}, name: b.name, written: written, pointer: v.Class == script.Pointer}
+	shares := x.op.Traits.Has(trait.SharedMemory)
+	if m.onDevice() {
+		m.data.Start, m.data.Len = 0, m.data.Storage.Len()
+	} else if shares && !written && m.grain() > 1 && b.rowAxis >= 0 { // a view is read in place, gaps and all
+		m.span(m.data.Host)
+	}
+	v.Memory = len(x.memories)
+	for other := 0; other < len(x.memories); other++ {
+		o := &x.memories[other]
+		same := m.data.Len > 0 && m.data.Same(&o.data)
+		if !same && !(m.data.Overlaps(&o.data) && (shares || m.written || o.written)) {
+			continue
+		}
+		if m.kind != o.kind || m.data.Elem.Size() != o.data.Elem.Size() {
+			return fmt.Errorf("%s and %s overlap, and hold different types; pass separate memory", o.name, b.name)
+		}
+		if !same {
+			m.span(m.data.Host, o.data.Host)
+		}
+		m.written, m.pointer, *o = m.written || o.written, m.pointer && o.pointer, memory{}
+		for i := range x.variables[:variable] {
+			if x.variables[i].Memory == other {
+				x.variables[i].Memory = v.Memory
+			}
+		}
+		other = -1 // the larger span may overlap one that has been passed
+	}
+	m.n = m.data.Len
+	x.memories = append(x.memories, m)
+	return nil
+}
+
+func (m *memory) span(views ...pack.View) {
+	m.data.Host = pack.Span(views...)
+	m.data.Len = m.data.Host.Size() / int(m.data.Elem.Size())
+}
+
+// locate says where a variable is in its memory.
+func (x *execution) locate(v *script.Variable, b *binding) error {
+	if v.Class == script.Absent || v.Class == script.Number {
+		v.Memory = 0
+		return nil
+	}
+	m, size := &x.memories[v.Memory], int(b.data.Elem.Size())
+	v.Offset, v.Whole = b.data.Start, m.data.Same(&b.data)
+	if v.Whole || m.onDevice() {
+		return nil
+	}
+	v.Offset = b.data.Host.After(m.data.Host) / size
+	if b.data.Host.RowBytes() > 0 && b.rowAxis < 0 {
+		return fmt.Errorf("%s is a view with gaps that has been given another shape, and it overlaps another variable; pass the view itself", b.name)
+	} else if b.data.Host.RowBytes() > 0 {
+		v.Strides[b.rowAxis] = b.data.Host.Stride() / size
+	}
+	return nil
+}
+
+// number returns the value of a kernel's parameter.
+func (x *execution) number(n script.NumberArgument) any {
+	value := x.bindings[n.Variable].value
+	if r := reflect.ValueOf(value); r.CanComplex() {
+		return []float64{real(r.Complex()), imag(r.Complex())}[n.Part]
+	}
+	return value
+}
+
+func (x *execution) checkNumbers() error {
+	for i := range x.plan.Steps {
+		for _, n := range x.plan.Steps[i].Numbers {
+			if err := checkFits(x.bindings[n.Variable].name, x.number(n), n.Kind); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// sizeResults gives the empty variables the shapes that the script calls for.
+func (x *execution) sizeResults() error {
+	for i, v := range x.plan.Sized {
+		b, n := &x.bindings[i], 1
+		for _, d := range v.Dims[:v.Rank] {
+			n *= d
+		}
+		if n == 0 {
+			continue
+		}
+		if err := checkHostSize(b.name, n, b.data.Elem); err != nil {
+			return err
+		}
+		var sized any
+		switch value := b.value.(type) {
+		case *mat.Dense:
+			value.Reset()
+			value.ReuseAs(v.Dims[0], v.Dims[1])
+			sized, x.undo = value, append(x.undo, value.Reset)
+		case *mat.VecDense:
+			value.Reset()
+			value.ReuseAsVec(n)
+			sized, x.undo = value, append(x.undo, value.Reset)
+		default:
+			slice := reflect.ValueOf(value).Elem()
+			empty := reflect.ValueOf(slice.Interface())
+			slice.Set(reflect.MakeSlice(slice.Type(), n, n))
+			sized, x.undo = slice.Interface(), append(x.undo, func() { slice.Set(empty) })
+		}
+		m := &x.memories[v.Memory]
+		m.data, _, _ = operand.Of(sized, true) // it has been an operand while it was empty
+		m.n = n
+	}
+	return nil
+}
+
+// maxSized is the most bytes that a script allocates for a result. Go ends the program if it cannot have them, so a mistaken
+// shape must not get that far.
+const maxSized = min(1<<35, math.MaxInt)
+
+func checkHostSize(name string, n int, elem reflect.Type) error {
+	if bytes := float64(n) * float64(elem.Size()); bytes > maxSized {
+		return fmt.Errorf("%s would take %.0f bytes, which is too many to allocate for an empty variable; pass it with its size", name, bytes)
+	}
+	return nil
+}
