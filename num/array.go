@@ -45,7 +45,7 @@ func mustFit(name string, s shape, otherName string, other shape) error {
 	return fmt.Errorf("%s has %v and %s has %v; they must have one length and shape", name, s, otherName, other)
 }
 
-func kindFor[T Number]() spec.Kind { return pack.ScalarKind(reflect.TypeFor[T]()) }
+func kindFor[T summable]() spec.Kind { return pack.ScalarKind(reflect.TypeFor[T]()) }
 
 // sizeOf returns the bytes in a number of kind k.
 func sizeOf(k spec.Kind) int { return int(pack.GoType(k).Size()) }
@@ -67,15 +67,22 @@ func wrapping(k spec.Kind) spec.Kind {
 }
 
 // arrayOf returns a slice of the package's own as an array.
-func arrayOf[T Number](s []T) array { return array{shape{n: len(s)}, kindFor[T](), operand.Slice(s)} }
+func arrayOf[T summable](s []T) array { return array{shape{n: len(s)}, kindFor[T](), operand.Slice(s)} }
 
 // input checks an operand that is only read, and adds it to the operation. Errors call it name. A gonum matrix that is
 // neither a *mat.Dense nor a *mat.VecDense is copied.
-func (op operation) input(name string, v any) (array, error) { return op.array(name, v, false) }
+func (op operation) input(name string, v any) (array, error) {
+	a, err := op.array(name, v, false)
+	return wide(name, a, err)
+}
 
 // output is input for an operand that is written.
-func (op operation) output(name string, v any) (array, error) { return op.array(name, v, true) }
+func (op operation) output(name string, v any) (array, error) {
+	a, err := op.array(name, v, true)
+	return wide(name, a, err)
+}
 
+// array is input or output for an operand of any real type.
 func (op operation) array(name string, v any, written bool) (array, error) {
 	a, _, err := op.operand(name, v, written)
 	return a, err
@@ -98,7 +105,10 @@ func (op operation) operand(name string, v any, written bool) (a array, dims ope
 		a.data, dims, err = operand.Of(v, written)
 	}
 	if err == nil {
-		a.kind, err = op.kindOf(a.data, op.narrow)
+		a.kind, err = op.elementKind(a.data)
+	}
+	if err == nil && isComplex(a.data.Elem) {
+		err = errComplex
 	}
 	if err == nil {
 		err = op.Use(a.data, written)
@@ -144,23 +154,18 @@ func (d device) elementKind(data operand.Array) (spec.Kind, error) {
 	return kind, d.checkKind(kind)
 }
 
-// The errors for elements that a function does not take.
+// The errors for elements that only the compiler of scripts has kernels for.
 var (
-	errComplex = errors.New("complex numbers are for scripts, Eval, Sum and Dot; use one of those, or take the real, imag or abs with Eval")
-	errNarrow  = errors.New("here it must hold floats, or integers of 32 or 64 bits; convert it with Eval")
+	errComplex = errors.New("complex numbers are for scripts, Eval and the reductions of a whole source; take their real, imag or abs with Eval")
+	errNarrow  = errors.New("use float32, float64, or integers of 32 or 64 bits; Eval converts")
 )
 
-// kindOf is elementKind for the functions whose kernels compute with real numbers. Only a source may be narrow.
-func (d device) kindOf(data operand.Array, narrow bool) (spec.Kind, error) {
-	kind, err := d.elementKind(data)
-	switch {
-	case err != nil:
-	case isComplex(data.Elem):
-		err = fmt.Errorf("its elements are %v: %w", data.Elem, errComplex)
-	case sizeOf(kind) < 4 && !narrow:
-		err = fmt.Errorf("its elements are %v, in %d bits: %w", data.Elem, 8*sizeOf(kind), errNarrow)
+// wide passes on the results of checking an operand, with an error if it holds bools or integers of 8 or 16 bits.
+func wide(name string, a array, err error) (array, error) {
+	if err == nil && sizeOf(a.kind) < 4 {
+		return a, fmt.Errorf("%s holds %v: %w", name, pack.GoType(a.kind), errNarrow)
 	}
-	return kind, err
+	return a, err
 }
 
 // sizing calls write, and tells it whether dst has been sized. If dst is an empty gonum matrix or vector, it first takes the

@@ -22,7 +22,7 @@ var evalCL string
 // dst may be one of the arrays, or overlap them: they are read as they were. An empty *mat.Dense or *mat.VecDense takes
 // their shape. Host arrays may be larger than the device's memory.
 func Eval(rt *oclrun.Runtime, dst any, code string, vars Vars) error {
-	return do(rt, "Eval", func(op operation) error {
+	return doOr(func() error { return evalAsScript(rt, dst, code, vars) }, rt, "Eval", func(op operation) error {
 		to, err := op.output("dst", dst)
 		if err != nil {
 			return err
@@ -35,12 +35,21 @@ func Eval(rt *oclrun.Runtime, dst any, code string, vars Vars) error {
 			if !to.fits(src.shape) {
 				return fmt.Errorf("dst has %v and the arrays in %q have %v; they must have one length and shape", to.shape, code, src.shape)
 			}
+			if op.wouldCopy(to, &src) {
+				return errUnaligned
+			}
 			if err := op.Admit(op.SplitCopies()); err != nil {
 				return err
 			}
 			return op.assign(to, src)
 		})
 	})
+}
+
+// wouldCopy reports whether all the arrays are in Buffers, and the kernel could not begin where one does.
+func (d device) wouldCopy(dst array, src *source) bool {
+	isUnaligned := func(a array) bool { return a.data.Start*sizeOf(a.kind)%d.BaseAlign != 0 }
+	return dst.hostBytes()+src.hostBytes() == 0 && (isUnaligned(dst) || src.reads(isUnaligned))
 }
 
 // An evaluator is all that the source of an eval kernel depends on.

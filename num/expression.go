@@ -14,8 +14,8 @@ import (
 	"github.com/oclrun/oclrun/spec"
 )
 
-// Vars gives the names in an expression their values: arrays of one length, and Go numbers and bools. An array's name
-// stands for its element i.
+// Vars gives the names in an expression or a script their values: arrays, and Go numbers and bools. In an expression the arrays
+// have one length, and each name stands for element i. A script also takes pointers to numbers and to slices.
 type Vars map[string]any
 
 // An Expression is a source whose elements are computed as they are read. [Expr] makes one.
@@ -113,7 +113,10 @@ func (op operation) variable(name string, value any) (v variable, err error) {
 		v.kind = expr.Common(spec.Int32, v.kind)
 		return v, nil
 	}
-	v.array, err = op.input(name, value)
+	if reflect.ValueOf(value).CanComplex() {
+		return v, variableError(name, value, errComplex)
+	}
+	v.array, err = op.array(name, value, false)
 	return v, err
 }
 

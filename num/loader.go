@@ -98,7 +98,7 @@ func (l loader) compileAmong(all Vars) (c compiled, err error) {
 	}
 	for i, name := range tree.Names {
 		if l.types[i] != noVariable {
-			setting.Vars[name] = spec.Kind(l.types[i] &^ arrayCode)
+			setting.Vars[name] = computedAs(spec.Kind(l.types[i] &^ arrayCode))
 		}
 	}
 	scalar, kind, err := tree.Emit(setting, 1, l.kind)
@@ -114,6 +114,14 @@ func (l loader) compileAmong(all Vars) (c compiled, err error) {
 	w.writeScalar(scalar)
 	w.writeVector(vector)
 	return compiled{w.builder.String(), kind}, err
+}
+
+// computedAs widens an integer of 8 or 16 bits, as C does.
+func computedAs(stored spec.Kind) spec.Kind {
+	if stored == spec.Bool {
+		return stored
+	}
+	return expr.Common(spec.Int32, stored)
 }
 
 // A loaderWriter writes the text of a loader. In its templates, $S is the prefix, and $s is that in lower case.
@@ -133,17 +141,20 @@ func (w *loaderWriter) list(lanes int, ofArray, ofNumber, last string) string {
 }
 
 // items returns an item for each variable. In the templates, $T is the variable's type, $V its vector type,
-// $N its name in the expression's code and $P its parameter.
+// $N its name in the expression's code and $P its parameter. An array's elements are stored as $E, and vectors of them are
+// loaded as $L.
 func (w *loaderWriter) items(lanes int, ofArray, ofNumber string) (items []string) {
 	for i, code := range []byte(w.types) {
 		if code == noVariable {
 			continue
 		}
-		name, kind, template := expr.Variable(i), expr.Common(spec.Int32, spec.Kind(code&^arrayCode)), ofNumber
+		name, stored, template := expr.Variable(i), spec.Kind(code&^arrayCode), ofNumber
 		if code&arrayCode != 0 {
 			template = ofArray
 		}
-		items = append(items, strings.NewReplacer("$T", kind.String(), "$V", expr.TypeName(kind, lanes), "$N", name, "$P", "$s_"+name).Replace(template))
+		kind, loaded := expr.Common(spec.Int32, stored), strings.Replace(stored.String(), "bool", "uchar", 1)
+		items = append(items, strings.NewReplacer(
+			"$T", kind.String(), "$V", expr.TypeName(kind, lanes), "$E", stored.String(), "$L", loaded, "$N", name, "$P", "$s_"+name).Replace(template))
 	}
 	return items
 }
@@ -158,7 +169,7 @@ func (w *loaderWriter) function(result, macro, indices, body string) {
 func (w *loaderWriter) writeScalar(body string) {
 	w.builder.WriteString(csrc.NoWarnings)
 	w.printf("#define $S_T %v", w.kind)
-	w.printf("#define $S_PARAMS %s", w.list(1, "global const $T *$P", "$T $P", "long $s_base"))
+	w.printf("#define $S_PARAMS %s", w.list(1, "global const $E *$P", "$T $P", "long $s_base"))
 	w.printf("#define $S_ARGS %s", w.list(1, "$P", "$P", "$s_base"))
 	w.printf("#define $S_EACH(f, k) do { %s } while (0)", strings.Join(w.items(1, "f($P + (k));", ""), " "))
 	w.printf("static inline $S_T $s_value(%s) {\n%s}", w.list(1, "$T $N", "$T $N", "long i"), body)
@@ -186,12 +197,12 @@ func (w *loaderWriter) writeVector(body string) {
 	}
 	var steps, clamped []string
 	for lane := range lanes {
-		steps, clamped = append(steps, fmt.Sprint(lane)), append(clamped, fmt.Sprintf("$P[k + (%d < n ? %[1]d : 0)]", lane))
+		steps, clamped = append(steps, fmt.Sprint(lane)), append(clamped, fmt.Sprintf("($T)$P[k + (%d < n ? %[1]d : 0)]", lane))
 	}
 	index := fmt.Sprintf("$s_base + k + (long%d)(%s)", lanes, strings.Join(steps, ", "))
 	values := func(load string) string { return "$s_values(" + w.list(lanes, load, "($V)($P)", index) + ")" }
 	w.printf("static inline $S_V $s_values(%s) {\n%s}", w.list(lanes, "$V $N", "$V $N", fmt.Sprintf("long%d i", lanes)), body)
-	w.function("$S_V", "$S_VECTOR", "k", values(fmt.Sprintf("vload%d(0, $P + k)", lanes)))
-	w.function("$S_V", "$S_ALIGNED", "k", values("*(global const $V *)($P + k)"))
+	w.function("$S_V", "$S_VECTOR", "k", values(fmt.Sprintf("convert_$V(vload%d(0, (global const $L *)$P + k))", lanes)))
+	w.function("$S_V", "$S_ALIGNED", "k", values(fmt.Sprintf("convert_$V(*(global const $L%d *)($P + k))", lanes)))
 	w.function("$S_V", "$S_PARTIAL", "k, n", values("($V)("+strings.Join(clamped, ", ")+")"))
 }

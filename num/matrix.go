@@ -83,7 +83,7 @@ func (op operation) matrix(name string, v any, written bool) (matrix, error) {
 		return m.t(), err
 	case Shaped:
 		data, err := op.shaped(name, v, written)
-		if err == nil && v.axes != 2 {
+		if data, err = wide(name, data, err); err == nil && v.axes != 2 {
 			err = fmt.Errorf("%s is not a matrix; give it two axes, as num.Matrix does", name)
 		}
 		m := matrix{name: name, data: data, rows: data.rows, cols: data.cols}

@@ -114,6 +114,7 @@ type custom struct {
 }
 
 func (c custom) plan(_ device, from, to spec.Kind, _ int) (method, error) {
+	to = expr.Common(spec.Int32, to)
 	m := method{"CUSTOM", to, to, 1, c.identity, c.code}
 	if err := pack.Value(make([]byte, sizeOf(to)), spec.Builtin(to.String()), reflect.ValueOf(c.identity)); err != nil {
 		return m, fmt.Errorf("the identity does not fit the result: %w", err)

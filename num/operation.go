@@ -22,7 +22,6 @@ import (
 type operation struct {
 	*engine.Operation
 	device
-	narrow bool // an operand that is being checked may hold bools, or integers of 8 or 16 bits
 }
 
 // do runs work as one operation. Its error is that of the named exported function.
@@ -39,7 +38,7 @@ func begin(ctx context.Context, rt *oclrun.Runtime, function string, work func(o
 			if err != nil {
 				return err
 			}
-			return work(operation{Operation: op, device: d})
+			return work(operation{op, d})
 		})
 	}
 	return errorOf(function, err)

@@ -109,7 +109,7 @@ FINISH {
 	return true;
 #else
 	*out = (OUT)s.f[0];
-	return top == (*out < 0 ? (long)*out >> 32 : (long)((ulong)*out >> 32));
+	return top == (*out < 0 ? (long)*out >> 32 : (long)((ulong)*out >> 32)) && (uint)*out == (uint)s.f[0];
 #endif
 }
 

@@ -1,7 +1,9 @@
 package num
 
 import (
+	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/expr"
@@ -12,17 +14,17 @@ import (
 // Integers are added exactly, and a sum that T cannot hold is an error.
 //
 // This and the other reductions give the same bits each time for the same device and Config, and NaN if any element is.
-func Sum[T Number](rt *oclrun.Runtime, src any) (T, error) {
+func Sum[T summable](rt *oclrun.Runtime, src any) (T, error) {
 	return reduceAll[T]("Sum", rt, src, OpSum)
 }
 
 // Min returns the least element of src. If there is none, the error is [ErrEmpty].
-func Min[T Number](rt *oclrun.Runtime, src any) (T, error) {
+func Min[T ordered](rt *oclrun.Runtime, src any) (T, error) {
 	return reduceAll[T]("Min", rt, src, OpMin)
 }
 
 // Max returns the greatest element of src. If there is none, the error is [ErrEmpty].
-func Max[T Number](rt *oclrun.Runtime, src any) (T, error) {
+func Max[T ordered](rt *oclrun.Runtime, src any) (T, error) {
 	return reduceAll[T]("Max", rt, src, OpMax)
 }
 
@@ -61,9 +63,10 @@ func Reduce[T Number](rt *oclrun.Runtime, src any, op Op) (T, error) {
 
 // Dot returns the [Sum] of the products of two sources of one length, each of which means what it does alone. Floats are
 // multiplied in the widest of their types and T. For an integer T, integers are multiplied in 64 bits, and a product that
-// needs more wraps around.
-func Dot[T Number](rt *oclrun.Runtime, x, y any) (dot T, err error) {
-	err = do(rt, "Dot", func(op operation) error {
+// needs more wraps around. Complex numbers must be in arrays, and are not conjugated.
+func Dot[T summable](rt *oclrun.Runtime, x, y any) (dot T, err error) {
+	asScript := func() error { return reduceAsScript(rt, "Dot", &dot, Expression{"x * y", Vars{"x": x, "y": y}}, OpSum) }
+	err = doOr(asScript, rt, "Dot", func(op operation) error {
 		a, err := op.source("x", x, target{})
 		if err != nil {
 			return err
@@ -89,8 +92,8 @@ func Dot[T Number](rt *oclrun.Runtime, x, y any) (dot T, err error) {
 	return dot, err
 }
 
-func reduceAll[T Number](function string, rt *oclrun.Runtime, v any, how Op) (result T, err error) {
-	err = do(rt, function, func(op operation) error {
+func reduceAll[T summable](function string, rt *oclrun.Runtime, v any, how Op) (result T, err error) {
+	err = doOr(func() error { return reduceAsScript(rt, function, &result, v, how) }, rt, function, func(op operation) error {
 		src, err := op.source("src", v, target{})
 		if err == nil {
 			result, err = reduceSource[T](op, src, how)
@@ -101,14 +104,17 @@ func reduceAll[T Number](function string, rt *oclrun.Runtime, v any, how Op) (re
 }
 
 // resultKind returns the kind in which the device delivers a T.
-func resultKind[T Number](d device) spec.Kind {
+func resultKind[T summable](d device) spec.Kind {
 	if kindFor[T]() == spec.Float64 {
 		return d.widestFloat()
 	}
 	return kindFor[T]()
 }
 
-func reduceSource[T Number](op operation, src source, how Op) (T, error) {
+func reduceSource[T summable](op operation, src source, how Op) (T, error) {
+	if isComplex(reflect.TypeFor[T]()) {
+		return 0, errComplex
+	}
 	all, kind := pass{layout: layout{lines: 1, length: src.n}, src: src}, resultKind[T](op.device)
 	r, err := op.reducer(how, all, kind)
 	if err == nil {
@@ -130,7 +136,7 @@ func reduceSource[T Number](op operation, src source, how Op) (T, error) {
 }
 
 // sumAtOnce adds floats with one launch: the host adds the parts in less time than a second launch takes.
-func sumAtOnce[T Number](r reducer, p pass) (T, error) {
+func sumAtOnce[T summable](r reducer, p pass) (T, error) {
 	parts := make([]T, r.divide(p.layout).parts)
 	if err := r.launch(p, arrayOf(parts), 0, 0); err != nil {
 		return 0, err
@@ -156,9 +162,11 @@ func ReduceCols(rt *oclrun.Runtime, dst, src any, op Op) error {
 }
 
 func (op operation) reduceAlong(dst, v any, how Op, columns bool) error {
-	to, err := op.output("dst", dst)
+	to, err := op.array("dst", dst, true)
 	if err != nil {
 		return err
+	} else if to.kind == spec.Bool {
+		return errors.New("dst holds bools; pass numbers, or write a script with any or all")
 	}
 	noun := "rows"
 	if columns {
@@ -222,7 +230,7 @@ func (op operation) reduceLines(dst array, all pass, how Op) error {
 		}
 		// The last band may take other kernels, and it is too late for the whole operation to start again.
 		err = op.fitting(func(d device) error {
-			last, err := operation{Operation: op.Operation, device: d}.reducer(how, p, dst.kind)
+			last, err := operation{op.Operation, d}.reducer(how, p, dst.kind)
 			if err != nil {
 				return err
 			}

@@ -80,12 +80,8 @@ func Explain(rt *oclrun.Runtime, script string, vars Vars) (text string, err err
 	return text, err
 }
 
-// A scriptText is a script or, if it has a target, an expression that is stored in that.
-type scriptText struct {
-	code      string
-	target    string
-	reduction string // that is applied to the expression, if any
-}
+// A scriptText is a script or, if it has a template, an expression for expr.ParseWithin.
+type scriptText struct{ code, template string }
 
 // A parsedScript says, for each of a script's names, what its value must be ready for.
 type parsedScript struct {
@@ -95,10 +91,10 @@ type parsedScript struct {
 
 func (t scriptText) parse() (_ *parsedScript, err error) {
 	p := new(parsedScript)
-	if t.target == "" {
+	if t.template == "" {
 		p.Script, err = expr.ParseScript(t.code)
 	} else {
-		p.Script, err = expr.ParseAssignment(t.target, t.reduction, t.code)
+		p.Script, err = expr.ParseWithin(t.template, t.code)
 	}
 	if err != nil {
 		return nil, err

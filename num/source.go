@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -37,19 +38,19 @@ type target struct {
 func (a array) target() target { return target{a.kind, a.shape, true} }
 
 // source checks an array or an Expression, and adds its arrays to the operation. Errors call an array name. The source has
-// the kind of the array, or of the expression's value: int for x > 0. Its length is not compared with the target's.
+// the kind of the array, at least int, or of the expression's value: int for x > 0. Its length is not compared with the target's.
 func (op operation) source(name string, v any, to target) (source, error) {
 	if e, isExpression := v.(Expression); isExpression {
 		return op.expression(e, to)
 	}
-	a, err := op.input(name, v)
+	a, err := op.array(name, v, false)
 	return a.source(), err
 }
 
 // source returns a as a source.
 func (a array) source() source {
 	v := variable{name: "x", array: a}
-	return source{shape: a.shape, formula: formula{code: v.name, types: string([]byte{v.typeCode()}), kind: a.kind}, vars: []variable{v}}
+	return source{shape: a.shape, formula: formula{code: v.name, types: string([]byte{v.typeCode()}), kind: expr.Common(spec.Int32, a.kind)}, vars: []variable{v}}
 }
 
 // as returns s with its elements converted to kind: as C converts, but a float that is beyond an integer's range

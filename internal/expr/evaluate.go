@@ -50,6 +50,8 @@ func (f Formula) integer(n *Node, operands []int64, adopting bool) integer {
 		}
 	}
 	switch {
+	case n.text == "<<" && n.args[0].form == Number && n.args[1].form == Number && isSigned(kind) && x[1] <= 60:
+		return binaryInteger("*", x[0], 1<<x[1], spec.Int64) // as the emitter folds it
 	case n.text == "/" && adopting:
 		return integer{}
 	case len(x) == 1:

@@ -56,18 +56,37 @@ func ParseScript(code string) (_ *Script, err error) {
 	return s, s.finish(trailing)
 }
 
-// ParseAssignment returns a script that stores an expression in target, or a reduction of it if one is named. The expression
-// keeps its own rules and messages.
-func ParseAssignment(target, reduction, code string) (*Script, error) {
+// Own is put before the names of a template. No user's name can begin with it.
+const Own = "the "
+
+// ParseWithin returns the script template, with the expression code in place of each name src. Its other names begin with Own.
+// The expression keeps its own rules and messages.
+func ParseWithin(template, code string) (*Script, error) {
 	tree, err := Parse(code)
 	if err != nil {
 		return nil, err
 	}
-	value := tree.root
-	if tree.Names = append(tree.Names, target); reduction != "" {
-		value = newNode(token{text: reduction}, Call, value)
+	s, err := ParseScript(template)
+	if err != nil {
+		return nil, err
 	}
-	return &Script{*tree, []Statement{{newNode(token{text: target}, Name), "=", value}}}, nil
+	var adapt func(n *Node) *Node
+	adapt = func(n *Node) *Node {
+		if n.at = 0; n.form == Name && n.text == "src" {
+			return tree.root
+		} else if n.form == Name {
+			n.text, tree.Names = Own+n.text, append(tree.Names, Own+n.text)
+		}
+		for i, a := range n.args {
+			n.args[i] = adapt(a)
+		}
+		return n
+	}
+	for i, st := range s.Statements {
+		s.Statements[i].Target, s.Statements[i].Value = adapt(st.Target), adapt(st.Value)
+	}
+	s.Tree = *tree
+	return s, s.finish(nil)
 }
 
 func (p *parser) statement() (s Statement) {

@@ -53,9 +53,9 @@ func isAlong(subscript *term, k *index) bool {
 	return slices.ContainsFunc(find(opIndex, subscript), func(t *term) bool { return t.index == k })
 }
 
-// spanFor returns the length of the parts of a loop of which so many run side by side, or 0 if it is best left whole.
-func (d Device) spanFor(t *term, lines float64, along bool) (span int) {
-	n := float64(t.index.count)
+// spanFor returns the length of the parts of a loop that runs for each value of the indices side, or 0 if it is best left whole.
+func (d Device) spanFor(t *term, side []*index, along bool) (span int) {
+	n, lines := float64(t.index.count), size(counts(side))
 	switch {
 	case d.GPU && along:
 		span = grid.RoundUp(max(int(n*lines/float64(groupsPerUnit*d.Units)), 16*d.Group), 8*d.Group)
@@ -63,13 +63,21 @@ func (d Device) spanFor(t *term, lines float64, along bool) (span int) {
 		span = max(int(n*lines/float64(d.Units*d.Group*groupsPerUnit*gpuLanes)), longLoop)
 	case along && lines < 8*float64(d.Units):
 		span = cpuPart
-	case !along && n*lines > 4*cpuPart && (lines < cpuPart/longLoop || n*lines <= float64(largestArray(t))):
+	case !along && n*lines > 4*cpuPart && (lines < cpuPart/longLoop || readsColumns(t)):
 		span = max(int(cpuPart/lines), cpuRows)
 	}
 	if span == 0 || t.index.count < 3*span {
 		return 0
 	}
 	return span
+}
+
+// readsColumns reports whether a reduction reads each element of an array once, and steps from row to row.
+func readsColumns(t *term) bool {
+	return slices.ContainsFunc(find(opLoad, t.args[0]), func(load *term) bool {
+		axis := load.array.unitAxis()
+		return len(usedBy(load, t.free)) == len(t.free) && load.uses(t.index) && axis >= 0 && !load.args[axis].uses(t.index)
+	})
 }
 
 // part returns an index for a part of k's range: the one whose number is given, which is empty if that is -1.
@@ -95,7 +103,7 @@ func (l *lowerer) cutReduction(t *term, order []*index) *term {
 	}
 	lines := usedBy(t, order)
 	along := l.runsAlong(t, lastOf(lines))
-	span := l.spanFor(t, size(counts(lines)), along)
+	span := l.spanFor(t, lines, along)
 	if span == 0 {
 		return nil
 	}

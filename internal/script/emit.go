@@ -35,7 +35,7 @@ type emitter struct {
 	body   strings.Builder
 	depth  int
 	names  int
-	shared []string // declarations of local memory
+	shared int // ulongs of local memory for each work-item
 
 	values map[*term]string // the names of the terms that are in scope
 	wide   *wideStep        // that is in scope, or nil

@@ -101,11 +101,14 @@ func (w *planner) step(name string, k *kernel, s schedule) Step {
 		parameters, locals = append(parameters, "global int *status"), append(locals, "long fault[2] = {0, 0};")
 		e.printf("report(fault, status);")
 	}
+	if e.shared > 0 {
+		locals = append(locals, fmt.Sprintf("local ulong shared[%d][%d];", e.shared, s.group))
+	}
 	if len(parameters) > maxArguments {
 		w.failf("the statement needs %d arrays, numbers and sizes, and a kernel takes %d; split it up", len(parameters), maxArguments)
 	}
 	fmt.Fprintf(&w.kernels, "kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void %s(%s) {\n", s.group, name, strings.Join(parameters, ", "))
-	for _, line := range slices.Concat(e.shared, locals) {
+	for _, line := range locals {
 		fmt.Fprintf(&w.kernels, "\t%s\n", line)
 	}
 	fmt.Fprintf(&w.kernels, "%s}\n", &e.body)

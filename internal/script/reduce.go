@@ -94,17 +94,34 @@ func (a *accumulator) mergeLanes() {
 	}
 }
 
-// mergeTeam leaves each member of a team with the state of all.
-func (a *accumulator) mergeTeam() {
-	e, fields := a.e, slices.DeleteFunc([]string{a.state, a.place}, func(name string) bool { return name == "" })
-	shared := func(field int, at string) string {
-		name := fmt.Sprintf("shared_%v%d", a.kind, field)
-		placeIn(&e.shared, fmt.Sprintf("local %v %s[%d];", a.kind, name, e.group))
-		return name + "[" + at + "]"
+// maxShared is the most accumulators that a team merges at once. Each takes one or two ulongs of local memory for each member.
+const maxShared = 3
+
+// mergeTeam leaves each member of a team with the states of all.
+func (e *emitter) mergeTeam(states []*accumulator) {
+	type field struct {
+		kind spec.Kind
+		name string
+	}
+	var fields []field
+	for _, a := range states {
+		for _, name := range []string{a.state, a.place} {
+			if name != "" {
+				fields = append(fields, field{a.kind, name})
+			}
+		}
+	}
+	e.shared = max(e.shared, len(fields))
+	shared := func(name, at string) string {
+		i := slices.IndexFunc(fields, func(f field) bool { return f.name == name })
+		if i < 0 {
+			return ""
+		}
+		return fmt.Sprintf("as_%v((u%v)shared[%d][%s])", fields[i].kind, expr.Mask(fields[i].kind), i, at)
 	}
 	publish := func() {
-		for i, field := range fields {
-			e.printf("%s = %s;", shared(i, "id"), field)
+		for i, f := range fields {
+			e.printf("shared[%d][id] = as_u%v(%s);", i, expr.Mask(f.kind), f.name)
 		}
 	}
 	const barrier = "barrier(CLK_LOCAL_MEM_FENCE);"
@@ -112,13 +129,15 @@ func (a *accumulator) mergeTeam() {
 	e.block("for (int others = team / 2; others > 0; others /= 2) ", func() {
 		e.printf(barrier)
 		e.block("if (member < others) ", func() {
-			a.merge(shared(0, "id + others"), shared(len(fields)-1, "id + others"))
+			for _, a := range states {
+				a.merge(shared(a.state, "id + others"), shared(a.place, "id + others"))
+			}
 			publish()
 		})
 	})
 	e.printf(barrier)
-	for i, field := range fields {
-		e.printf("%s = %s;", field, shared(i, "id - member"))
+	for _, f := range fields {
+		e.printf("%s = %s;", f.name, shared(f.name, "id - member"))
 	}
 	e.printf(barrier)
 }
@@ -178,9 +197,7 @@ func (e *emitter) reductions(group []*term) {
 	default:
 		loop(k, lo, hi, bodies, step)
 	}
-	for _, a := range states {
-		e.finish(a, lo, wide)
-	}
+	e.finish(states, lo, wide)
 }
 
 // accumulate adds the value of a reduction's body for the present value of k, which begins at lo.
@@ -197,13 +214,21 @@ func (e *emitter) accumulate(a *accumulator, body *term, k *index, lo string, wi
 	}
 }
 
-func (e *emitter) finish(a *accumulator, lo string, wide bool) {
-	if a.state = a.result(); wide {
-		if a.mergeLanes(); e.GPU {
-			a.mergeTeam()
+// finish gives reductions that began at lo their values.
+func (e *emitter) finish(states []*accumulator, lo string, wide bool) {
+	for _, a := range states {
+		if a.state = a.result(); wide {
+			a.mergeLanes()
 		}
 	}
-	if e.values[a.term] = a.state; a.reducer == argMin {
-		e.values[a.term] = e.let(spec.Int64, a.lanes, "%s + convert_%s(%s)", lo, typeName(spec.Int64, a.lanes), a.place)
+	for some := range slices.Chunk(states, maxShared) {
+		if wide && e.GPU {
+			e.mergeTeam(some)
+		}
+	}
+	for _, a := range states {
+		if e.values[a.term] = a.state; a.reducer == argMin {
+			e.values[a.term] = e.let(spec.Int64, a.lanes, "%s + convert_%s(%s)", lo, typeName(spec.Int64, a.lanes), a.place)
+		}
 	}
 }

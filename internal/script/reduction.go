@@ -198,7 +198,7 @@ func (r reduction) variance(x *term) *term {
 		near = r.substitute(wide, first)
 	}
 	deviation, n := r.apply("a - b", wide, near), r.countOf(r.indices)
-	squares := r.apply("isinf(b) ? b : b - a * (a / c)", r.over(sum, deviation), r.over(sum, r.apply("a * a", deviation)), n)
+	squares := r.apply("isinf(b) && isfinite(a) ? b : b - a * (a / c)", r.over(sum, deviation), r.over(sum, r.apply("a * a", deviation)), n)
 	return r.convert(r.needing(2, r.apply("a < 0 ? 0 : a / (b - 1)", squares, n)), r.floatKind())
 }
 

@@ -176,6 +176,8 @@ func (c *checker) enterFrame(nodes ...*expr.Node) []*index {
 		switch v := c.vars[n.Text()]; {
 		case n.Form() == expr.Name && v != nil && len(v.dims()) > 0 && !v.Single:
 			arrays = append(arrays, n)
+		case n.Form() == expr.Reduction && slices.ContainsFunc(n.Args()[:len(n.Args())-1], func(k *expr.Node) bool { return c.vars[k.Text()] != nil }):
+			// Checking it will say that a variable cannot be an index.
 		case n.Form() != expr.Call || n.Text() != "dim" && n.Text() != "len" && !isWholeReduction(n):
 			for _, a := range n.Args() {
 				collect(a)

@@ -103,7 +103,7 @@ func (c *checker) operand(n *expr.Node) *term {
 		return c.reduction(n)[0]
 	case n.Form() == expr.Call && ownFunctions[n.Text()] > 0:
 		return c.call(n)
-	case n.Form() == expr.Call && !expr.IsFunction(n.Text()) && c.vars[n.Text()] != nil:
+	case n.Form() == expr.Call && !expr.IsFunction(n.Text()) && (c.vars[n.Text()] != nil || slices.Contains(c.others, n.Text())):
 		c.failAt(n, "%s is a variable, and not a function; subscripts go in square brackets, as in %[1]s[k]", n.Text())
 	case n.Form() != expr.Conditional && slices.ContainsFunc(n.Args(), c.isComplex):
 		return c.realOfComplex(n)
