@@ -118,7 +118,7 @@ func TestEachCallOfARunFails(t *testing.T) {
 }
 
 func TestEachCallOfATransferFails(t *testing.T) {
-	ocltest.PoseAs(t, standin.Pose{With: trait.LazyAllocation}) // which adds a write to each allocation
+	t.Cleanup(must(standin.Pose{With: trait.LazyAllocation}.Install())(t)) // which adds a write to each allocation
 	for name, pose := range ocltest.Paths {
 		t.Run(name, func(t *testing.T) {
 			leavesNothing(t, oclrun.Config{}, pose, func(rt *oclrun.Runtime) {

@@ -51,7 +51,8 @@ func TestClosedDefaultIsOpenedAgain(t *testing.T) {
 	wantEqual(t, y, []float32{2})
 }
 
-// settledHandles counts the handles once the collector has freed what earlier tests dropped.
+// settledHandles counts the handles once the collector has freed what earlier tests dropped. It takes ten seconds while a
+// runtime other than the default one is open, as one is after ocltest.PoseAs.
 func settledHandles() map[string]int64 {
 	if rt, err := oclrun.Default(); err == nil {
 		_ = rt.Close()
