@@ -24,9 +24,11 @@ IN_BEAM = cd examples/beam && export CGO_ENABLED=0 GOGC=400 \
 demo: driver
 	go run ./examples/density
 
-# make lint vets the source.
+# make lint vets the source. Some tests run go build, which finds $(RACE) in GOFLAGS, and so compiles nothing a second time.
+# Left to itself the race detector sleeps for a second as each process ends, and maps new pages for each large allocation.
+test: export GORACE := atexit_sleep_ms=0 clear_shadow_mmap_threshold=1073741824 $(GORACE)
 test: driver numpy
-	go test -vet=off $(RACE) $(PACKAGES)
+	GOFLAGS="$$(go env GOFLAGS) $(RACE)" go test -vet=off $(PACKAGES)
 
 # These run without cgo, as a user's program may. Go's test cache cannot tell one driver from another.
 test-drivers: test-staging test-pocl7 test-intel test-oclgrind

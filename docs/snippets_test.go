@@ -88,11 +88,11 @@ func main() {
 	}
 }`
 
-// output builds a program from files, and runs it.
+// output builds a program from files, and runs it. Debugging data would only slow the linker.
 func output(t *testing.T, files, args []string) string {
 	dir := t.TempDir()
 	program := filepath.Join(dir, "snippets.exe") // Windows needs the suffix
-	build := []string{"build", "-o", program}
+	build := []string{"build", "-ldflags=-w", "-o", program}
 	for i, text := range files {
 		build = append(build, filepath.Join(dir, fmt.Sprint("file", i, ".go")))
 		ocltest.Check(t, os.WriteFile(build[len(build)-1], []byte(text), 0o600))

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		main()
 	}
 	// Under the race detector, a child would otherwise hide its races, and sleep for a second before it exits.
-	os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0")
+	os.Setenv("GORACE", os.Getenv("GORACE")+" halt_on_error=1 atexit_sleep_ms=0")
 	ocltest.Main(m)
 }
 
