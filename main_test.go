@@ -67,9 +67,20 @@ func fill[T any](n int, f func(i int) T) []T {
 	return s
 }
 
+// cycle returns n elements that repeat f(0) to f(period-1). It copies them, which the race detector slows far less than a loop.
+func cycle[T any](n, period int, f func(i int) T) []T {
+	s := make([]T, n)
+	for done := copy(s, fill(min(n, period), f)); done < n; {
+		done += copy(s[done:], s[:done])
+	}
+	return s
+}
+
+const rampPeriod = 251
+
 // ramp returns small whole numbers, on which float arithmetic is exact.
 func ramp[T float32 | float64 | int32 | int](n int) []T {
-	return fill(n, func(i int) T { return T(i%251 + 1) })
+	return cycle(n, rampPeriod, func(i int) T { return T(i + 1) })
 }
 
 // onEveryPath runs a test on a runtime for each way of moving data, and in guard mode.

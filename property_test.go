@@ -143,15 +143,16 @@ func TestPathsAgree(t *testing.T) {
 }
 
 func agree[T float32 | float64](t *rapid.T, kernels []*oclrun.Kernel, n, yAt, xAt int, out bool) {
-	was := fill(max(xAt, yAt)+n+8, func(i int) T { return T(i % 65521) })
+	was := cycle(max(xAt, yAt)+n+8, 65521, func(i int) T { return T(i) })
 	want := slices.Clone(was)
 	for i := range n {
 		if want[yAt+i] = was[xAt+n-1-i]; !out {
 			want[yAt+i] += 2 * was[yAt+i]
 		}
 	}
+	got := make([]T, len(was))
 	for _, k := range kernels {
-		got := slices.Clone(was)
+		copy(got, was)
 		var y any = got[yAt:][:n]
 		if out {
 			y = ocl.Out(y)

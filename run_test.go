@@ -18,9 +18,9 @@ func TestRunGivesTheSameOnEveryPath(t *testing.T) {
 		for _, n := range []int{1, 1000, 16384, 16385, ocltest.Scale(5_000_011, 20_011)} {
 			x, y, wide := ramp[float32](n), ramp[float32](n), ramp[float64](n)
 			check(t, oclrun.Run(k, n, y, x, 2))
-			wantEqual(t, y, fill(n, func(i int) float32 { return 3 * x[i] }))
+			wantEqual(t, y, cycle(n, rampPeriod, func(i int) float32 { return 3 * x[i] }))
 			check(t, oclrun.Run(k, n, wide, y, 0.5))
-			wantEqual(t, wide, fill(n, func(i int) float64 { return 2.5 * float64(x[i]) }))
+			wantEqual(t, wide, cycle(n, rampPeriod, func(i int) float64 { return 2.5 * float64(x[i]) }))
 			wantEqual(t, x, ramp[float32](n))
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,11 +101,13 @@ func TestBlankFieldStandsForAMember(t *testing.T) {
 }
 
 func TestStructSlices(t *testing.T) {
+	most := ocltest.Scale(400_000, 2000)
+	before, after := fill(most, particleAt), fill(most, pushed)
 	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
-		for _, n := range []int{3, ocltest.Scale(400_000, 2000)} {
-			ps := fill(n, particleAt)
+		for _, n := range []int{3, most} {
+			ps := slices.Clone(before[:n])
 			check(t, oclrun.Run(must(rt.Kernel(particles, "push"))(t), n, ps, 2))
-			wantEqual(t, ps, fill(n, pushed))
+			wantEqual(t, ps, after[:n])
 		}
 	})
 }
