@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -142,24 +141,43 @@ func TestPathsAgree(t *testing.T) {
 	})
 }
 
+// agreePeriod is that of the numbers that agree begins with. It is prime, so that no chunk is a whole number of periods.
+const agreePeriod = 65521
+
 func agree[T float32 | float64](t *rapid.T, kernels []*oclrun.Kernel, n, yAt, xAt int, out bool) {
-	was := cycle(max(xAt, yAt)+n+8, 65521, func(i int) T { return T(i) })
-	want := slices.Clone(was)
-	for i := range n {
-		if want[yAt+i] = was[xAt+n-1-i]; !out {
-			want[yAt+i] += 2 * was[yAt+i]
+	was, got := fill(min(max(xAt, yAt)+n+8, agreePeriod), func(i int) T { return T(i) }), make([]T, max(xAt, yAt)+n+8)
+	reset := func() {
+		for at := 0; at < len(got); at += len(was) {
+			copy(got[at:], was)
 		}
 	}
-	got := make([]T, len(was))
+	reset()
 	for _, k := range kernels {
-		copy(got, was)
 		var y any = got[yAt:][:n]
 		if out {
 			y = ocl.Out(y)
 		}
 		check(t, oclrun.Run(k, 64, y, got[xAt:][:n], n))
-		if !slices.Equal(got, want) {
-			wantEqual(t, got, want)
+		wantAgreed(t, got, n, yAt, xAt, out)
+		reset()
+	}
+}
+
+// wantAgreed checks every element, within y and around it. The race detector would take seconds over these reads, and finds the
+// same races in the writes that follow them.
+//
+//go:norace
+func wantAgreed[T float32 | float64](t *rapid.T, got []T, n, yAt, xAt int, out bool) {
+	for at, v := range got {
+		want := T(at % agreePeriod)
+		if i := at - yAt; 0 <= i && i < n {
+			if out {
+				want = 0
+			}
+			want = 2*want + T((xAt+n-1-i)%agreePeriod)
+		}
+		if v != want {
+			t.Fatalf("element %d of %d is %v, want %v", at, len(got), v, want)
 		}
 	}
 }

@@ -31,7 +31,9 @@ func smallDense(rows, cols int) *mat.Dense {
 	return mat.NewDense(rows, cols, smallNumbers[float64](rows*cols))
 }
 
-// plainProduct is the Go twin of the products.
+// plainProduct is the Go twin of the products. No call writes to its operands, so the race detector would only slow it.
+//
+//go:norace
 func plainProduct[T Number](a, b []T, m, n, k int) []T {
 	c := make([]T, m*n)
 	for i := range c {
