@@ -5,6 +5,10 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 PACKAGES := . ./num ./docs ./...
 # The race detector needs a C compiler, which nothing else does.
 RACE ?= $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
+# What is compiled for the race detector serves no other target. So it has no debugging data, and the large libraries in which
+# the tests spend little time are not optimised.
+SELDOM_RUN := crypto net go text vendor gonum.org golang.org codeberg.org github.com/spf13
+QUICK_BUILD := -gcflags=all=-dwarf=false $(SELDOM_RUN:%='-gcflags=%/...=-N -l -dwarf=false')
 DRIVERS := pocl pocl6 pocl7 intel oclgrind
 # These run in a root of their own.
 ROOTED := rusticl rusticl-fp64 rusticl-gpu wine arm64
@@ -24,11 +28,12 @@ IN_BEAM = cd examples/beam && export CGO_ENABLED=0 GOGC=400 \
 demo: driver
 	go run ./examples/density
 
-# make lint vets the source. Some tests run go build, which finds $(RACE) in GOFLAGS, and so compiles nothing a second time.
+# make lint vets the source. Some tests run go build, which finds the flags in GOFLAGS, and so compiles nothing a second time.
+# The compiler and the linker collect their garbage less often, and the tests as usual.
 # Left to itself the race detector sleeps for a second as each process ends, and maps new pages for each large allocation.
 test: export GORACE := atexit_sleep_ms=0 clear_shadow_mmap_threshold=1073741824 $(GORACE)
 test: driver numpy
-	GOFLAGS="$$(go env GOFLAGS) $(RACE)" go test -vet=off $(PACKAGES)
+	GOFLAGS="$$(go env GOFLAGS) $(if $(RACE),$(RACE) $(QUICK_BUILD))" GOGC=400 go test -vet=off -exec 'env GOGC=100' $(PACKAGES)
 
 # These run without cgo, as a user's program may. Go's test cache cannot tell one driver from another.
 test-drivers: test-staging test-pocl7 test-intel test-oclgrind
