@@ -132,6 +132,25 @@ func TestSplitWithLocalMemoryAndAnOutputForEachGroup(t *testing.T) {
 	})
 }
 
+// The groups stay long at their local variables, so that those which run at once would disturb one another.
+func TestSplitGroupsHaveLocalVariablesOfTheirOwn(t *testing.T) {
+	const source = `kernel __attribute__((reqd_work_group_size(2, 1, 1))) void k(global int *y, int rounds) {
+		volatile local int own[2];
+		const int me = get_local_id(0), start = get_global_id(0);
+		own[me] = start;
+		for (int j = 0; j < rounds; j++) own[me]++;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		y[start] = own[1 - me] - rounds;
+	}`
+	rt, y := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: splitLimit}, ocltest.Copying), make([]int32, 6000)
+	check(t, oclrun.Run(must(rt.Kernel(source, ""))(t), len(y), ocl.Split(y), ocltest.Scale(20_000, 1)))
+	want := make([]int32, len(y))
+	for i := range want {
+		want[i] = int32(i ^ 1)
+	}
+	wantEqual(t, y, want)
+}
+
 func TestSplitInputsStayAsTheyWere(t *testing.T) {
 	const n = 4096
 	inPieces(t, func(t *testing.T, rt *oclrun.Runtime) {

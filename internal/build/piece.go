@@ -32,7 +32,7 @@ type Piecewise struct {
 //go:embed piece.cl
 var pieceCL string
 
-const pieceKernel = "oclrun_piece"
+const pieceKernel, calledKernel = "oclrun_piece", "oclrun_piece.called"
 
 // CompilePiecewise builds a kernel that runs k on a piece of its range, as piece.cl describes. It has k's parameters, and
 // then ulongs: for each one that is split, the bytes that come before the piece's share; and the size of the range.
@@ -65,20 +65,32 @@ func CompilePiecewise(context cl.Context, recipe Recipe, k *Kernel, how Piecewis
 	if g := k.RequiredGroup; g != [3]int{} {
 		attribute = fmt.Sprintf("__attribute__((reqd_work_group_size(%d, %d, %d)))", g[0], g[1], g[2])
 	}
-	head := csrc.NoWarnings
-	if context.Device.Traits.Has(trait.Simulated) { // Oclgrind gives a kernel only the local variables whose names begin with its own
-		head += fmt.Sprintf("#pragma redefine_extname %s %s_of\n", k.Name, pieceKernel)
-	}
-	text := fmt.Sprintf("%s#define OCLRUN_LAST %d\n#define OCLRUN_OFFSET(d) (d == 0 ? %dUL : d == 1 ? %dUL : d == 2 ? %dUL : 0)\n%s%s\n"+
-		"__kernel %s void %s(%s) { if (%s) %s(%s); }\n",
-		head, how.Dims-1, how.Offset[0], how.Offset[1], how.Offset[2], pieceCL, recipe.text,
+	head := fmt.Sprintf("%s#define OCLRUN_LAST %d\n#define OCLRUN_OFFSET(d) (d == 0 ? %dUL : d == 1 ? %dUL : d == 2 ? %dUL : 0)\n%s",
+		csrc.NoWarnings, how.Dims-1, how.Offset[0], how.Offset[1], how.Offset[2], pieceCL)
+	tail := fmt.Sprintf("\n__kernel %s void %s(%s) { if (%s) %s(%s); }\n",
 		attribute, pieceKernel, strings.Join(declarations, ", "), test, k.Name, strings.Join(args, ", "))
+	if context.Device.Traits.Has(trait.FindsLocalsByName) {
+		// A declaration before k's own gives it a symbol, and with that its variables. That fails if the source calls k.
+		label := fmt.Sprintf("#define %s(...) %[1]s(__VA_ARGS__) __asm__(%q) __attribute__((always_inline)); __kernel void %[1]s(__VA_ARGS__)\n",
+			k.Name, calledKernel)
+		if p, err := compilePiece(context, head+label+recipe.text+"\n#undef "+k.Name+tail, recipe.flags, piece, calledKernel); err == nil || k.OwnLocal {
+			return p, err
+		}
+	}
+	return compilePiece(context, head+recipe.text+tail, recipe.flags, piece, pieceKernel)
+}
 
-	handle, log, err := context.Build(text, recipe.flags)
+// compilePiece builds the source of a kernel for pieces, which must also have a kernel with the given symbol.
+func compilePiece(context cl.Context, text, flags string, piece Kernel, symbol string) (*Program, error) {
+	const refusal = "the driver cannot build the kernel to run in pieces; pass its arguments without ocl.Split\n"
+	handle, log, err := context.Build(text, flags)
 	if err != nil {
-		return nil, &Error{Log: "the driver cannot build the kernel to run in pieces; pass its arguments without ocl.Split\n" + log, Err: err}
+		return nil, &Error{Log: refusal + log, Err: err}
 	}
 	infos, err := handle.Describe(context.Device)
+	if err == nil && symbol != pieceKernel && !slices.ContainsFunc(infos, func(info cl.KernelInfo) bool { return info.Name == symbol }) {
+		err = &Error{Log: refusal}
+	}
 	if err != nil {
 		handle.Release()
 		return nil, err

@@ -71,6 +71,9 @@ const (
 	// BreaksDeepRecursion: it builds recursion that its optimizer cannot turn into a loop. PoCL then crashes at the
 	// launch, and Oclgrind gives wrong results.
 	BreaksDeepRecursion
+	// FindsLocalsByName: it gives each group its own copy of only those local variables whose symbols begin with the launched
+	// kernel's. PoCL shares those of a kernel that it calls among all the groups.
+	FindsLocalsByName
 	// NeedsLd: it runs the linker ld, which it looks for on $PATH and in the bin folder beside its library. Other
 	// builds of PoCL than Debian's and conda-forge's may find one elsewhere.
 	NeedsLd
@@ -115,6 +118,7 @@ var table = []struct {
 	{func(d Device) bool { return d.GPU && strings.HasPrefix(d.Platform, "Intel(R) OpenCL") }, SharesCacheLines},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.UnifiedMemory && d.major() >= 7 }, SubBuffersCrash},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.major() < 7 }, BreaksDeepRecursion | AbortsWithoutCache},
+	{func(d Device) bool { return d.pocl() && d.CPU || d.oclgrind() }, FindsLocalsByName},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.packaged() }, NeedsLd},
 	{func(d Device) bool { return d.Platform == "rusticl" }, CrashesOnRecursion | LogsOnlyFailures | InexactDoubles},
 	{func(d Device) bool { return d.Platform == "rusticl" && d.major() < 23 }, TooOld},
