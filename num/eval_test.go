@@ -168,7 +168,7 @@ func TestEvalRefusals(t *testing.T) {
 		{"y", 1e300, "y is 1e+300, which is too large for float32"},
 		{"y", "1", "y (string): it is not an array"},
 		{"y", nil, "y (<nil>): it is not an array"},
-		{"y", []int8{1}, "its elements are int8"},
+		{"y", []uintptr{1}, "its elements are uintptr"},
 		{"y", [][]float32{x}, "its elements are []float32"},
 		{"y", (*mat.Dense)(nil), "the pointer is nil"},
 		{"y", mat.Transpose{}, "one of its methods panicked"},
