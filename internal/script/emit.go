@@ -38,6 +38,7 @@ type emitter struct {
 	shared int // ulongs of local memory for each work-item
 
 	values map[*term]string // the names of the terms that are in scope
+	kept   map[*term]string // the private arrays that hold terms for a whole row
 	wide   *wideStep        // that is in scope, or nil
 	// rowDepth is the depth of the code that all work-items of a group reach.
 	rowDepth int
@@ -140,6 +141,9 @@ func (e *emitter) value(t *term) string {
 }
 
 func (e *emitter) compute(t *term, lanes int) string {
+	if e.kept[t] != "" && lanes > 1 {
+		return e.let(t.kind, lanes, "%s", e.keptAt(e.kept[t]))
+	}
 	switch t.op {
 	case opSize:
 		return e.argument(t, int(t.value))

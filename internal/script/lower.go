@@ -142,9 +142,26 @@ func (l *lowerer) putAnew(t *term, n nest) *term {
 	if cut := l.cutReduction(t, order); cut != nil {
 		return l.put(cut, n)
 	}
+	if k := t.index; len(n.loops) > n.ownLoops && t.name == sum && k.static && k.first == 0 && k.count <= maxUnrolled && t.cost <= maxUnrolledCost {
+		return l.put(l.unrolled(t), n)
+	}
 	n.ownLoops, n.placed = min(n.ownLoops, len(n.loops)), map[*term]*term{}
 	n.loops = append(slices.Clip(n.loops), t.index)
 	return l.with(t, []*term{l.put(t.args[0], n)})
+}
+
+// A short sum within another reduction, as over a point's coordinates, is written out. Its loads can then leave the outer loop.
+const maxUnrolled, maxUnrolledCost = 4, 200
+
+func (b *builder) unrolled(t *term) (total *term) {
+	for value := range t.index.count {
+		x := b.substitute(t.args[0], substitution{t.index: b.integer(value)})
+		if value > 0 {
+			x = b.apply("a + b", total, x)
+		}
+		total = x
+	}
+	return total
 }
 
 func (l *lowerer) isWorthStoring(t *term, n nest, order []*index) bool {

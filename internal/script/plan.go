@@ -74,7 +74,7 @@ func (w *planner) productStep(m *matrixProduct) Step {
 
 // step writes a kernel, and returns its launch.
 func (w *planner) step(name string, k *kernel, s schedule) Step {
-	e := &emitter{unit: &w.unit, kernel: k, schedule: s, values: map[*term]string{}, sizeName: map[any]string{}}
+	e := &emitter{unit: &w.unit, kernel: k, schedule: s, values: map[*term]string{}, kept: map[*term]string{}, sizeName: map[any]string{}}
 	e.outerLoops()
 	outer, inner := k.indices()
 	step := Step{Kernel: name, Sizes: e.sizes, Faults: anyFaults(k.terms()), Group: s.group, Groups: s.groups(outer)}

@@ -175,8 +175,10 @@ func (e *emitter) reductions(group []*term) {
 		}
 		states[i] = e.newAccumulator(t, lanes, !resident && (!k.static || k.count > leaf))
 	}
+	keep := e.keepRows(bodies, k, wide)
 	step := func() {
 		e.reduceAll(bodies)
+		keep()
 		for i, a := range states {
 			e.accumulate(a, bodies[i], k, lo, wide)
 		}
@@ -231,4 +233,40 @@ func (e *emitter) finish(states []*accumulator, lo string, wide bool) {
 			e.values[a.term] = e.let(spec.Int64, a.lanes, "%s + convert_%s(%s)", lo, typeName(spec.Int64, a.lanes), a.place)
 		}
 	}
+}
+
+// keptBytes is the room for each term of which a CPU keeps a row.
+const keptBytes = 128 << 10
+
+// keepRows finds the costly parts of a wide reduction's bodies that the statements' own loop would compute again, as softmax
+// does its exponentials. It returns a function that keeps them, for each step of the reduction.
+func (e *emitter) keepRows(bodies []*term, k *index, wide bool) (keep func()) {
+	var terms []*term
+	var arrays []string
+	if _, inner := e.indices(); wide && !e.GPU && e.lanes > 1 && e.depth == e.rowDepth && inner != nil && sameRange(k, inner) {
+		again := find(opApply, e.statements[0].values...)
+		walk(bodies, func(t *term) bool {
+			if !t.uses(k) || t.op != opApply || t.cost < minStoredCost || inner.count*max(bytesOf(t.kind), 4) > keptBytes {
+				return t.uses(k) && t.op != opReduce
+			}
+			same := e.substitute(t, substitution{k: e.at(inner)})
+			if !slices.Contains(again, same) || e.kept[same] != "" || len(e.kept) > 1 {
+				return true
+			}
+			e.kept[same] = fmt.Sprint("kept", len(e.kept))
+			e.printf("%s %s[%d];", typeName(t.kind, e.lanes), e.kept[same], keptBytes/e.lanes/max(bytesOf(t.kind), 4))
+			terms, arrays = append(terms, t), append(arrays, e.kept[same])
+			return false
+		})
+	}
+	return func() {
+		for i, t := range terms {
+			e.printf("%s = %s;", e.keptAt(arrays[i]), e.value(t))
+		}
+	}
+}
+
+// keptAt returns the element of a kept row for the present step.
+func (e *emitter) keptAt(array string) string {
+	return fmt.Sprintf("%s[(ulong)(%s - %s) / %d]", array, e.value(e.wide.first), e.value(e.wide.index.lo), e.lanes)
 }
