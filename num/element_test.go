@@ -45,6 +45,13 @@ func TestEvalStoresNarrowElements(t *testing.T) {
 	ocltest.WantError(t, Eval(rt, bytes[1:], "x", Vars{"x": x}), "dst has 4 elements and x has 5")
 }
 
+func TestSinglesAreWidenedBeforeTheyAreUsed(t *testing.T) {
+	x, y := []float32{1.1, 1e30}, make([]float64, 2)
+	if !ocltest.Refused(t, Eval(ocltest.Default(t), y, "x*x + (as_int(x) & 1)", Vars{"x": x})) {
+		ocltest.WantEqual(t, y, []float64{float64(x[0])*float64(x[0]) + 1, float64(x[1]) * float64(x[1])})
+	}
+}
+
 func TestComplexElements(t *testing.T) {
 	rt, before := ocltest.Default(t), ocltest.Default(t).Stats()
 	z, w := []complex64{1 + 2i, -3 + 4i, 1e30 - 1e30i, 0.5i}, make([]complex64, 4)

@@ -231,6 +231,9 @@ func (e *emitter) variable(o Operand, wantInteger bool) value {
 	if o.Kind == spec.Bool {
 		v.kind, v.boolean = spec.Int32, true
 	}
+	if v.kind.IsFloat() && !wantInteger { // as_int and its like see the bits that it was stored with
+		return e.convert(v, Common(v.kind, e.Real))
+	}
 	v.adopts = v.kind.IsInteger() && e.Real != spec.Opaque && !wantInteger && !o.Index
 	return v
 }

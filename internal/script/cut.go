@@ -61,9 +61,11 @@ func (d Device) spanFor(t *term, side []*index, along bool) (span int) {
 		span = grid.RoundUp(max(int(n*lines/float64(groupsPerUnit*d.Units)), 16*d.Group), 8*d.Group)
 	case d.GPU:
 		span = max(int(n*lines/float64(d.Units*d.Group*groupsPerUnit*gpuLanes)), longLoop)
+	case along && lines < cpuPart/longLoop && readsColumns(t, false): // the lines then find a part's rows in the cache
+		span = cpuPart / 8
 	case along && lines < 8*float64(d.Units):
 		span = cpuPart
-	case !along && n*lines > 4*cpuPart && (lines < cpuPart/longLoop || readsColumns(t)):
+	case !along && n*lines > 4*cpuPart && (lines < cpuPart/longLoop || readsColumns(t, true)):
 		span = max(int(cpuPart/lines), cpuRows)
 	}
 	if span == 0 || t.index.count < 3*span {
@@ -72,11 +74,11 @@ func (d Device) spanFor(t *term, side []*index, along bool) (span int) {
 	return span
 }
 
-// readsColumns reports whether a reduction reads each element of an array once, and steps from row to row.
-func readsColumns(t *term) bool {
+// readsColumns reports whether a reduction steps from row to row of an array. With once set, no element may be read twice.
+func readsColumns(t *term, once bool) bool {
 	return slices.ContainsFunc(find(opLoad, t.args[0]), func(load *term) bool {
 		axis := load.array.unitAxis()
-		return len(usedBy(load, t.free)) == len(t.free) && load.uses(t.index) && axis >= 0 && !load.args[axis].uses(t.index)
+		return (!once || len(usedBy(load, t.free)) == len(t.free)) && load.uses(t.index) && axis >= 0 && !load.args[axis].uses(t.index)
 	})
 }
 

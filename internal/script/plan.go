@@ -121,7 +121,7 @@ func (w *planner) argument(m *memory, k *kernel, s schedule) Argument {
 	inMemory := func(load *term) bool { return load.array.memory == m }
 	for _, st := range k.statements {
 		read = read || slices.ContainsFunc(st.reads(), inMemory)
-		if len(st.targets) > 0 && inMemory(st.targets[0]) {
+		if slices.ContainsFunc(st.targets, inMemory) {
 			a.Written = true
 			covered = covered || st.write == set && allStatic(st.indices) && product(counts(st.indices))*len(st.targets) == m.length
 		}

@@ -79,7 +79,8 @@ func (a *accumulator) result() string {
 	if a.total == "" {
 		return a.let("%s", a.state)
 	}
-	return a.let("isfinite(%s) ? %s + %[1]s : %[2]s", a.lost, a.total)
+	// If the total is infinite, what it has lost is NaN. A test of that alone becomes a masked load, which stalls AMD's CPUs.
+	return a.let("%s == %[1]s ? %[1]s : %s", a.let("%s + %s", a.total, a.lost), a.total)
 }
 
 // mergeLanes leaves one lane with the state of all.

@@ -46,7 +46,7 @@ func (l *lowerer) scatter(s statement) {
 		case old.kind.IsFloat():
 			last.values = append(last.values, c.addFloats(old))
 		default:
-			last.values = append(last.values, l.applyAs(l.setting, target.array.kind, "(long)a + (long)b", old, c.addIntegers(c.value)))
+			last.values = append(last.values, l.applyAs(l.setting, target.array.kind, "(long)a + (long)b", old, c.addIntegers(c.value)[0]))
 		}
 	}
 	l.assign(l.coalesced(last))
@@ -86,15 +86,20 @@ func (c scatter) set(old *term) *term {
 // maxCopies is the most copies of the sums that work-groups spread their terms over, so as not to queue up at a few elements.
 const maxCopies = 64
 
-// addIntegers returns the sum of the terms that go to an element, modulo 2^64.
-func (c scatter) addIntegers(value *term) *term {
+// addIntegers returns, for each of the values, the sum of the terms that go to an element, modulo 2^64.
+func (c scatter) addIntegers(values ...*term) (totals []*term) {
 	dims := c.target.array.dims
 	copies := max(min(int(size(counts(c.indices))/size(dims))/longLoop, groupsPerUnit*c.Units, maxCopies), 1)
-	sums := c.zeros(spec.Uint64, append([]int{copies}, dims...))
 	own := c.apply("(long)((uint)a % (uint)b)", c.term(head{op: opGroup, kind: spec.Int64}), c.size("copies", copies))
-	c.write(atomicAdd, c.load(sums, slices.Insert(slices.Clone(c.target.args), 0, own)...), c.convert(c.convert(value, spec.Int64), spec.Uint64))
-	k := c.staticIndex("copy", 0, copies)
-	return c.reduce(sum, k, c.load(sums, c.atAll(append([]*index{k}, c.elements...))...))
+	s, k := statement{indices: c.indices, write: atomicAdd}, c.staticIndex("copy", 0, copies)
+	for _, value := range values {
+		sums := c.zeros(spec.Uint64, append([]int{copies}, dims...))
+		s.targets = append(s.targets, c.load(sums, slices.Insert(slices.Clone(c.target.args), 0, own)...))
+		s.values = append(s.values, c.convert(c.convert(value, spec.Int64), spec.Uint64))
+		totals = append(totals, c.reduce(sum, k, c.load(sums, c.atAll(append([]*index{k}, c.elements...))...)))
+	}
+	c.assign(s)
+	return totals
 }
 
 // addFloats returns the new value of an element. The terms are added in fixed point, in two longs, whose scale suits the largest
@@ -112,12 +117,13 @@ func (c scatter) addFloats(old *term) *term {
 
 	exponent := c.load(exponents, c.target.args...)
 	scaled := c.apply("ldexp(a, b)", value, scaleOf(exponent))
-	high := c.addIntegers(c.apply(notFinite+" ? (long)!(b < INFINITY) : (long)rint(c)", exponent, value, scaled))
-	low := c.addIntegers(c.apply(notFinite+" ? (long)!(b > -INFINITY) : (long)rint(ldexp(c - rint(c), d))", exponent, value, scaled, precision))
+	totals := c.addIntegers(
+		c.apply(notFinite+" ? (long)!(b < INFINITY) : (long)rint(c)", exponent, value, scaled),
+		c.apply(notFinite+" ? (long)!(b > -INFINITY) : (long)rint((c - rint(c)) * (1 << d))", exponent, value, scaled, precision))
 
 	exponent, rules := c.element(exponents), c.setting
 	rules.Real = c.widestKind()
 	total := c.applyAs(rules, kind, notFinite+" ? (b ? INFINITY : 0) - (c ? INFINITY : 0) : ldexp((long)b + ldexp((long)c, -d), -e)",
-		exponent, high, low, precision, scaleOf(exponent))
+		exponent, totals[0], totals[1], precision, scaleOf(exponent))
 	return c.applyAs(c.setting, old.kind, "a ? b + c : b", exponent, old, total)
 }

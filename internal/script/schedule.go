@@ -115,7 +115,19 @@ func (s *schedule) forCPU(k *kernel) {
 	if s.span = min(values, n); !s.along {
 		s.span = grid.RoundUp(s.span, s.lanes)
 	}
-	s.rows = max(values/n, 1)
+	if s.rows = max(values/n, 1); !s.along && transposes(k) {
+		s.span, s.rows = s.lanes, max(values/s.lanes, s.lanes)
+	}
+}
+
+// transposes reports whether a kernel's lanes read down a column, whose neighbouring columns the next rows need. A group then
+// takes a narrow block of many rows.
+func transposes(k *kernel) bool {
+	outer, _ := k.indices()
+	return len(outer) > 1 && slices.ContainsFunc(find(opLoad, k.terms()...), func(load *term) bool {
+		axis := load.array.unitAxis()
+		return axis >= 0 && load.uses(lastOf(outer)) && isAlong(load.args[axis], outer[len(outer)-2]) && !load.args[axis].uses(lastOf(outer))
+	})
 }
 
 func (s *schedule) forGPU(d Device, k *kernel, longest int) {
@@ -144,6 +156,9 @@ func (s *schedule) forGPU(d Device, k *kernel, longest int) {
 	default:
 		if s.team = s.group; len(outer) > 1 {
 			s.team = min(powerFrom(grid.CeilDiv(lastOf(outer).count, s.lanes)), s.group)
+		}
+		if transposes(k) {
+			s.team = min(s.team, longLoop)
 		}
 		s.span, s.rows = s.team*s.lanes, s.group/s.team
 	}

@@ -14,7 +14,7 @@ type program struct {
 	memories   int // of the variables
 }
 
-// A statement writes its targets, which are loads, for all values of its indices. There are two for a complex array. It
+// A statement writes its targets, which are loads, for all values of its indices. A complex array has two. It
 // computes all its values before it writes. One without targets only looks for mistakes.
 type statement struct {
 	place     *expr.Node
