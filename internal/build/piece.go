@@ -71,8 +71,12 @@ func CompilePiecewise(context cl.Context, recipe Recipe, k *Kernel, how Piecewis
 		attribute, pieceKernel, strings.Join(declarations, ", "), test, k.Name, strings.Join(args, ", "))
 	if context.Device.Traits.Has(trait.FindsLocalsByName) {
 		// A declaration before k's own gives it a symbol, and with that its variables. That fails if the source calls k.
-		label := fmt.Sprintf("#define %s(...) %[1]s(__VA_ARGS__) __asm__(%q) __attribute__((always_inline)); __kernel void %[1]s(__VA_ARGS__)\n",
-			k.Name, calledKernel)
+		inline := "always_inline" // PoCL looks only within the launched kernel
+		if context.Device.Traits.Has(trait.Simulated) {
+			inline = "noinline" // Oclgrind lacks the intrinsic that LLVM leaves where it has inlined a restrict parameter
+		}
+		label := fmt.Sprintf("#define %s(...) %[1]s(__VA_ARGS__) __asm__(%q) __attribute__((%s)); __kernel void %[1]s(__VA_ARGS__)\n",
+			k.Name, calledKernel, inline)
 		if p, err := compilePiece(context, head+label+recipe.text+"\n#undef "+k.Name+tail, recipe.flags, piece, calledKernel); err == nil || k.OwnLocal {
 			return p, err
 		}

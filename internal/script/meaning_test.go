@@ -202,10 +202,6 @@ func TestRandomNumbersAreThoseOfUniformAndNormal(t *testing.T) {
 
 func TestProducts(t *testing.T) {
 	const m, n, k = 65, 70, 61
-	if ocltest.Simulated() {
-		t.Log("the smallest product that the matrix kernel gets takes Oclgrind minutes")
-		return
-	}
 	whole := func(n int) []float32 { return tabulate(n, func(i int) float32 { return float32(i*7%11 - 5) }) }
 	a, b := whole(m*k), whole(n*k + 1)[1:]
 	var want mat.Dense
