@@ -2,7 +2,7 @@
 
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 # The slowest come first, so that no core is idle at the end.
-PACKAGES := . ./num ./docs ./...
+PACKAGES := . ./num ./internal/script ./docs ./...
 # The race detector needs a C compiler, which nothing else does.
 RACE ?= $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
 # What is compiled for the race detector serves no other target. So it has no debugging data, and the large libraries in which
@@ -22,7 +22,7 @@ POSES ?= amd apple intel mali clvk
 IN_BEAM = cd examples/beam && export CGO_ENABLED=0 GOGC=400 \
 	GOFLAGS="$$(go env GOFLAGS) -trimpath '-gcflags=all=-l -N -dwarf=false' -gcflags=std="
 
-.PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install test-beam soak fuzz bench lint lint-beam api cross dist driver numpy
+.PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install test-beam soak fuzz bench chart lint lint-beam api cross dist driver numpy
 .PHONY: test-devices test-platforms test-rusticl22 $(ROOTED:%=test-%)
 
 demo: driver
@@ -67,8 +67,9 @@ test-staging: numpy
 .PHONY: test-poses $(POSES:%=test-pose-%)
 test-poses: $(POSES:%=test-pose-%)
 
+$(POSES:%=test-pose-%): PACKAGES := . ./num ./internal/script
 $(POSES:%=test-pose-%): test-pose-%:
-	CGO_ENABLED=0 OCLTEST_POSE=$* scripts/with-driver pocl go test -count=1 . ./num
+	CGO_ENABLED=0 OCLTEST_POSE=$* scripts/with-driver pocl go test -count=1 $(PACKAGES)
 
 # Spread, on two devices of one driver and on those of two drivers.
 test-devices:
@@ -85,6 +86,8 @@ test-beam: driver
 soak: driver
 	go test -count=1 -timeout 1h -v -run 'TestSoakCalls|TestDroppedBuffers' . -soak.calls 1000000 -soak.bytes 16000000
 	scripts/with-driver oclgrind go test -count=1 -timeout 1h -v -run TestSoakCache . -soak.sources 10000
+	go test -count=1 -timeout 1h -run TestRandomScripts ./internal/script -script.count 400
+	scripts/with-driver oclgrind go test -count=1 -timeout 1h -run TestRandomScripts ./internal/script -script.count 400
 
 fuzz: driver
 	for package in $$(grep -rl --include='*_test.go' '^func Fuzz' . | xargs -n 1 dirname); do \
@@ -94,6 +97,10 @@ fuzz: driver
 bench: driver
 	-scripts/apt-install gcc libc6-dev ocl-icd-opencl-dev python3-pyopencl
 	go run ./bench/peers $(SUITES)
+
+# The README's chart, from a file that has the output of make -s bench.
+chart:
+	go run ./bench/chart <'$(RESULTS)' >docs/speed.svg.new && mv docs/speed.svg.new docs/speed.svg
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }

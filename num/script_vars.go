@@ -183,7 +183,7 @@ func (x *execution) addMemory(variable int, written bool) error {
 	for other := 0; other < len(x.memories); other++ {
 		o := &x.memories[other]
 		same := m.data.Len > 0 && m.data.Same(&o.data)
-		if !same && !(m.data.Overlaps(&o.data) && (shares || m.written || o.written)) {
+		if matters := shares || m.written || o.written; !same && (!matters || !m.data.Overlaps(&o.data)) {
 			continue
 		}
 		if m.kind != o.kind || m.data.Elem.Size() != o.data.Elem.Size() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -82,6 +83,17 @@ func timeSum[T float32 | float64](c *comparison, reps int, x any, want float64) 
 	})
 }
 
+// timeAsScripts times the density and the sum through Do. It leaves the density in y.
+func timeAsScripts[T float32 | float64](c *comparison, reps int, y, x any, want float64) error {
+	var sum T
+	vars := num.Vars{"y": y, "x": x, "mu": densityMu, "s": densitySigma, "total": &sum}
+	do := func(code string) error { return num.Do(context.Background(), c.rt, code, vars) }
+	return errors.Join(
+		do("y = 0"),
+		c.time(densityJob, "oclrun, as a script", reps, func() error { return do("y = " + densityCode) }),
+		c.time(sumJob, "oclrun, as a script", reps, func() error { return errors.Join(do("total = sum(x)"), verifyClose(sumJob, float64(sum), want, 1e-6)) }))
+}
+
 func numericOnCPU(c *comparison) error {
 	const reps = 7
 	x, sum := numericInput[float64](c.size(24))
@@ -91,6 +103,8 @@ func numericOnCPU(c *comparison) error {
 		verifyDensity(y, x, 1e-13),
 		c.time(densityJob, "Go loop", reps, func() error { densityLoop(y, x); return nil }),
 		timeSum[float64](c, reps, x, sum),
+		timeAsScripts[float64](c, reps, y, x, sum),
+		verifyDensity(y, x, 1e-13),
 		c.time(sumJob, "floats.Sum", reps, func() error { return verifyClose(sumJob, floats.Sum(x), sum, 0) }))
 }
 
@@ -114,5 +128,8 @@ func numericOnGPU(c *comparison) error {
 		verifyDensity(hostY, hostX, 1e-5),
 		c.time(densityJob, "a device copy", reps, func() error { return y.CopyFrom(x) }),
 		timeSum[float32](c, reps, x, sum),
+		timeAsScripts[float32](c, reps, y, x, sum),
+		y.ReadAt(hostY, 0),
+		verifyDensity(hostY, hostX, 1e-5),
 		c.python("cupy", numericScript, strconv.Itoa(len(hostX)), strconv.Itoa(reps)))
 }

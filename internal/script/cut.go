@@ -111,7 +111,7 @@ func (l *lowerer) cutReduction(t *term, order []*index) *term {
 	}
 	number := l.staticIndex("part", 0, grid.CeilDiv(t.index.count, span))
 	if along && len(lines) > 0 && lastOf(lines).count >= l.shortLoop() {
-		order = append(lines, number)
+		order = slices.Concat(lines, []*index{number})
 	} else {
 		order = slices.Insert(lines, 0, number)
 	}
@@ -144,7 +144,7 @@ func (l *lowerer) cutScans(s statement) statement {
 		return s
 	}
 	number := l.staticIndex("part", 0, grid.CeilDiv(along.count, span))
-	within, order := l.part(along, l.at(number), span), append(outer, number)
+	within, order := l.part(along, l.at(number), span), slices.Concat(outer, []*index{number})
 	withStart := l.rewriter(func(t *term) *term {
 		if t.op != opScan {
 			return t
@@ -153,6 +153,6 @@ func (l *lowerer) cutScans(s statement) statement {
 		return l.apply("a + b", t, l.store(l.term(head{op: opScan, kind: t.kind, index: number}, before), order))
 	})
 	s.mapTerms(func(t *term) *term { return l.substitute(withStart(t), substitution{along: l.at(within)}) })
-	s.indices = append(order, within)
+	s.indices = slices.Concat(order, []*index{within})
 	return s
 }

@@ -269,9 +269,10 @@ func (k *kernel) takes(s statement) bool {
 	}
 	arguments := 0
 	walk(append(k.terms(), s.terms()...), func(t *term) bool {
-		if t.op == opLoad {
+		switch t.op {
+		case opLoad:
 			arguments += 1 + len(t.args)
-		} else if t.op == opSize || t.op == opNumber {
+		case opSize, opNumber:
 			arguments++
 		}
 		return true

@@ -58,7 +58,7 @@ func plainSoftmax(x []float32, cols int) (y []float64) {
 
 // The shapes take each schedule: serial rows, rows in registers, rows in a loop, and rows in parts.
 func TestSoftmax(t *testing.T) {
-	eachPose(t, oclrun.Config{}, func(t *testing.T, rt *oclrun.Runtime) {
+	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
 		for _, shape := range [][2]int{{45, 10}, {9, 77}, {3, 1500}, {2, 4099}, {1, ocltest.Scale(140_001, 4100)}} {
 			x, y := noise(shape[0]*shape[1]), make([]float32, shape[0]*shape[1])
 			run(t, rt, softmax, num.Vars{"x": num.Shape(x, shape[:]...), "y": y})
@@ -73,7 +73,7 @@ func TestReductionsOfSpecialValues(t *testing.T) {
 		first[r] = argmin[c](x[r,c]); last[r] = argmax[c](x[r,c]); spread[r] = var[c](x[r,c])`
 	nan, inf := math.NaN(), math.Inf(1)
 	rows := [][]float64{{1, 5, -2, 5}, {1, nan, -2, nan}, {1, inf, 2, 3}, {-inf, inf, 2, 3}, {1e6, 1e6 + 1, 1e6 + 2, 1e6 + 3}}
-	eachPose(t, oclrun.Config{}, func(t *testing.T, rt *oclrun.Runtime) {
+	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
 		var x, least, greatest, total, product, spread []float32
 		var first, last []int
 		for _, row := range rows {
@@ -97,7 +97,7 @@ func TestLongSumsAreAccurateAndRepeat(t *testing.T) {
 	const code = `total = sum(x); running = cumsum(x); byKey[k % 2] += x[k]; place = argmax[k, j in 1:3](x[k] + (k == 77) * j)`
 	n := ocltest.Scale(1<<21, 2000)
 	x := slices.Repeat([]float32{0.1}, n)
-	eachPose(t, oclrun.Config{}, func(t *testing.T, rt *oclrun.Runtime) {
+	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
 		var results [2][]float32
 		for i := range results {
 			total, place, running, byKey := float32(0), 0, make([]float32, n), make([]float32, 2)
@@ -115,7 +115,7 @@ func TestSumsByKeyOfAnyMagnitude(t *testing.T) {
 	key := []uint8{0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 5, 5}
 	x := []float64{1e15, 0.25, -1e15, 1e-30, 3e-30, inf, 1, inf, -inf, nan, -inf, -inf}
 	want := []float64{0.25, 4e-30, inf, nan, nan, -inf, 7}
-	eachPose(t, oclrun.Config{}, func(t *testing.T, rt *oclrun.Runtime) {
+	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
 		total, count, last := []float32{0, 0, 0, 0, 0, 0, 7}, make([]int16, 7), slices.Repeat([]int{-1}, 7)
 		run(t, rt, "total[key[p]] += x[p]; count[key[p]] += -2; last[key[p]] = p",
 			num.Vars{"key": key, "x": converted[float32](x), "total": total, "count": count, "last": last})
@@ -146,7 +146,7 @@ func TestTypes(t *testing.T) {
 		"k": []int{base - 1, base}, "base": base, "x": []float32{1, 3}, "on": true, "half": half, "picked": picked, "big": big, "byte": bytes,
 		"flag": flags, "count": &count, "mean": &mean, "scale": &scale,
 	})
-	ocltest.WantText(t, fmt.Sprint(half, picked, big, bytes, flags, count, mean),
+	ocltest.WantText(t, fmt.Sprintf("%v %v %v %d %v %v %v", half, picked, big, bytes, flags, count, mean),
 		"[5.497558e+11 5.497558e+11] [1 3] [1099511627776 1099511627777] [100 255] [false true] 1 4")
 }
 
@@ -154,7 +154,7 @@ func TestComplexNumbers(t *testing.T) {
 	const n, code = 19, `
 		spectrum[f] = sum[k](z[k] * exp(complex(0, -2*M_PI*(f*k % len(k)) / len(k))))
 		z = z * z - 1`
-	eachPose(t, oclrun.Config{}, func(t *testing.T, rt *oclrun.Runtime) {
+	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
 		before := tabulate(n, func(i int) complex64 { return complex(float32(i%5), float32(i%3-1)) })
 		z, spectrum := ocltest.Must(oclrun.Upload(rt, before))(t), make([]complex64, n)
 		defer z.Close()
@@ -175,9 +175,7 @@ func TestComplexNumbers(t *testing.T) {
 func checkRandomNumbers[T float32 | float64](t *testing.T, rt *oclrun.Runtime, typeName string) {
 	const n, seed = 101, 1<<63 + 5
 	uniform, normal := make([]T, n), make([]T, n)
-	if ocltest.Refused(t, errors.Join(num.Uniform(rt, uniform, seed), num.Normal(rt, normal, seed))) {
-		return
-	}
+	ocltest.Check(t, errors.Join(num.Uniform(rt, uniform, seed), num.Normal(rt, normal, seed)))
 	check := func(u, z []T) {
 		ocltest.WantEqual(t, u, uniform)
 		wantClose(t, z, converted[float64](normal), 1e-5)
@@ -197,7 +195,9 @@ func checkRandomNumbers[T float32 | float64](t *testing.T, rt *oclrun.Runtime, t
 
 func TestRandomNumbersAreThoseOfUniformAndNormal(t *testing.T) {
 	checkRandomNumbers[float32](t, ocltest.Default(t), "float")
-	checkRandomNumbers[float64](t, ocltest.Default(t), "double")
+	if !ocltest.Refused(t, num.Uniform(ocltest.Default(t), []float64{0}, 1)) {
+		checkRandomNumbers[float64](t, ocltest.Default(t), "double")
+	}
 }
 
 func TestProducts(t *testing.T) {
@@ -206,7 +206,7 @@ func TestProducts(t *testing.T) {
 	a, b := whole(m*k), whole(n*k + 1)[1:]
 	var want mat.Dense
 	want.Mul(mat.NewDense(m, k, converted[float64](a)), mat.NewDense(n, k, converted[float64](b)).T())
-	eachPose(t, oclrun.Config{}, func(t *testing.T, rt *oclrun.Runtime) {
+	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
 		y, z := make([]float32, m*n), make([]float32, m*n)
 		run(t, rt, "y[r,c] = sum[k](a[r,k] * b[k,c]); half := a / 2; z[c,r] = 2 * sum[k](b[k,c] * half[r,k])",
 			num.Vars{"a": num.Matrix(a, m, k), "b": num.Matrix(b, n, k).T(), "y": y, "z": num.Matrix(z, m, n).T()})
@@ -217,7 +217,7 @@ func TestProducts(t *testing.T) {
 
 func TestVariablesThatOverlapSeeEachOthersWrites(t *testing.T) {
 	const code = "later = 2 * earlier; total = sum(all); earlier += first"
-	eachPose(t, oclrun.Config{}, func(t *testing.T, rt *oclrun.Runtime) {
+	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
 		x, total := []float32{1, 2, 3, 4}, float32(0)
 		run(t, rt, code, num.Vars{"earlier": x[:3], "later": x[1:], "all": x, "total": &total, "first": &x[0]})
 		ocltest.WantEqual(t, append(x, total), []float32{2, 3, 5, 6, 13})
@@ -231,7 +231,7 @@ func TestVariablesThatOverlapSeeEachOthersWrites(t *testing.T) {
 }
 
 func TestGonumValues(t *testing.T) {
-	eachPose(t, oclrun.Config{}, func(t *testing.T, rt *oclrun.Runtime) {
+	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
 		m := mat.NewDense(3, 3, []float64{1, 2, 3, 4, 5, 6, 7, 8, 9})
 		var copied mat.Dense
 		var sums mat.VecDense

@@ -82,7 +82,7 @@ func TestBadDataIsAnErrorThatEndsTheScript(t *testing.T) {
 		least[r] = min[k in 0:end[r]](x[k, 0])
 		total[key[r]] += 1
 		all = sum(big)`
-	eachPose(t, oclrun.Config{}, func(t *testing.T, rt *oclrun.Runtime) {
+	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
 		for _, c := range []struct {
 			name  string
 			value int

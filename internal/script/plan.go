@@ -101,13 +101,15 @@ func (w *planner) step(name string, k *kernel, s schedule) Step {
 		parameters, locals = append(parameters, "global int *status"), append(locals, "long fault[2] = {0, 0};")
 		e.printf("report(fault, status);")
 	}
-	if e.shared > 0 {
-		locals = append(locals, fmt.Sprintf("local ulong shared[%d][%d];", e.shared, s.group))
+	if e.shared > 0 { // unless it is volatile, PoCL 7.1 gives a work-item what a later merge has put there
+		locals = append(locals, fmt.Sprintf("volatile local ulong shared[%d][%d];", e.shared, s.group))
 	}
 	if len(parameters) > maxArguments {
 		w.failf("the statement needs %d arrays, numbers and sizes, and a kernel takes %d; split it up", len(parameters), maxArguments)
 	}
-	fmt.Fprintf(&w.kernels, "kernel __attribute__((reqd_work_group_size(%d, 1, 1))) void %s(%s) {\n", s.group, name, strings.Join(parameters, ", "))
+	// The hint keeps Intel's compiler from making vectors of these vectors, at which it may end the process.
+	fmt.Fprintf(&w.kernels, "kernel __attribute__((reqd_work_group_size(%d, 1, 1), vec_type_hint(float4))) void %s(%s) {\n",
+		s.group, name, strings.Join(parameters, ", "))
 	for _, line := range locals {
 		fmt.Fprintf(&w.kernels, "\t%s\n", line)
 	}

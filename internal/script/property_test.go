@@ -28,9 +28,9 @@ var poses = map[string]standin.Pose{
 }
 
 // eachPose runs a test with both shapes of kernel, whatever the device is.
-func eachPose(t *testing.T, config oclrun.Config, test func(*testing.T, *oclrun.Runtime)) {
+func eachPose(t *testing.T, test func(*testing.T, *oclrun.Runtime)) {
 	for _, name := range []string{"cpu", "gpu"} {
-		t.Run(name, func(t *testing.T) { test(t, ocltest.OpenAs(t, config, poses[name])) })
+		t.Run(name, func(t *testing.T) { test(t, ocltest.OpenAs(t, oclrun.Config{}, poses[name])) })
 	}
 }
 
@@ -84,7 +84,7 @@ func (g *generator) pass(t *testing.T, rt *oclrun.Runtime, a *table, double bool
 }
 
 func TestRandomScripts(t *testing.T) {
-	eachPose(t, oclrun.Config{}, func(t *testing.T, rt *oclrun.Runtime) {
+	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
 		for seed := *firstSeed; seed < *firstSeed+*scripts; seed++ {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) { checkRandomScript(t, rt, seed) })
 		}

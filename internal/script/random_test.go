@@ -88,7 +88,7 @@ func (g *generator) newTable(axes []int, largest float64, integers bool, element
 // table returns an array of floats with the given axes, usually one that the script has used before.
 func (g *generator) table(axes []int, writable bool) *table {
 	for _, t := range slices.Backward(g.tables) {
-		if slices.Equal(t.axes, axes) && !t.integers && !(writable && t.temporary) && g.IntN(4) > 0 {
+		if slices.Equal(t.axes, axes) && !t.integers && (!writable || !t.temporary) && g.IntN(4) > 0 {
 			return t
 		}
 	}

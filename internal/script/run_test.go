@@ -45,16 +45,15 @@ func TestStartKeepsTheOrderAndPassesFailuresOn(t *testing.T) {
 		return ocltest.Must(num.Start(t.Context(), rt, code, vars))(t)
 	}
 	const rotate = "x[k] = x[at[k]]; total += x[0]"
-	vars, before := num.Vars{"x": x, "at": []int{1, 2, 0}, "total": &total}, rt.Stats()
+	vars, builds := num.Vars{"x": x, "at": []int{1, 2, 0}, "total": &total}, []int64(nil)
 	for a := range 4 {
 		vars["a"] = a
 		start("x = 2*x + a", vars)
 		start(rotate, vars)
+		builds = append(builds, rt.Stats().Builds)
 	}
 	ocltest.WantEqual(t, append(ocltest.Must(x.Read())(t), total), []float32{43, 59, 27, 4 + 13 + 12 + 43})
-	if after := rt.Stats(); after.Builds > before.Builds+2 {
-		t.Errorf("new numbers have been built for: %+v after %+v", after, before)
-	}
+	ocltest.WantEqual(t, builds[1:], builds[:3])
 
 	var sized []float32
 	failing := start(rotate+"; sized = x", num.Vars{"x": x, "at": []int{1, 3, 0}, "total": &total, "sized": &sized})

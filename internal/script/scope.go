@@ -148,7 +148,7 @@ func (c *checker) findAxes(n *expr.Node, name string, alone, bordered *[]axis) {
 		if n.Form() != expr.Element || n.Text() == c.place.Text() && c.takesShape(n) {
 			continue
 		}
-		_, dims := c.subscripted(n)
+		dims := c.subscripted(n)
 		if found := (axis{n.Text(), dims, number, a}); isIndex(a) {
 			*alone = append(*alone, found)
 		} else if a.Form() == expr.Call && borders[a.Text()] && outsideElements(a, isIndex) {

@@ -33,8 +33,8 @@ var borders = map[string]bool{"wrap": true, "edge": true, "mirror": true}
 
 const checked = "checked"
 
-// subscripted returns the array that an Element is of, and its dimensions.
-func (c *checker) subscripted(n *expr.Node) (*variable, []int) {
+// subscripted returns the dimensions of the array that an Element is of.
+func (c *checker) subscripted(n *expr.Node) []int {
 	v, given := c.variableAt(n), len(n.Args())
 	dims := v.dimsFor(given)
 	switch has := len(v.dims()); {
@@ -47,7 +47,7 @@ func (c *checker) subscripted(n *expr.Node) (*variable, []int) {
 	default:
 		c.failAt(n, "%s is %s, and is given %s; give it one for each axis", v.name, FormatShape(v.dims()), count(given, "subscript", "subscripts"))
 	}
-	return v, dims
+	return dims
 }
 
 // elements returns the loads for an array's name, with or without subscripts: one for each part.
@@ -55,7 +55,7 @@ func (c *checker) elements(n *expr.Node, v *variable) []*term {
 	dims, subscripts := v.dims(), []*term(nil)
 	switch {
 	case n.Form() == expr.Element:
-		_, dims = c.subscripted(n)
+		dims = c.subscripted(n)
 		for number, subscript := range n.Args() {
 			subscripts = append(subscripts, c.subscript(axis{v.name, dims, number, subscript}, n == c.place))
 		}

@@ -188,7 +188,7 @@ func (b *builder) applyAs(s expr.Setting, to spec.Kind, code string, args ...*te
 	for i, a := range args {
 		kinds[i] = a.kind
 	}
-	key := fmt.Sprint(code, kinds, s.Real, to)
+	key := fmt.Sprintf("%s %d %d %d", code, kinds, s.Real, to)
 	if b.templates[key] == nil {
 		tree, err := expr.Parse(code)
 		if err != nil {
