@@ -1,9 +1,9 @@
-// Kmeans finds three clusters among points in the plane by Lloyd's algorithm. The points and their labels stay on the
-// device; only the centres come back.
+// Kmeans finds three clusters among points in the plane by Lloyd's algorithm. The points stay on the device; only the
+// centres and the sizes come back.
 package main
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"io"
 	"log"
@@ -14,16 +14,16 @@ import (
 	"github.com/oclrun/oclrun/num"
 )
 
-const points = 3000
+const points, clusters = 3000, 3
 
-type point struct{ x, y float64 }
+// scatter puts a third of the points around each of (1, 1), (13, 1) and (1, 13).
+const scatter = `x[p,d] = normal(1, p*len(d) + d) + (p%3 == d+1 ? 13 : 1)`
 
-// A cloud is the points, each with its nearest centre and the square of the distance to that.
-type cloud struct {
-	rt         *oclrun.Runtime
-	x, y, best *oclrun.Buffer[float32]
-	label      *oclrun.Buffer[int32]
-}
+// round moves each centre to the mean of the points that are nearest to it, if there are any.
+const round = `
+	label[p]   := argmin[k](sum[d](pow(x[p,d] - centre[k,d], 2)))
+	size[k]     = sum[p](label[p] == k)
+	centre[k,d] = size[k] > 0 ? sum[p](label[p] == k ? x[p,d] : 0) / size[k] : centre[k,d]`
 
 func main() {
 	if err := run(os.Stdout); err != nil {
@@ -32,70 +32,28 @@ func main() {
 }
 
 func run(w io.Writer) error {
-	rt, err := oclrun.Open(oclrun.Config{})
+	rt, err := oclrun.Default()
 	if err != nil {
 		return err
 	}
-	defer rt.Close() // and with it the Buffers
-	c, err := newCloud(rt)
+	x, err := oclrun.NewBuffer[float32](rt, points*2)
 	if err != nil {
 		return err
 	}
-	centres, sizes := []point{{1, 1}, {2, 1}, {1, 2}}, make([]int, 3)
-	for before := []point(nil); !slices.Equal(centres, before); {
+	defer x.Close()
+	ctx, centres, sizes := context.Background(), []float32{1, 1, 2, 1, 1, 2}, make([]int32, clusters)
+	vars := num.Vars{"x": num.Shape(x, points, 2), "centre": num.Shape(centres, clusters, 2), "size": sizes}
+	if err := num.Do(ctx, rt, scatter, vars); err != nil {
+		return err
+	}
+	for before := []float32(nil); !slices.Equal(centres, before); {
 		before = slices.Clone(centres)
-		if err := c.assign(centres); err != nil {
+		if err := num.Do(ctx, rt, round, vars); err != nil {
 			return err
 		}
-		for k := range centres {
-			if sizes[k], err = c.recentre(k, &centres[k]); err != nil {
-				return err
-			}
-		}
 	}
-	for k, centre := range centres {
-		fmt.Fprintf(w, "%d points around (%.1f, %.1f)\n", sizes[k], centre.x, centre.y)
+	for k, size := range sizes {
+		fmt.Fprintf(w, "%d points around (%.1f, %.1f)\n", size, centres[2*k], centres[2*k+1])
 	}
 	return nil
-}
-
-// newCloud scatters a third of the points around each of (1, 1), (13, 1) and (1, 13).
-func newCloud(rt *oclrun.Runtime) (*cloud, error) {
-	x, errX := oclrun.NewBuffer[float32](rt, points)
-	y, errY := oclrun.NewBuffer[float32](rt, points)
-	best, errBest := oclrun.NewBuffer[float32](rt, points)
-	label, errLabel := oclrun.NewBuffer[int32](rt, points)
-	const shift = "z + (i%3 == far ? 13 : 1)"
-	return &cloud{rt, x, y, best, label}, errors.Join(errX, errY, errBest, errLabel,
-		num.Normal(rt, x, 1), num.Eval(rt, x, shift, num.Vars{"z": x, "far": 1}),
-		num.Normal(rt, y, 2), num.Eval(rt, y, shift, num.Vars{"z": y, "far": 2}))
-}
-
-// assign labels each point with its nearest centre. The centres are variables, so no round builds a kernel but the first.
-func (c *cloud) assign(centres []point) error {
-	const distance = "(x-cx)*(x-cx) + (y-cy)*(y-cy)"
-	for k, centre := range centres {
-		vars := num.Vars{"x": c.x, "y": c.y, "best": c.best, "label": c.label, "k": k, "cx": centre.x, "cy": centre.y}
-		if err := num.Eval(c.rt, c.label, "k == 0 || "+distance+" < best ? k : label", vars); err != nil {
-			return err
-		}
-		if err := num.Eval(c.rt, c.best, "label == k ? "+distance+" : best", vars); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// recentre moves centre k to the mean of its points, if it has any, and returns how many it has.
-func (c *cloud) recentre(k int, centre *point) (int, error) {
-	total := func(v *oclrun.Buffer[float32]) (float64, error) {
-		return num.Sum[float64](c.rt, num.Expr("label == k ? v : 0", num.Vars{"label": c.label, "k": k, "v": v}))
-	}
-	size, err := num.Sum[int](c.rt, num.Expr("label == k", num.Vars{"label": c.label, "k": k}))
-	x, errX := total(c.x)
-	y, errY := total(c.y)
-	if size > 0 {
-		*centre = point{x / float64(size), y / float64(size)}
-	}
-	return size, errors.Join(err, errX, errY)
 }

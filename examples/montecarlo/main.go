@@ -1,8 +1,9 @@
 // Montecarlo prices a European call option by simulation, and compares the price with Black and Scholes's formula.
-// The random numbers are made on the device and stay there; the payoffs are never stored at all.
+// The random numbers are made on the device, and only two numbers come back.
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log"
@@ -23,6 +24,13 @@ const (
 	seed  = 1
 )
 
+// simulate finds the mean of the discounted payoffs, and the half-width of its 95% confidence interval.
+const simulate = `
+	final[p in 0:paths] := spot * exp(r - v*v/2 + v*normal(seed, p))
+	payoff := exp(-r) * max(final - strike, 0)
+	price  = mean(payoff)
+	margin = 1.96 * sqrt(var(payoff) / paths)`
+
 func main() {
 	if err := run(os.Stdout); err != nil {
 		log.Fatal(err)
@@ -34,25 +42,14 @@ func run(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	z, err := oclrun.NewBuffer[float32](rt, paths)
+	var price, margin float32
+	err = num.Do(context.Background(), rt, simulate, num.Vars{
+		"spot": spot, "strike": strike, "r": rate, "v": volatility, "paths": paths, "seed": seed, "price": &price, "margin": &margin,
+	})
 	if err != nil {
 		return err
 	}
-	defer z.Close()
-	if err := num.Normal(rt, z, seed); err != nil {
-		return err
-	}
-	payoff := num.Expr("exp(-r) * max(spot*exp(r - v*v/2 + v*z) - strike, 0)",
-		num.Vars{"z": z, "spot": spot, "strike": strike, "r": rate, "v": volatility})
-	price, err := num.Mean(rt, payoff)
-	if err != nil {
-		return err
-	}
-	variance, err := num.Variance(rt, payoff)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(w, "simulation: %.2f ± %.2f\nformula:    %.2f\n", price, 1.96*math.Sqrt(variance/paths), blackScholes())
+	_, err = fmt.Fprintf(w, "simulation: %.2f ± %.2f\nformula:    %.2f\n", price, margin, blackScholes())
 	return err
 }
 
