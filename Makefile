@@ -51,9 +51,9 @@ test-wine: SKIP := TestAStoreKeepsItsLink|TestSaveReplacesAllOrNothing|TestRun$$
 test-wine: PACKAGES := . ./num ./bench ./cmd/... ./internal/...
 test-arm64: PACKAGES := . ./num ./internal/pack
 test-arm64: RUN := $(subst $() ,|,$(ARM64_TESTS))
-# No root has the Python that checks .npy files.
+# No root has the Python that checks .npy files and the manual's NumPy idioms.
 $(ROOTED:%=test-%): test-%:
-	scripts/with-driver $(firstword $(subst -, ,$*)) go test -count=1 -timeout 30m -run '$(RUN)' -skip '$(SKIP)' $$(go list $(PACKAGES) | grep -v '/npy$$')
+	scripts/with-driver $(firstword $(subst -, ,$*)) go test -count=1 -timeout 30m -run '$(RUN)' -skip '$(SKIP)' $$(go list $(PACKAGES) | grep -v -e '/npy$$' -e '/numpy$$')
 
 # This version must be refused.
 test-rusticl22:
@@ -119,6 +119,7 @@ dist:
 driver:
 	@scripts/ensure-driver
 
-# The command's .npy files are checked against NumPy. Elsewhere than on Debian and Ubuntu, set PYTHON to a Python that has it.
+# The command's .npy files and the manual's idioms are checked against NumPy.
+# Elsewhere than on Debian and Ubuntu, set PYTHON to a Python that has it.
 numpy:
 	@[ -n "$(PYTHON)" ] || scripts/apt-install python3-numpy

@@ -1,12 +1,30 @@
 package num_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/num"
 )
+
+func ExampleDo() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	const script = `
+		total[r]   := sum[c](x[r,c])
+		share[r,c]  = x[r,c] / total[r]
+		largest[r]  = argmax[c](x[r,c])`
+	x := num.Shape([]float32{1, 2, 5, 8, 4, 4}, 2, 3)
+	var share []float32
+	var largest []int
+	err = num.Do(context.Background(), rt, script, num.Vars{"x": x, "share": &share, "largest": &largest})
+	fmt.Printf("%.3f %v %v\n", share, largest, err)
+	// Output: [0.125 0.250 0.625 0.500 0.250 0.250] [2 0] <nil>
+}
 
 func ExampleEval() {
 	rt, err := oclrun.Default()
