@@ -42,6 +42,7 @@ func TestEvalStoresNarrowElements(t *testing.T) {
 	ocltest.Check(t, Eval(rt, flags, "b", Vars{"b": bytes}))
 	ocltest.WantEqual(t, ocltest.Must(flags.Read())(t), []bool{false, false, true, true, false})
 	ocltest.WantError(t, Eval(rt, bytes, "x +", Vars{"x": x}), `num.Eval: in "x +", at character 4`)
+	ocltest.WantError(t, Eval(rt, bytes, "x - min(x)", Vars{"x": x}), "min takes 2 argument(s)")
 	ocltest.WantError(t, Eval(rt, bytes[1:], "x", Vars{"x": x}), "dst has 4 elements and x has 5")
 }
 
@@ -69,7 +70,7 @@ func TestComplexElements(t *testing.T) {
 	ocltest.WantEqual(t, []complex64{sum, dot}, []complex64{-2 + 6i, -10 - 20i})
 	ocltest.WantEqual(t, []int{ocltest.Must(ArgMax(rt, Expr("abs(z)", Vars{"z": z})))(t)}, []int{2})
 	wantClose(t, "the norm", ocltest.Must(Norm(rt, z))(t), math.Sqrt2*1e30, 1e-6)
-	_, err := Sum[int](rt, Expr("imag(z)", Vars{"z": z[3:]}))
+	_, err := Sum[int](rt, Expr("imag(complex(1, x))", Vars{"x": []float32{0.5}}))
 	ocltest.WantError(t, err, "does not fit in int")
 	_, err = Max[float32](rt, z)
 	ocltest.WantError(t, err, "max does not take complex numbers")

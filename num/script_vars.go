@@ -124,7 +124,7 @@ func describeNumber(v *script.Variable, r reflect.Value) {
 func (x *execution) describeArray(v *script.Variable, b *binding, value any, written bool) (err error) {
 	var dims operand.Shape
 	if _, isExpression := value.(Expression); isExpression {
-		err = errors.New("a script takes no Expr; write its code in the script, as a temporary")
+		err = errors.New("an array is needed here, and not an Expr; store it with Eval, or write its code in its place")
 	} else if b.data, dims, err = operand.Of(value, written); err == nil {
 		v.Kind, err = x.op.elementKind(b.data)
 	}

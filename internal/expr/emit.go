@@ -215,6 +215,9 @@ func (e *emitter) number(t token) value {
 			return e.literal(t, x, m[2] == "f")
 		}
 	}
+	if strings.HasSuffix(text, "i") || strings.HasSuffix(text, "j") {
+		return e.fail(t, "syntax error: %v is not a number here; write an imaginary one as complex(0, %s)", t, text[:len(text)-1])
+	}
 	return e.fail(t, "syntax error: %v is not a number that OpenCL C can hold", t)
 }
 

@@ -62,18 +62,35 @@ var functions = func() map[string]function {
 var conversionPattern = regexp.MustCompile(
 	`^(?:as_(u?int|u?long|float|double)|convert_(?:(u?(?:char|short|int|long))(_sat)?|(float|double))(_rt[eznp])?)$`)
 
-func (e *emitter) call(n *Node, wantInteger bool) value {
+// remedies has what a script writes for some of NumPy's functions.
+var remedies = map[string]string{
+	"where": "write a choice as condition ? a : b", "std": "write sqrt(var(x))", "dot": "write sum(x * y)",
+	"sum": "name the axis with an index, as in y[c] = sum[r](x[r,c])", "mean": "name the axis with an index, as in y[c] = mean[r](x[r,c])",
+}
+
+// checkCall returns the function that n calls, and whether that exists and has its arguments.
+func (e *emitter) checkCall(n *Node) (function, bool) {
 	f, known := functions[n.text]
-	conversion := conversionPattern.FindStringSubmatch(n.text)
-	if conversion != nil {
+	if conversionPattern.MatchString(n.text) {
 		f, known = function{arity: 1}, true
 	}
 	switch {
+	case !known && e.script && remedies[n.text] != "":
+		e.fail(n.token, "there is no such function as %v; %s", n, remedies[n.text])
 	case !known:
-		return e.fail(n.token, "unknown function %v; use one of OpenCL C's for numbers, such as exp, pow, fabs or min", n.token)
+		e.fail(n.token, "unknown function %v; use one of OpenCL C's for numbers, such as exp, pow, fabs or min", n.token)
 	case len(n.args) != f.arity:
-		return e.fail(n.token, "%s takes %d argument(s), and is given %d", n.text, f.arity, len(n.args))
-	case conversion != nil:
+		e.fail(n.token, "%s takes %d argument(s), and is given %d", n.text, f.arity, len(n.args))
+	}
+	return f, known && len(n.args) == f.arity
+}
+
+func (e *emitter) call(n *Node, wantInteger bool) value {
+	f, ok := e.checkCall(n)
+	if !ok {
+		return e.integerConstant(spec.Int32, 0)
+	}
+	if conversion := conversionPattern.FindStringSubmatch(n.text); conversion != nil {
 		return e.conversion(n, conversion)
 	}
 	args := make([]value, f.arity)

@@ -27,6 +27,7 @@ var scriptHints = map[string]string{
 	";":       "",
 	":":       "for a part of an axis, give its index a range, as in y[k in 1:n] or sum[k in 1:n](…)",
 	"@":       "write a matrix product as sum[k](a[r,k] * b[k,c])",
+	".":       "write a function by its OpenCL name, as in exp(x), and a transpose with subscripts, as in y[r,c] = x[c,r]",
 	"#":       "a comment begins with //",
 	endOfLine: "a statement goes on only while a bracket is open, or a line ends with an operator",
 }
@@ -56,6 +57,13 @@ func ParseScript(code string) (_ *Script, err error) {
 	return s, s.finish(trailing)
 }
 
+func isComplexFunction(n *Node) bool {
+	return n.form == Call && (n.text == "real" || n.text == "imag" || n.text == "conj" || n.text == "complex")
+}
+
+// CallsComplex reports whether an expression calls a function of complex numbers, which only ParseWithin can take.
+func (t *Tree) CallsComplex() bool { return t.root.Contains(isComplexFunction) }
+
 // Own is put before the names of a template. No user's name can begin with it.
 const Own = "the "
 
@@ -64,6 +72,16 @@ const Own = "the "
 func ParseWithin(template, code string) (*Script, error) {
 	tree, err := Parse(code)
 	if err != nil {
+		return nil, err
+	}
+	if tree.root.Contains(func(n *Node) bool { // a script would take its own functions, and min(x) for a reduction
+		if n.form == Call && !isComplexFunction(n) {
+			e := emitter{source: tree.source}
+			e.checkCall(n)
+			err = e.err
+		}
+		return err != nil
+	}) {
 		return nil, err
 	}
 	s, err := ParseScript(template)

@@ -267,6 +267,9 @@ func (k *kernel) takes(s statement) bool {
 	if k.product != nil || !slices.Equal(first.indices, s.indices) || first.write != s.write || len(first.targets) == 0 != (len(s.targets) == 0) {
 		return false
 	}
+	if len(s.targets) > 0 && s.targets[0].array.number >= 0 && anyFaults(k.terms()) {
+		return false
+	}
 	arguments := 0
 	walk(append(k.terms(), s.terms()...), func(t *term) bool {
 		switch t.op {

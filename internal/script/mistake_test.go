@@ -27,6 +27,10 @@ func TestMistakesAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 		"w[r] = y[r,0]":               "give it a shape",
 		"w[r] = v":                    "no subscripts, in a statement that has indices",
 		"w = v":                       "w has 3 elements and v has 4",
+		"w[0] = v":                    "w[0] is one number, and the value has 4 elements",
+		"w[w > 0] = 0":                "selects no elements",
+		"s = std(v)":                  "write sqrt(var(x))",
+		"z = z * 2i":                  "complex(0, 2)",
 		"s = v":                       "reduce them",
 		"w[r] = n[r]":                 "takes no subscripts",
 		"w[r] = v(r)":                 "square brackets",
@@ -80,7 +84,8 @@ func TestBadDataIsAnErrorThatEndsTheScript(t *testing.T) {
 	const code = `
 		picked[r] = use[r] ? x[at[r], 1] : 0
 		least[r] = min[k in 0:end[r]](x[k, 0])
-		total[key[r]] += 1
+		later = 1
+		total[key] += 1
 		all = sum(big)`
 	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
 		for _, c := range []struct {
@@ -92,14 +97,14 @@ func TestBadDataIsAnErrorThatEndsTheScript(t *testing.T) {
 			{"at", 1 << 40, "line 2, column 26, in \"picked[r] = use[r] ? x[at[r], 1] : 0\": the subscript at[r] is 1099511627776, which is outside axis 0 of x"},
 			{"end", math.MaxInt, "the subscript k is 3, which is outside axis 0 of x, which has 3 elements (x is 3×2)"},
 			{"end", 0, "min needs at least 1"},
-			{"key", -1, "key[r] is -1, which is outside axis 0 of total"},
+			{"key", -1, "key is -1, which is outside axis 0 of total"},
 			{"big", math.MaxInt, "does not fit in 64 bits"},
 		} {
 			const n = 37
-			total, all := make([]float32, 2), 0
+			total, later, all := make([]float32, 2), make([]float32, n), 0
 			vars := num.Vars{
 				"x": num.Matrix([]float32{1, 2, 3, 4, 5, 6}, 3, 2), "use": tabulate(n, func(r int) bool { return r > 0 }),
-				"picked": make([]float32, n), "least": make([]float32, n), "total": total, "all": &all,
+				"picked": make([]float32, n), "least": make([]float32, n), "total": total, "later": later, "all": &all,
 			}
 			for _, name := range []string{"at", "end", "key", "big"} {
 				values := slices.Repeat([]int{1}, n)
@@ -112,7 +117,7 @@ func TestBadDataIsAnErrorThatEndsTheScript(t *testing.T) {
 			case c.want == "":
 				ocltest.Check(t, err)
 				ocltest.WantEqual(t, append(total, float32(all)), []float32{0, n, n})
-			case errors.Is(err, num.ErrEmpty) != (c.name == "end" && c.value == 0) || c.name != "big" && total[1] != 0:
+			case errors.Is(err, num.ErrEmpty) != (c.name == "end" && c.value == 0) || c.name != "big" && total[1] != 0 || later[0] != 0 && (c.name == "at" || c.name == "end"):
 				t.Errorf("%+v gives %v, and the total %v", c, err, total)
 			default:
 				ocltest.WantError(t, err, c.want)

@@ -57,11 +57,8 @@ func (c *checker) enterStatement(st expr.Statement, target *variable) []*index {
 		c.own = c.enter(declared, st.Target, st.Value)
 	case target != nil && target.parts != nil && st.Target.Form() == expr.Name:
 		c.own = c.enterFrame(st.Target, st.Value)
-		if len(c.own) > 0 && product(target.dims()) != product(counts(c.own)) {
-			c.failf("%s is one number, and the value has %s elements; reduce them, as with sum(…)", target.name, FormatShape(counts(c.own)))
-		}
-	case st.Target.Form() == expr.Name:
-		c.own = c.enterFrame(st.Value)
+	default:
+		c.own = c.enterFrame(append(slices.Clone(st.Target.Args()), st.Value)...)
 	}
 	for _, n := range declared {
 		if !c.lookUp(n.Text()).static {
@@ -176,8 +173,6 @@ func (c *checker) enterFrame(nodes ...*expr.Node) []*index {
 		switch v := c.vars[n.Text()]; {
 		case n.Form() == expr.Name && v != nil && len(v.dims()) > 0 && !v.Single:
 			arrays = append(arrays, n)
-		case n.Form() == expr.Reduction && slices.ContainsFunc(n.Args()[:len(n.Args())-1], func(k *expr.Node) bool { return c.vars[k.Text()] != nil }):
-			// Checking it will say that a variable cannot be an index.
 		case n.Form() != expr.Call || n.Text() != "dim" && n.Text() != "len" && !isWholeReduction(n):
 			for _, a := range n.Args() {
 				collect(a)

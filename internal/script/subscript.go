@@ -141,8 +141,8 @@ func outsideSite(s *expr.Script, a axis, fromData bool) site {
 		if fromData {
 			return s.Errorf(a.place, "the subscript %v is %d, which is outside %v; correct the data, or test it with ?: first", a.place, value, a)
 		}
-		return s.Errorf(a.place, "the subscript %v reaches %d, which is outside %v; narrow the range, as with k in 1:n, or use wrap, edge "+
-			"or mirror", a.place, value, a)
+		return s.Errorf(a.place, "the subscript %v reaches %d, which is outside %v; subscripts count from 0: keep it within the axis, "+
+			"with a range such as k in lo:hi, or with wrap, edge or mirror", a.place, value, a)
 	}
 }
 
