@@ -29,6 +29,7 @@ var Checks = []Check{
 	{"structs", structs},
 	{"local memory", localMemory},
 	{"large groups", largeGroups},
+	{"pieces", pieces},
 	{"doubles", doubles},
 	{"guard mode", guardMode},
 	{"timers", timers},
@@ -41,6 +42,7 @@ var Checks = []Check{
 	{"num: histograms", histograms},
 	{"num: matrices", matrices},
 	{"num: random", random},
+	{"num: scripts", scripts},
 }
 
 // A Status is how a check has ended.

@@ -74,6 +74,8 @@ func TestEachQuirkIsCaughtWithoutItsDefence(t *testing.T) {
 		{"single literals", ocltest.Doubles(), standin.Clvk, without(trait.SingleLiterals), "doubles", "a literal", Passed, Failed},
 		{"the program's local memory", reportsLocalArrays(t), standin.Clvk, without(trait.ReportsProgramLocal),
 			"local memory", "nearly all of it", Passed, Failed},
+		{"shared local arrays", ocltest.Has(t, trait.FindsLocalsByName) && ocltest.Real().ComputeUnits > 1, standin.Pose{},
+			without(trait.FindsLocalsByName), "pieces", "a local array: element", Passed, Failed},
 		{"type names", true, standin.Clvk, unknownStructs, "structs", "ocl.Raw", Passed, Failed},
 		{"copies", sharing(ocltest.Default(t)) == nil, standin.Intel, without(trait.SharesCacheLines), "shared memory", "copies slices", Passed, Noted},
 	} {

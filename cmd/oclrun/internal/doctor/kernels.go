@@ -89,6 +89,36 @@ func largeGroups(rt *oclrun.Runtime) error {
 	return t.err
 }
 
+// pieces runs a Split call that is larger than the memory limit. Its groups stay long at their local array, so that those
+// which run at once disturb one another if the driver gives them the same one.
+func pieces(rt *oclrun.Runtime) error {
+	const source = `kernel __attribute__((reqd_work_group_size(2, 1, 1))) void swap(global int *y, int rounds) {
+		volatile local int own[2];
+		const int me = get_local_id(0), id = get_global_id(0);
+		own[me] = y[id] + id;
+		for (int j = 0; j < rounds; j++) own[me]++;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		y[id] = own[1 - me] - rounds;
+	}`
+	const limit, n, rounds = 32 << 10, 10_000, 20_000
+	small, err := oclrun.Open(oclrun.Config{Device: rt.Device().ID, MemoryLimit: limit})
+	if err != nil {
+		return err
+	}
+	defer small.Close()
+	k, err := small.Kernel(source, "")
+	if err != nil {
+		return err
+	}
+	var t trial
+	y, builds := tabulate(n, scattered[int32]), small.Stats().Builds
+	equal(&t, "a local array", oclrun.Run(k, n, ocl.Split(y), rounds), y, func(i int) int32 { return scattered[int32](i^1) + int32(i^1) })
+	if small.Stats().Builds == builds { // pieces run from a program of their own
+		t.ok("Split", errors.New("the call has run whole"))
+	}
+	return t.err
+}
+
 func doubles(rt *oclrun.Runtime) error {
 	if !rt.Device().Double {
 		return remark{Skipped, "the device has no double precision"}
