@@ -40,13 +40,11 @@ dim(x, 0) its rows. --size may use those too, or be shape(x): a work-item for ea
 // A call is what run, bench and tune have in common: a kernel, its range and its arguments, as yet in words.
 type call struct {
 	source
+	valueFlags
 	words         []string
 	sizes, groups []string // bench takes several sizes, and tune several groups
 	offset        string
 	pad           bool
-	decimal       string
-	missing       string
-	seed          uint64
 
 	app    *app
 	parser argument.Parser
@@ -69,26 +67,18 @@ func (l *call) command(a *app, c *cobra.Command, do func(*cobra.Command) error) 
 	f.StringVar(&l.offset, "offset", "", "the first global id, as `N[,N,N]`")
 	f.BoolVar(&l.pad, "pad", false, "round the size up to whole groups, for a kernel that tests its index")
 	l.addFlags(c)
-	f.StringVar(&l.decimal, "decimal", "", "the decimal `MARK` of CSV files that do not show it: point or comma")
-	f.StringVar(&l.missing, "missing", "", "the `NUMBER`, such as nan, for the empty and NA cells of CSV files")
-	f.Uint64Var(&l.seed, "seed", 1, "the seed `N` of whatever is random")
-	complete(c, "decimal", oneOf("point", "comma"))
+	l.valueFlags.add(c)
 	return c
 }
 
-func (l *call) begin(a *app, args []string) error {
-	mark, ok := map[string]byte{"": 0, "point": '.', ".": '.', "comma": ',', ",": ','}[l.decimal]
-	if !ok {
-		return fmt.Errorf("--decimal: %q is not a mark; use point or comma", l.decimal)
-	}
-	if l.missing != "" && !array.IsNumber(l.missing) {
-		return fmt.Errorf("--missing: %q is not a number; give what to read in place of a missing value, such as nan or 0", l.missing)
+func (l *call) begin(a *app, args []string) (err error) {
+	if l.parser, err = l.newParser(a); err != nil {
+		return err
 	}
 	if len(l.sizes) == 0 {
 		return errors.New("give the number of work-items, as in --size 1024 or --size 640,480")
 	}
 	l.app, l.file, l.words = a, args[0], args[1:]
-	l.parser = argument.Parser{Decimal: mark, Missing: l.missing, Seed: l.seed, Note: a.note}
 	return nil
 }
 

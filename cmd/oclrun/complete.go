@@ -59,10 +59,30 @@ func (s *source) completeWords(_ *cobra.Command, args []string, word string) (of
 	}
 	s.eachKernel(args, func(k *oclrun.Kernel) {
 		for _, p := range k.Params() {
-			if !slices.ContainsFunc(args, func(given string) bool { return strings.HasPrefix(given, p.Name+"=") }) {
+			if !isGiven(p.Name, args) {
 				offers = append(offers, cobra.CompletionWithDesc(p.Name+"=", p.String()))
 			}
 		}
 	})
 	return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveKeepOrder
+}
+
+// completeVariables offers files, and then the script's names that have no value yet.
+func completeVariables(_ *cobra.Command, args []string, word string) (offers []string, _ cobra.ShellCompDirective) {
+	if len(args) == 0 || strings.Contains(word, "=") {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	// The shell passes the script as it was typed, in its quotes.
+	if _, script, err := readScript(strings.Trim(args[0], `'"`), strings.NewReader("")); err == nil {
+		for _, name := range script.Names() {
+			if !isGiven(name, args[1:]) {
+				offers = append(offers, name+"=")
+			}
+		}
+	}
+	return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveKeepOrder
+}
+
+func isGiven(name string, words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, name+"=") })
 }

@@ -3,6 +3,7 @@
 //	oclrun devices
 //	oclrun inspect saxpy.cl
 //	oclrun run saxpy.cl --size 3 y=1,2,3 x=@data.csv a=2.5
+//	oclrun eval 'm[c] = mean[r](x[r,c])' x=@table.csv
 //	oclrun bench saxpy.cl --size 1e6 y=random:size x=random:size a=2.5
 //	oclrun tune saxpy.cl --size 1e6 y=random:size x=random:size a=2.5
 //	oclrun gen saxpy.cl
@@ -86,7 +87,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
 	})
-	root.AddCommand(a.devicesCommand(), a.inspectCommand(), a.runCommand(), a.benchCommand(), a.tuneCommand(), a.genCommand(), a.doctorCommand())
+	root.AddCommand(a.devicesCommand(), a.inspectCommand(), a.runCommand(), a.evalCommand(),
+		a.benchCommand(), a.tuneCommand(), a.genCommand(), a.doctorCommand())
 	for _, c := range root.Commands() {
 		refuseRepeatedFlags(c)
 	}

@@ -106,8 +106,8 @@ func readFile(t *testing.T, name string) string {
 }
 
 func TestHelpAndVersion(t *testing.T) {
-	wantPhrases(t, succeed(t, ""), "devices", "inspect", "run", "bench", "tune", "gen", "completion")
-	for _, name := range []string{"devices", "inspect", "run", "bench", "tune", "gen"} {
+	wantPhrases(t, succeed(t, ""), "devices", "inspect", "run", "eval", "bench", "tune", "gen", "completion")
+	for _, name := range []string{"devices", "inspect", "run", "eval", "bench", "tune", "gen"} {
 		wantPhrases(t, succeed(t, name+" --help"), "Examples:\n  oclrun "+name)
 	}
 	wantPhrases(t, succeed(t, "--version"), "oclrun version ", " (go1.")

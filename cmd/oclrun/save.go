@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/argument"
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/array"
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/csvfile"
@@ -32,7 +34,11 @@ var piped = map[string]string{"-": ".csv", "csv:-": ".csv", "npy:-": ".npy", "pn
 
 func (s saving) isPiped() bool { return s.path == toStdout }
 
-// planSaves finds what is wrong with a --save before the kernel has taken its time.
+func addSaveFlag(c *cobra.Command, words *[]string) {
+	c.Flags().StringArrayVar(words, "save", nil, "save an array, as `name=FILE` (.npy, .csv or .png); - is CSV on the standard output, and npy:- and png:- the others")
+}
+
+// planSaves finds what is wrong with a --save before the kernel has taken its time. A script has no size.
 func (a *app) planSaves(words []string, arguments []argument.Argument, size []int) ([]saving, error) {
 	var saves []saving
 	for _, word := range words {
@@ -45,7 +51,7 @@ func (a *app) planSaves(words []string, arguments []argument.Argument, size []in
 		if err != nil {
 			return nil, fmt.Errorf("--save %s: %w", word, err)
 		}
-		if len(s.shape) == 1 && s.shape[0] == array.Count(size) && s.shape[0] > slices.Max(size) {
+		if len(size) > 1 && len(s.shape) == 1 && s.shape[0] == array.Count(size) && s.shape[0] > slices.Max(size) {
 			a.note(fmt.Sprintf("--save %s: it is saved with one dimension; for those of --size, give %s=zeros:shape", word, s.from.Param.Name))
 		}
 		saves = append(saves, s)

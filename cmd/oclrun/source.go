@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -19,7 +18,7 @@ type source struct {
 	file                     string
 	kernel                   string
 	defines, includes, flags []string
-	devices, precisions      []string // only bench takes several
+	target
 }
 
 func (s *source) addFlags(c *cobra.Command) {
@@ -27,10 +26,8 @@ func (s *source) addFlags(c *cobra.Command) {
 	f.StringVarP(&s.kernel, "kernel", "k", "", "the kernel's `NAME`, if the file has several")
 	s.addTextFlags(c)
 	f.StringArrayVar(&s.flags, "flag", nil, "a compiler `OPTION`, as in --flag=-cl-fast-relaxed-math")
-	f.StringSliceVar(&s.precisions, "precision", nil,
-		"the `PRECISION` of numeric: single, double or best (default $OCLRUN_PRECISION, or best)")
+	s.addPrecisionFlag(c, "numeric")
 	complete(c, "kernel", s.completeKernels)
-	complete(c, "precision", oneOf("single", "double", "best"))
 }
 
 // addTextFlags adds those that make up the source's text, and the device that builds it.
@@ -38,9 +35,8 @@ func (s *source) addTextFlags(c *cobra.Command) {
 	f := c.Flags()
 	f.StringArrayVarP(&s.defines, "define", "D", nil, "define a macro, as `NAME=VALUE` or NAME")
 	f.StringArrayVarP(&s.includes, "include", "I", nil, "look for headers in `DIR` too")
-	f.StringArrayVar(&s.devices, "device", nil, "the `DEVICE`: gpu, cpu, an ID or part of a name (default $OCLRUN_DEVICE, or the best)")
+	s.addDeviceFlag(c)
 	c.PreRunE = func(*cobra.Command, []string) error { return s.checkDefines() }
-	complete(c, "device", completeDevices)
 }
 
 // needsFile checks the words of a command whose first is a source.
@@ -51,27 +47,6 @@ func needsFile(c *cobra.Command, args []string) error {
 		}
 	}
 	return fmt.Errorf("name the kernel's file first: %s", c.UseLine())
-}
-
-func (s *source) parsePrecisions() ([]oclrun.Precision, error) {
-	precisions := make([]oclrun.Precision, len(s.precisions))
-	for i, word := range s.precisions {
-		if err := precisions[i].UnmarshalText([]byte(word)); err != nil {
-			return nil, fmt.Errorf("--precision: %w", err)
-		}
-	}
-	return precisions, nil
-}
-
-func (s *source) open(guard bool) (*oclrun.Runtime, error) {
-	precisions, err := s.parsePrecisions()
-	if err != nil {
-		return nil, err
-	}
-	if len(s.devices) > 1 || len(precisions) > 1 {
-		return nil, errors.New("give one --device and one --precision; only bench compares several")
-	}
-	return oclrun.Open(oclrun.Config{Device: first(s.devices), Precision: first(precisions), Guard: guard})
 }
 
 // first returns the first value, or the zero value.

@@ -1,9 +1,10 @@
-// Package argument turns the command line's name=value words into a kernel's arguments.
+// Package argument turns the command line's name=value words into a kernel's arguments, or a script's variables.
 package argument
 
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ type Parser struct {
 	Missing string // the number for their missing values, or ""
 	Seed    uint64
 	Note    func(string) // is told what the user may not expect
+	// Stdin, if not nil, returns the standard input each time that @- asks for it.
+	Stdin func() ([]byte, error)
 
 	last map[string]remembered
 }
@@ -35,7 +38,7 @@ func (s *Parser) Forget() { s.last = nil }
 // An Argument is the value for a parameter.
 type Argument struct {
 	Param spec.Param
-	Value any // as oclrun.Run takes it
+	Value any // as oclrun.Run takes it, or num.Vars for a script
 
 	layout array.Array // without its Data
 	memory any         // the slice in Value, if it has one
@@ -74,10 +77,11 @@ func (s *Parser) Parse(k *oclrun.Kernel, words []string, names Names) ([]Argumen
 	return arguments, nil
 }
 
-// A call is the words for one kernel.
+// A call is the words for one kernel or script.
 type call struct {
 	*Parser
-	kernel  *oclrun.Kernel
+	kernel  *oclrun.Kernel // nil for a script
+	limits  Limits         // of a script
 	params  []spec.Param
 	texts   map[string]string // by parameter
 	names   Names
@@ -85,12 +89,18 @@ type call struct {
 }
 
 func (s *Parser) begin(k *oclrun.Kernel, words []string, names Names) (*call, error) {
+	params := k.Params()
+	texts, err := byName(k.Name(), params, words)
+	c := s.newCall(params, texts, names)
+	c.kernel = k
+	return c, err
+}
+
+func (s *Parser) newCall(params []spec.Param, texts map[string]string, names Names) *call {
 	if s.last == nil {
 		s.last = map[string]remembered{}
 	}
-	params := k.Params()
-	texts, err := byName(k.Name(), params, words)
-	return &call{s, k, params, texts, names, map[string]bool{}}, err
+	return &call{Parser: s, params: params, texts: texts, names: names, reading: map[string]bool{}}
 }
 
 func (c *call) argument(i int) (a Argument, err error) {
@@ -107,7 +117,9 @@ func (c *call) argument(i int) (a Argument, err error) {
 	} else if err == nil {
 		a, err = c.reader(i).read(text)
 	}
-	if err != nil {
+	if err != nil && c.kernel == nil {
+		return Argument{}, variableError(p, c.texts[p.Name], err)
+	} else if err != nil {
 		return Argument{}, fmt.Errorf("%s=%.200s (%v): %w", p.Name, c.texts[p.Name], p, err)
 	}
 	a.Param = p
@@ -134,7 +146,27 @@ func (s *Parser) Like(k *oclrun.Kernel, words []string, names Names, i int, text
 }
 
 func (c *call) reader(i int) reader {
-	return reader{c.Parser, c.names, c.params[i], c.kernel.Runtime().Device().MaxAlloc, (*engine.Kernel)(c.kernel).Info().Params[i].ImageUse}
+	r := reader{Parser: c.Parser, names: c.names, param: c.params[i], maxBytes: c.limits.Bytes, widest: c.limits.Float}
+	if c.kernel != nil {
+		r.maxBytes, r.imageUse = c.kernel.Runtime().Device().MaxAlloc, (*engine.Kernel)(c.kernel).Info().Params[i].ImageUse
+	}
+	return r
+}
+
+// Split returns the value of each name in the words.
+func Split(words []string) (map[string]string, error) {
+	texts := map[string]string{}
+	for _, word := range words {
+		name, text, ok := strings.Cut(word, "=")
+		switch _, twice := texts[name]; {
+		case !ok || name == "":
+			return nil, fmt.Errorf("%q is not name=value; write no spaces within an argument, as in x=1,2,3", word)
+		case twice:
+			return nil, fmt.Errorf("%s is given twice", name)
+		}
+		texts[name] = text
+	}
+	return texts, nil
 }
 
 func byName(kernel string, params []spec.Param, words []string) (map[string]string, error) {
@@ -142,18 +174,14 @@ func byName(kernel string, params []spec.Param, words []string) (map[string]stri
 	for _, p := range params {
 		names = append(names, p.Name)
 	}
-	texts := map[string]string{}
-	for _, word := range words {
-		name, text, ok := strings.Cut(word, "=")
-		switch _, twice := texts[name]; {
-		case !ok || name == "":
-			return nil, fmt.Errorf("%q is not name=value; write no spaces within an argument, as in x=1,2,3", word)
-		case !slices.Contains(names, name):
+	texts, err := Split(words)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if !slices.Contains(names, name) {
 			return nil, fmt.Errorf("kernel %s has no parameter %q; it has (%s)", kernel, name, strings.Join(names, ", "))
-		case twice:
-			return nil, fmt.Errorf("%s is given twice", name)
 		}
-		texts[name] = text
 	}
 	for _, p := range params {
 		if _, ok := texts[p.Name]; !ok {
@@ -197,7 +225,10 @@ type reader struct {
 	param    spec.Param
 	maxBytes int64
 	imageUse []string
+	widest   spec.Kind // the widest float of a script; Opaque for a kernel
 }
+
+func (r reader) isForScript() bool { return r.widest != spec.Opaque }
 
 func (r reader) note(format string, args ...any) {
 	r.Note(r.param.Name + ": " + fmt.Sprintf(format, args...))
@@ -206,6 +237,8 @@ func (r reader) note(format string, args ...any) {
 func (r reader) read(text string) (Argument, error) {
 	form, _, _ := strings.Cut(text, ":")
 	switch p := r.param; {
+	case r.isForScript():
+		return r.variable(text)
 	case text == "":
 		return Argument{}, fmt.Errorf("it has no value; give one, as in %s", Example(p))
 	case p.Space == spec.Local:

@@ -63,13 +63,15 @@ var usesRange = regexp.MustCompile(`^(zeros|random):.*\b(size\d?|group\d?|shape$
 
 func (c *call) answer(function, name, axis string) (string, error) {
 	i := slices.IndexFunc(c.params, func(p spec.Param) bool { return p.Name == name })
-	if i < 0 {
+	if i < 0 && c.kernel == nil {
+		return "", fmt.Errorf("%q is not given", name)
+	} else if i < 0 {
 		return "", fmt.Errorf("kernel %s has no parameter %q", c.kernel.Name(), name)
 	}
 	a, err := c.argument(i)
 	_, hasRange := c.names["size"]
 	switch shape := a.layout.Shape; {
-	case err != nil && !hasRange && usesRange.MatchString(c.texts[name]):
+	case err != nil && c.kernel != nil && !hasRange && usesRange.MatchString(c.texts[name]):
 		return "", fmt.Errorf("%s=%s depends on the range in turn; give one of them a number", name, c.texts[name])
 	case err != nil:
 		return "", err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,19 +37,20 @@ func (r reader) file(name string, elem *spec.Type) (array.Array, error) {
 	return s.As(elem)
 }
 
-// source returns a file's numbers, and their type: elem, unless a pointer to void leaves it to the file.
+// source returns a file's numbers, and their type: elem, unless a pointer to void or a script leaves it to the file.
 func (r reader) source(name string, elem *spec.Type) (array.Source, *spec.Type, error) {
-	path, part := splitPath(name)
-	data, err := os.ReadFile(path)
+	f, err := r.load(name)
 	if err != nil {
 		return array.Source{}, nil, err
 	}
 	var s array.Source
-	switch ext := strings.ToLower(filepath.Ext(path)); {
+	switch data, ext, part := f.data, f.ext, f.part; {
 	case part != "" && (ext == ".npy" || ext == ".bin"):
 		err = fmt.Errorf("a %s file has no columns to choose; leave out :%s", ext, part)
 	case ext == ".npy" || ext == ".npz":
 		return r.npy(data, elem)
+	case ext == ".bin" && r.isForScript():
+		err = errors.New("a .bin file does not show its type or its shape; use .npy or .csv")
 	case ext == ".bin":
 		s, err = bytesAs(data, elem, r.param.Type)
 	case ext == ".png":
@@ -62,10 +64,31 @@ func (r reader) source(name string, elem *spec.Type) (array.Source, *spec.Type, 
 		var notes []string
 		s, notes, err = csvfile.Decode(data, csvfile.Options{Columns: part, Decimal: r.Decimal, Missing: r.Missing})
 		for _, note := range notes {
-			r.note("%s: %s", path, note)
+			r.note("%s: %s", f.path, note)
 		}
 	}
 	return s, elem, err
+}
+
+// An input is a file's contents, and the columns or channels that are chosen.
+type input struct {
+	path, ext, part string
+	data            []byte
+}
+
+// standardInput matches -, npy:- and the like, and any part after them.
+var standardInput = regexp.MustCompile(`^(?:(csv|npy|png):)?-(?::(.*))?$`)
+
+func (r reader) load(name string) (f input, err error) {
+	if m := standardInput.FindStringSubmatch(name); m != nil && r.Stdin != nil {
+		f = input{path: "the standard input", ext: "." + m[1], part: m[2]}
+		f.data, err = r.Stdin()
+		return f, err
+	}
+	f.path, f.part = splitPath(name)
+	f.ext = strings.ToLower(filepath.Ext(f.path))
+	f.data, err = os.ReadFile(f.path)
+	return f, err
 }
 
 // checkPicture refuses, from its header, a picture that the device could not take.
@@ -106,6 +129,8 @@ func (r reader) npy(data []byte, elem *spec.Type) (array.Source, *spec.Type, err
 	}
 	if r.param.Type.Kind == spec.Void {
 		elem = a.Elem
+	} else if r.isForScript() {
+		elem = r.scriptType(a.Elem)
 	}
 	if !exact && slices.ContainsFunc(array.Fields(elem), func(f array.Field) bool { return !f.Kind.IsFloat() }) {
 		return array.Source{}, nil, errors.New("its long doubles are too fine for a double; for integers, save them as int64")
@@ -126,4 +151,10 @@ func bytesAs(data []byte, elem, declared *spec.Type) (array.Source, error) {
 		return array.Source{}, fmt.Errorf("its %d bytes are not a whole number of %v, which takes %d", len(data), declared, size)
 	}
 	return array.Array{Elem: elem, Shape: []int{len(data) / size}, Data: data}.Source(), nil
+}
+
+// ReadsStdin reports whether a name=value word asks for the standard input.
+func ReadsStdin(word string) bool {
+	_, name, _ := strings.Cut(word, "=@")
+	return standardInput.MatchString(name)
 }

@@ -43,6 +43,10 @@ var goScalars = [...]any{
 // goType returns a type that the library passes for a t with no conversion of its numbers.
 func goType(t *spec.Type) reflect.Type {
 	switch {
+	case array.IsComplex(t) && t.Elem.Kind == spec.Float32:
+		return reflect.TypeFor[complex64]()
+	case array.IsComplex(t):
+		return reflect.TypeFor[complex128]()
 	case t.Elem != nil:
 		return reflect.ArrayOf(t.Len, goType(t.Elem))
 	case t.Kind != spec.Struct:

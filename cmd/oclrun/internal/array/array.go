@@ -31,6 +31,12 @@ func (a Array) Element(i int) []byte {
 	return a.Data[i*size : (i+1)*size]
 }
 
+// Row returns the part of a whose first index is i.
+func (a Array) Row(i int) Array {
+	size := len(a.Data) / a.Shape[0]
+	return Array{a.Elem, a.Shape[1:], a.Data[i*size : (i+1)*size]}
+}
+
 // Number returns a field of element i.
 func (a Array) Number(i int, f Field) Number {
 	return Number{f.Kind, a.Element(i)[f.At:][:Scalar(f.Kind).Size]}
@@ -67,6 +73,18 @@ func Scalar(kind spec.Kind) *spec.Type { return scalars[kind] }
 func Repeat(elem *spec.Type, n int) *spec.Type {
 	return &spec.Type{Kind: spec.Array, Elem: elem, Len: n}
 }
+
+const complexName = "complex"
+
+// Complex returns the type of a pair of floats that is one complex number.
+func Complex(kind spec.Kind) *spec.Type {
+	pair := Repeat(Scalar(kind), 2)
+	pair.Name = complexName
+	return pair
+}
+
+// IsComplex reports whether t is a type that Complex has returned.
+func IsComplex(t *spec.Type) bool { return t.Kind == spec.Array && t.Name == complexName }
 
 // Size returns the bytes of a packed t.
 func Size(t *spec.Type) int {

@@ -172,8 +172,11 @@ func longDouble(b []byte) (float64, big.Accuracy, error) {
 	return sign * x, accuracy, nil
 }
 
-// describe returns the dtype of a scalar or a struct, in Python.
+// describe returns the dtype of a scalar, a complex number or a struct, in Python.
 func describe(t *spec.Type) string {
+	if array.IsComplex(t) {
+		return fmt.Sprintf("'<c%d'", array.Size(t))
+	}
 	if t.Kind != spec.Struct {
 		return "'<" + codes[t.Kind] + "'"
 	}

@@ -95,7 +95,9 @@ func gather(d dtype, shape []int, fortran bool, data []byte) (array.Array, bool,
 // Encode returns the file for an array. Lanes become a last dimension, and a struct a structured dtype.
 func Encode(a array.Array) []byte {
 	const align = 64
-	a = a.Flat()
+	if !array.IsComplex(a.Elem) {
+		a = a.Flat()
+	}
 	header := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': %s, }", describe(a.Elem), tuple(a.Shape))
 	version, width := byte(1), 2
 	if len(header)+align > math.MaxUint16 {
