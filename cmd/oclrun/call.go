@@ -67,7 +67,7 @@ func (l *call) command(a *app, c *cobra.Command, do func(*cobra.Command) error) 
 	f.StringVar(&l.offset, "offset", "", "the first global id, as `N[,N,N]`")
 	f.BoolVar(&l.pad, "pad", false, "round the size up to whole groups, for a kernel that tests its index")
 	l.addFlags(c)
-	l.valueFlags.add(c)
+	l.addValueFlags(c)
 	return c
 }
 

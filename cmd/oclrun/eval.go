@@ -70,7 +70,7 @@ func (a *app) evalCommand() *cobra.Command {
 	c.Flags().BoolVar(&e.explain, "explain", false, "describe the shapes, the kernels and the scratch memory, and run nothing")
 	e.addDeviceFlag(c)
 	e.addPrecisionFlag(c, "floats")
-	e.add(c)
+	e.addValueFlags(c)
 	return c
 }
 

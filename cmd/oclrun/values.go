@@ -15,7 +15,7 @@ type valueFlags struct {
 	seed             uint64
 }
 
-func (v *valueFlags) add(c *cobra.Command) {
+func (v *valueFlags) addValueFlags(c *cobra.Command) {
 	f := c.Flags()
 	f.StringVar(&v.decimal, "decimal", "", "the decimal `MARK` of CSV files that do not show it: point or comma")
 	f.StringVar(&v.missing, "missing", "", "the `NUMBER`, such as nan, for the empty and NA cells of CSV files")
