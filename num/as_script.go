@@ -64,15 +64,19 @@ func reduceAsScript[T summable](rt *oclrun.Runtime, function string, result *T, 
 		src = Expression{"src", Vars{"src": v}}
 	}
 	template, fits := reductionTemplates[name]+"; result = value", true
-	if kindFor[T]().IsInteger() {
+	results := []T{0}
+	own := Vars{"result": &results[0], "fits": &fits}
+	if kind := kindFor[T](); kind.IsInteger() {
 		template += "; fits = result == value"
+	} else if deviceOf(rt).checkKind(kind) == nil { // as an array it widens the type in which floats are added
+		own["result"] = results
 	}
-	err := runWithin(rt, function, template, src, Vars{"result": result, "fits": &fits})
+	err := runWithin(rt, function, template, src, own)
 	if err == nil && !fits {
 		err = errorOf(function, fmt.Errorf("the result does not fit in %v; ask for a type that holds it", reflect.TypeFor[T]()))
 	}
-	if err != nil {
-		*result = 0
+	if err == nil {
+		*result = results[0]
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -70,9 +71,22 @@ func TestComplexElements(t *testing.T) {
 	ocltest.WantEqual(t, []complex64{sum, dot}, []complex64{-2 + 6i, -10 - 20i})
 	ocltest.WantEqual(t, []int{ocltest.Must(ArgMax(rt, Expr("abs(z)", Vars{"z": z})))(t)}, []int{2})
 	wantClose(t, "the norm", ocltest.Must(Norm(rt, z))(t), math.Sqrt2*1e30, 1e-6)
+	if wide, err := Sum[complex128](rt, []complex64{1 << 24, 1}); ocltest.Doubles() && (wide != 1<<24+1 || err != nil) {
+		t.Errorf("the sum in the result's precision is %v, %v", wide, err)
+	}
 	_, err := Sum[int](rt, Expr("imag(complex(1, x))", Vars{"x": []float32{0.5}}))
 	ocltest.WantError(t, err, "does not fit in int")
 	_, err = Max[float32](rt, z)
 	ocltest.WantError(t, err, "max does not take complex numbers")
 	ocltest.WantError(t, Eval(rt, make([]float32, 4), "z", Vars{"z": z}), "take its real, imag or abs")
+}
+
+func TestEvalOnUnalignedPartsOfBuffers(t *testing.T) {
+	rt := ocltest.Default(t)
+	x, y := bufferWith(t, rt, []float32{1, 4, 9, 16}), bufferWith(t, rt, make([]float32, 4))
+	part := func(b *oclrun.Buffer[float32], lo, hi int) any { return ocltest.Must(b.Slice(lo, hi))(t) }
+	for _, n := range []int{3, 1} {
+		ocltest.Check(t, Eval(rt, part(y, 1, 1+n), "b - a + i/2 + n", Vars{"a": part(x, 0, n), "b": part(x, 1, 1+n), "n": n}))
+	}
+	ocltest.WantEqual(t, ocltest.Must(y.Read())(t), []float32{0, 4, 8, 11})
 }

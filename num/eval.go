@@ -35,7 +35,7 @@ func Eval(rt *oclrun.Runtime, dst any, code string, vars Vars) error {
 			if !to.fits(src.shape) {
 				return fmt.Errorf("dst has %v and the arrays in %q have %v; they must have one length and shape", to.shape, code, src.shape)
 			}
-			if op.wouldCopy(to, &src) {
+			if op.wouldCopy(to, &src) && len(src.vars) <= maxScriptVars {
 				return errUnaligned
 			}
 			if err := op.Admit(op.SplitCopies()); err != nil {
@@ -45,6 +45,9 @@ func Eval(rt *oclrun.Runtime, dst any, code string, vars Vars) error {
 		})
 	})
 }
+
+// maxScriptVars leaves a script's kernel room for each array's offset among its arguments.
+const maxScriptVars = 48
 
 // wouldCopy reports whether all the arrays are in Buffers, and the kernel could not begin where one does.
 func (d device) wouldCopy(dst array, src *source) bool {

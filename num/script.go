@@ -87,10 +87,11 @@ type scriptText struct{ code, template string }
 type parsedScript struct {
 	*expr.Script
 	written, structural []bool
+	isExpression        bool // so a Buffer of one element is no scalar
 }
 
 func (t scriptText) parse() (_ *parsedScript, err error) {
-	p := new(parsedScript)
+	p := &parsedScript{isExpression: t.template != ""}
 	if t.template == "" {
 		p.Script, err = expr.ParseScript(t.code)
 	} else {
@@ -150,10 +151,11 @@ func (op operation) prepare(text scriptText, vars Vars) (*execution, error) {
 // rowGroup is the work-items that keep a row in their registers, where there are enough of those.
 const rowGroup = 512
 
-func (d device) forScripts() script.Device {
+func (op operation) forScripts() script.Device {
+	d := op.device
 	s := script.Device{
 		GPU: d.isGPU(), Units: d.ComputeUnits, Group: d.groupSize(), LargestGroup: d.groupSize(), Double: d.Double,
-		Simulated: d.Traits.Has(trait.Simulated),
+		Simulated: d.Traits.Has(trait.Simulated), Memory: min(op.MemoryLimit(), d.MaxAlloc),
 	}
 	if d.Traits.Has(trait.ManyRegisters) && d.takesTiles() && min(d.MaxGroupSize, d.MaxGroupSizes[0]) >= rowGroup {
 		s.LargestGroup = rowGroup

@@ -129,8 +129,9 @@ func (x *execution) run() error {
 	if err == nil {
 		err = x.op.Commit()
 	}
-	variables := len(x.memories)
+	variables, copyBack := len(x.memories), func() {}
 	if err == nil {
+		copyBack = x.protectGaps()
 		err = x.allocate(scratch+host <= x.op.FreeMemory()*3/4)
 	}
 	for i := 0; i < len(x.plan.Steps) && err == nil; i++ {
@@ -141,10 +142,36 @@ func (x *execution) run() error {
 			err = x.op.Read(m.data.Host, m.copy.data)
 		}
 	}
-	if err != nil && errors.Is(err, oclrun.ErrOutOfMemory) {
+	if err == nil {
+		copyBack()
+	} else if errors.Is(err, oclrun.ErrOutOfMemory) {
 		err = fmt.Errorf("%w (%s)", err, x.describeSizes(x.memories[:variables], scratch))
 	}
 	return err
+}
+
+// needsProtection reports whether a memory would be read back over elements that are no variable's.
+func (x *execution) needsProtection(m *memory) bool { return m.gaps && m.written && x.travels(m) }
+
+// protectGaps has the steps work on clones of such memories. It returns a function that copies the variables back from them.
+func (x *execution) protectGaps() (copyBack func()) {
+	copyBack = func() {}
+	for i := range x.memories {
+		m := &x.memories[i]
+		if !x.needsProtection(m) {
+			continue
+		}
+		original, clone, others := m.data.Host, m.data.Host.Clone(), copyBack
+		m.data.Host, copyBack = clone, func() {
+			others()
+			for j, b := range x.bindings {
+				if b.written && x.variables[j].Memory == i {
+					b.data.Host.CopyFrom(clone, original)
+				}
+			}
+		}
+	}
+	return copyBack
 }
 
 func (x *execution) describeSizes(memories []memory, scratch int) string {
@@ -155,7 +182,7 @@ func (x *execution) describeSizes(memories []memory, scratch int) string {
 		}
 	}
 	return strings.Join(append(sizes, fmt.Sprintf("the script's scratch memory takes %d bytes", scratch)), ", ") +
-		"; a host array goes in pieces only where its first subscript is the statement's first index, or that of a long reduction"
+		"; a host array goes in pieces only in some statements, such as y[r,c] = f(x[r,c]) and sums of whole axes"
 }
 
 // allocate makes the scratch memory. If there is room, a host array that several steps use gets a copy on the device.
@@ -265,7 +292,8 @@ func (x *execution) pass(c *engine.Call, step *script.Step) *engine.Call {
 // isOneLaunch reports whether the script is no more than a call of a kernel.
 func (x *execution) isOneLaunch() bool {
 	steps := x.plan.Steps
-	return len(steps) == 1 && steps[0].Product == nil && !steps[0].Faults && len(x.plan.Scratch) == 0 && len(x.undo) == 0
+	return len(steps) == 1 && steps[0].Product == nil && !steps[0].Faults && len(x.plan.Scratch) == 0 && len(x.undo) == 0 &&
+		!slices.ContainsFunc(x.memories, func(m memory) bool { return x.needsProtection(&m) })
 }
 
 func (x *execution) startLaunch(ctx context.Context) (*engine.Job, error) {

@@ -21,9 +21,10 @@ import (
 
 // A binding is the value of one of a script's names.
 type binding struct {
-	name  string
-	value any
-	data  operand.Array
+	name    string
+	value   any
+	data    operand.Array
+	written bool
 	// rowAxis is the axis that steps from one row of a gonum view to the next, or -1 if a Shaped has given it other axes.
 	rowAxis int
 }
@@ -33,6 +34,7 @@ type memory struct {
 	array
 	name    string
 	written bool
+	gaps    bool  // it spans elements that are no variable's
 	pointer bool  // it is one number, which may need converting
 	copy    array // on the device, if the steps work on that
 }
@@ -49,11 +51,11 @@ func (x *execution) bind(s *parsedScript, vars Vars) error {
 			return reservedError(name, meaning)
 		}
 		v, b := &x.variables[i], &x.bindings[i]
-		b.name, b.value = name, value
+		b.name, b.value, b.written = name, value, s.written[i]
 		if err := x.describe(v, b, value, s.written[i]); err != nil {
 			return err
 		}
-		if !s.structural[i] {
+		if v.Single = v.Single && !s.isExpression; !s.structural[i] {
 			v.Value, v.Known = 0, false
 		}
 		if v.Class != script.Number {
@@ -221,7 +223,7 @@ func (x *execution) locate(v *script.Variable, b *binding) error {
 	if v.Whole || m.onDevice() {
 		return nil
 	}
-	v.Offset = b.data.Host.After(m.data.Host) / size
+	v.Offset, m.gaps = b.data.Host.After(m.data.Host)/size, m.gaps || b.data.Host.RowBytes() > 0
 	if b.data.Host.RowBytes() > 0 && b.rowAxis < 0 {
 		return fmt.Errorf("%s is a view with gaps that has been given another shape, and it overlaps another variable; pass the view itself", b.name)
 	} else if b.data.Host.RowBytes() > 0 {

@@ -44,7 +44,7 @@ func (f Formula) integer(n *Node, operands []int64, adopting bool) integer {
 	}
 	kind, x := spec.Int32, make([]int64, len(n.args))
 	for i, a := range n.args {
-		v := f.integer(a, operands, adopting)
+		v := f.integer(a, operands, adopting || n.form == Cast) // what is cast adopts a floating type, even in a subscript
 		if kind, x[i] = Common(kind, v.kind), v.n; v.kind == spec.Opaque || v.kind.IsFloat() {
 			return integer{}
 		}

@@ -92,6 +92,14 @@ func Span(views ...View) View {
 // After returns the bytes from the start of outer to that of v.
 func (v View) After(outer View) int { return v.start() - outer.start() }
 
+// CopyFrom sets v's bytes to those at the same places in clone, which is a copy of outer.
+func (v View) CopyFrom(clone, outer View) {
+	for row := range v.rows {
+		at := row * v.stride
+		copy(unsafe.Slice((*byte)(unsafe.Add(v.base, at)), v.rowBytes), unsafe.Slice((*byte)(unsafe.Add(clone.base, v.After(outer)+at)), v.rowBytes))
+	}
+}
+
 // Clone returns a view of a copy of v's bytes, with no gaps.
 func (v View) Clone() View {
 	clone := make([]byte, 0, max(v.Size(), 16)) // which Go aligns for any number

@@ -172,6 +172,9 @@ func (c *checker) define(st expr.Statement) {
 		v.Class, v.terms = Number, values
 		return
 	}
+	if v.Single = c.singles; v.Single {
+		v.written = []int{1}
+	}
 	for _, value := range values {
 		a := c.scratch(v.name, value.kind, counts(indices))
 		v.parts = append(v.parts, a)

@@ -16,6 +16,8 @@ const (
 	groupsPerUnit = 4
 	// cpuPart is a part that takes a CPU much longer than starting it does.
 	cpuPart = 1 << 15
+	// partsInPiece is how many parts a piece of a host array may have to hold, for their results to begin on a device's alignment.
+	partsInPiece = 128
 	// cpuRows is how many rows a CPU can follow at once, on their way into its cache.
 	cpuRows = 16
 )
@@ -68,6 +70,9 @@ func (d Device) spanFor(t *term, side []*index, along bool) (span int) {
 	case !along && n*lines > 4*cpuPart && (lines < cpuPart/longLoop || readsColumns(t, true)):
 		span = max(int(cpuPart/lines), cpuRows)
 	}
+	if span > 0 && largestArray(t) > d.Memory/16 {
+		span = min(span, max(int(float64(d.Memory)/64/partsInPiece/lines), cpuRows))
+	}
 	if span == 0 || t.index.count < 3*span {
 		return 0
 	}
@@ -100,7 +105,7 @@ func (b *builder) ofPart(reducer string, k *index, body, number *term, span int)
 
 // cutReduction returns a reduction of the stored results of t's parts, or nil if t is best left whole.
 func (l *lowerer) cutReduction(t *term, order []*index) *term {
-	if !t.index.static || !allStatic(t.free) {
+	if !t.index.static || !canMove(t, order) {
 		return nil
 	}
 	lines := usedBy(t, order)

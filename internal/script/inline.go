@@ -67,8 +67,9 @@ func (p *program) uses() []temporary {
 	for place, s := range slices.Backward(p.statements) {
 		sinks, reads := map[int]bool{place: true}, s.reads()
 		if t := &temporaries[place]; s.temporary {
-			// A reduction is computed once, and a scan is only at home in its own statement.
-			t.stored = t.stored || len(t.sinks) > 1 && s.values[0].height > 0 || len(find(opScan, s.values...)) > 0 || p.changes(reads, place, t.sinks)
+			// A reduction is computed once if there is room for it, and a scan is only at home in its own statement.
+			shared := len(t.sinks) > 1 && s.values[0].height > 0 && size(counts(s.indices)) <= p.modestSize()
+			t.stored = t.stored || shared || len(find(opScan, s.values...)) > 0 || p.changes(reads, place, t.sinks)
 			if !t.stored || len(t.sinks) == 0 {
 				sinks = t.sinks
 			}

@@ -39,11 +39,12 @@ type lowerer struct {
 	Device
 	kernels []*kernel
 	stored  map[*term]*array // for terms over a statement's indices
+	modest  float64
 }
 
 // lower returns the kernels for the statements.
 func (p *program) lower(statements []statement, d Device) []*kernel {
-	l := &lowerer{builder: p.builder, Device: d, stored: map[*term]*array{}}
+	l := &lowerer{builder: p.builder, Device: d, stored: map[*term]*array{}, modest: p.modestSize()}
 	for _, s := range statements {
 		if l.place = s.place; s.write == set {
 			l.assign(s)
@@ -129,7 +130,8 @@ func (l *lowerer) put(t *term, n nest) *term {
 }
 
 func (l *lowerer) putAnew(t *term, n nest) *term {
-	for len(n.loops) > 0 && !t.uses(n.loops[len(n.loops)-1]) { // a kernel computes it before that loop
+	// A kernel computes it before the loops that it does not depend on, unless it may meet a mistake and they may be empty.
+	for last := lastOf(n.loops); last != nil && !t.uses(last) && (last.static || !t.faults); last = lastOf(n.loops) {
 		n.loops = n.loops[:len(n.loops)-1]
 	}
 	order := slices.Concat(n.outer, n.loops)
@@ -167,14 +169,16 @@ func (b *builder) unrolled(t *term) (total *term) {
 func (l *lowerer) isWorthStoring(t *term, n nest, order []*index) bool {
 	inReduction := len(n.loops) > n.ownLoops
 	if t.op == opScan {
-		return inReduction || len(n.loops) == 0 || n.loops[0] != t.index || len(find(opScan, n.statement.values...)) > 1 && l.isInScan(t, n)
+		return n.statement.write != set || inReduction || len(n.loops) == 0 || n.loops[0] != t.index || len(find(opScan, n.statement.values...)) > 1 && l.isInScan(t, n)
 	}
-	if !allStatic(t.free) || t.cost < minStoredCost && t.op != opReduce || len(find(opGroup, t)) > 0 {
+	if !canMove(t, order) || t.cost < minStoredCost && t.op != opReduce || len(find(opGroup, t)) > 0 {
 		return false
 	}
 	own := size(counts(t.free))
 	repeats := size(counts(order)) / own
 	switch {
+	case own > l.roomFor(repeats):
+		return false
 	case t.height == 0:
 		return repeats >= 4 && (repeats-1)*own*t.cost > minStoredWaste
 	case repeats > 1 && t.cost >= minStoredCost, l.stored[l.asStored(t, order).values[0]] != nil:
@@ -187,6 +191,20 @@ func (l *lowerer) isWorthStoring(t *term, n nest, order []*index) bool {
 	// A reduction within another is serial on a GPU, and shares the other's few work-items anywhere.
 	small := len(t.free) == 1 || own*longLoop/2 <= float64(largestArray(t))
 	return small && t.index.count >= longLoop && (l.GPU || size(counts(n.outer)) < longLoop)
+}
+
+// canMove reports whether a term can be computed outside the loops around it.
+func canMove(t *term, around []*index) bool {
+	return allStatic(t.free) && (!t.faults || allStatic(around))
+}
+
+// roomFor returns the most elements that are stored to save computing each so many times. More than the script's own arrays
+// have, as for all pairs of points, are worth it only if they would be computed very often, and fit easily.
+func (l *lowerer) roomFor(repeats float64) float64 {
+	if repeats < longLoop {
+		return l.modest
+	}
+	return max(l.modest, float64(l.Memory/64))
 }
 
 // isInScan reports whether a scan lies within another.

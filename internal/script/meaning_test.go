@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"math"
 	"math/cmplx"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -13,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/num"
 )
@@ -244,4 +247,68 @@ func TestGonumValues(t *testing.T) {
 		ocltest.WantEqual(t, copied.RawMatrix().Data, []float64{1, 4, 7, 7, 13, 8, 8, 14, 9})
 		ocltest.WantEqual(t, sums.RawVector().Data, []float64{12, 28, 31})
 	})
+}
+
+func TestRangesThatDoNotCountAreNotRun(t *testing.T) {
+	const code = `
+		y[r] = end[r] <= len(x) ? sum[k in 0:end[r]](x[k]) : -1
+		z[r,c in 0:40] = sum[k in start[r]:start[r+1]](x[k] * c * mean[j in start[r]:start[r+1]](x[j]))
+		byKey[start[t] % 2] += sum[k in 0:2](cumsum[t](x[t] * k)) * 100`
+	y, z, byKey := make([]float32, 2), make([]float32, 80), []uint8{200, 7}
+	run(t, ocltest.Default(t), code, num.Vars{
+		"x": []float32{1, 2, 3}, "end": []int{3, 1 << 50}, "start": []int32{0, 0, 3}, "y": y, "z": num.Matrix(z, 2, 40), "byKey": byKey,
+	})
+	ocltest.WantEqual(t, append(y, z[39], z[79]), []float32{6, -1, 0, 6 * 39 * 2})
+	ocltest.WantEqual(t, byKey, []uint8{255, 255})
+}
+
+func TestABufferOfOneElementIsAnArrayToo(t *testing.T) {
+	rt := ocltest.Default(t)
+	x := ocltest.Must(oclrun.Upload(rt, []float32{3}))(t)
+	defer x.Close()
+	var y, running, none []float32
+	const code = "twice := 2*x + i; y[k] = twice[k] + sum(x); running = cumsum(many * twice); x = cumsum(x); none[k in 1:len(empty)] = empty[k]"
+	run(t, rt, code, num.Vars{"x": x, "many": []float32{1, 2}, "empty": []float32{}, "y": &y, "running": &running, "none": &none})
+	ocltest.WantEqual(t, slices.Concat(y, running, none, ocltest.Must(x.Read())(t)), []float32{9, 6, 18, 3})
+	ocltest.WantError(t, num.Eval(rt, make([]uint8, 3), "x", num.Vars{"x": x}), "has 3 elements and x has 1")
+}
+
+// The stand-in driver gives the test a turn between the transfers.
+func TestGapsBetweenOverlappingViewsAreNotWritten(t *testing.T) {
+	rt, m := ocltest.OpenAs(t, oclrun.Config{}, ocltest.Staging), mat.NewDense(3, 2, []float64{1, 0, 2, 0, 3, 0})
+	defer ocltest.Faults.FailCalls(func(call string) cl.Status {
+		if call == "clEnqueueNDRangeKernel" {
+			m.Set(1, 1, 9)
+		}
+		return cl.Success
+	})()
+	if !ocltest.Refused(t, num.Do(t.Context(), rt, "b = 2*a", num.Vars{"a": m.Slice(0, 2, 0, 1), "b": m.Slice(1, 3, 0, 1)})) {
+		ocltest.WantEqual(t, m.RawMatrix().Data, []float64{1, 0, 2, 9, 4, 0})
+	}
+}
+
+// Bounds are checked on the host wherever it can compute a subscript. Here it computes the first range of each pair if it can, and
+// a kernel the second, which begins at data.
+func TestTheHostComputesIntegersAsAKernelDoes(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	forms := []string{
+		"(%s + %s)", "(%s - %s)", "(%s * %s)", "(%s / %s)", "(%s %% %s)", "div(%s, %s)", "min(%s, %s)", "max(%s, -%s)", "(%s & %s)",
+		"(%s ^ %s)", "(abs(%s) >> %s)", "(long)(%s / %s * 2)", "(int)(%s - %s)",
+	}
+	var integer func(depth int) string
+	integer = func(depth int) string {
+		if depth == 0 {
+			return []string{"a", "b", "c", "2", "3u"}[r.IntN(5)]
+		}
+		return fmt.Sprintf(forms[r.IntN(len(forms))], integer(depth-1), integer(r.IntN(depth)))
+	}
+	differences := tabulate(30, func(bit int) string {
+		return fmt.Sprintf("((sum[k in -50:%s %% 50](1) != sum[k in zero[0]-50:%[1]s %% 50](1)) << %d)", integer(2), bit)
+	})
+	differing := []float32{1}
+	run(t, ocltest.Default(t), "differing = "+strings.Join(differences, " |\n"),
+		num.Vars{"a": -7, "b": int32(5), "c": uint32(9), "zero": []int32{0}, "differing": differing})
+	if differing[0] != 0 {
+		t.Errorf("the bits %b are set by\n%s", int(differing[0]), strings.Join(differences, "\n"))
+	}
 }

@@ -59,8 +59,12 @@ func (c *checker) reduction(n *expr.Node) []*term {
 	defer func() { c.scope = saved }()
 	r := reduction{checker: c, node: n}
 	switch {
+	case name == "cumsum" && len(declared) == 0 && c.singles:
+		return c.parts(body)
 	case name == "cumsum":
-		r.indices = c.scannedIndex(n, declared, body)
+		if r.indices = c.scannedIndex(n, declared, body); c.guard != nil && c.guard.uses(r.indices[0]) {
+			c.guard = nil // a term counts for all the later values of the index
+		}
 	case len(declared) > 0:
 		r.indices = c.enter(declared, body)
 	default:
@@ -76,12 +80,11 @@ func (c *checker) wholeIndices(n, body *expr.Node) []*index {
 	if indices := c.enterFrame(body); len(indices) > 0 {
 		return indices
 	}
-	if !outsideElements(body, func(n *expr.Node) bool {
-		return n.Form() == expr.Name && c.vars[n.Text()] != nil && c.vars[n.Text()].Class == Array
-	}) {
+	if !c.singles {
 		c.parts(body) // an unknown name is the likelier mistake
 		c.failAt(n, "%s has no index, and no array without subscripts; name the indices that it runs over, as in %[1]s[k](…)", n.Text())
 	}
+	c.deepen(n, 1)
 	return []*index{c.staticIndex("i", 0, 1)} // its arrays count as scalars
 }
 

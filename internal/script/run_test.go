@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/num"
@@ -29,6 +31,8 @@ func TestHostArraysBeyondTheMemoryLimit(t *testing.T) {
 		if !ocltest.Simulated() { // on which so few rows are not cut into parts
 			run(t, rt, "m[c] = mean[r](x[r,c])", vars)
 			wantClose(t, m, means, 1e-6)
+			run(t, rt, "m[0] = sum(x)", vars)
+			wantClose(t, m[:1], []float64{floats.Sum(means) * float64(rows)}, 1e-6)
 		}
 		err := num.Do(t.Context(), rt, "y[r,c] = x[wrap(r+1),c]", vars)
 		if ocltest.WantError(t, err, "x takes", "goes in pieces only"); !errors.Is(err, oclrun.ErrOutOfMemory) {

@@ -24,13 +24,6 @@ func (l *lowerer) scatter(s statement) {
 	if size(counts(s.indices)) >= math.MaxUint32 {
 		l.failf("a statement with a computed subscript on the left may have fewer than 2³² terms, and this has %s; split it up", FormatShape(counts(s.indices)))
 	}
-	withoutScans := l.rewriter(func(t *term) *term {
-		if t.op == opScan {
-			return l.store(t, s.indices)
-		}
-		return t
-	})
-	s.mapTerms(withoutScans)
 	var last statement
 	for _, n := range s.targets[0].array.dims {
 		last.indices = append(last.indices, l.staticIndex(fmt.Sprint("e", len(last.indices)), 0, n))
@@ -46,7 +39,8 @@ func (l *lowerer) scatter(s statement) {
 		case old.kind.IsFloat():
 			last.values = append(last.values, c.addFloats(old))
 		default:
-			last.values = append(last.values, l.applyAs(l.setting, target.array.kind, "(long)a + (long)b", old, c.addIntegers(c.value)[0]))
+			total := l.convert(c.addIntegers(c.value)[0], l.wideKind(old.kind))
+			last.values = append(last.values, l.applyAs(l.setting, target.array.kind, "a + b", old, total))
 		}
 	}
 	l.assign(l.coalesced(last))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/spec"
 )
 
 // A scope is what a part of a statement means depends on. It is saved and restored by value.
@@ -16,6 +17,8 @@ type scope struct {
 	// elementwise says that arrays need no subscripts here, since they take those of frame.
 	elementwise bool
 	frame       []*index
+	singles     bool  // the frame has no index, since its arrays all have one element
+	depth       int   // indices that are in use
 	guard       *term // the condition under which a value counts, or nil for always
 	dead        bool  // an index has no values, so nothing is computed
 	axis        *axis // that a subscript is for
@@ -71,9 +74,7 @@ func (c *checker) enterStatement(st expr.Statement, target *variable) []*index {
 
 // enter puts new indices in scope, and returns them. Those without a range take it from the subscripts in the uses.
 func (c *checker) enter(declared []*expr.Node, uses ...*expr.Node) (indices []*index) {
-	if len(declared) > MaxAxes || len(c.named)+len(declared) > maxDepth {
-		c.failAt(declared[0], "there may be at most %d indices in one pair of brackets, and %d in use at once", MaxAxes, maxDepth)
-	}
+	c.deepen(declared[0], len(declared))
 	for _, n := range declared {
 		switch name := n.Text(); {
 		case !isIndexName(n):
@@ -90,6 +91,13 @@ func (c *checker) enter(declared []*expr.Node, uses ...*expr.Node) (indices []*i
 		c.failAt(declared[0], "the indices have %s values, which is too many", FormatShape(counts(indices)))
 	}
 	return indices
+}
+
+// deepen counts new indices.
+func (c *checker) deepen(n *expr.Node, indices int) {
+	if c.depth += indices; indices > MaxAxes || c.depth > maxDepth {
+		c.failAt(n, "there may be at most %d indices in one pair of brackets, and %d in use at once", MaxAxes, maxDepth)
+	}
 }
 
 func (c *checker) rangeOf(n *expr.Node, uses []*expr.Node) *index {
@@ -121,7 +129,10 @@ func (c *checker) explicitRange(n *expr.Node, axes []axis) *index {
 	first, firstKnown := lo.constant()
 	end, endKnown := hi.constant()
 	if firstKnown && endKnown {
-		return c.staticIndex(n.Text(), first, max(end-first, 0))
+		return c.staticIndex(n.Text(), min(first, end), max(end-first, 0))
+	}
+	if len(find(opScan, lo, hi)) > 0 {
+		c.failAt(n, "a range cannot have a cumsum in it; define a temporary for that")
 	}
 	// Ranges that come from data usually share an axis out among them, as a sparse matrix's rows do. Others take much of it.
 	estimate := float64(longLoop)
@@ -130,7 +141,30 @@ func (c *checker) explicitRange(n *expr.Node, axes []axis) *index {
 			estimate /= max(size(counts(hi.free)), 1)
 		}
 	}
+	lo, hi = c.safeRange(n, lo, hi)
 	return c.newIndex(index{name: n.Text(), lo: lo, hi: hi, count: max(int(estimate), 1)})
+}
+
+// safeRange returns bounds that are empty where the range does not count, and far from where a loop's arithmetic would wrap.
+func (c *checker) safeRange(n *expr.Node, lo, hi *term) (_, _ *term) {
+	isSmall := func(t *term) bool {
+		_, isAffine := t.affine()
+		return isAffine || t.op == opApply && len(t.args) == 1 && t == c.convert(t.args[0], spec.Int64) && bytesOf(t.args[0].kind) < 8
+	}
+	runs := c.guard
+	if !isSmall(lo) || !isSmall(hi) {
+		script, huge := c.script, c.apply("a < b && (a < -(1L << 62) || b > 1L << 62)", lo, hi)
+		fits := c.require(c.apply("a < b && !c", lo, hi, huge), huge, func(int64) error {
+			return script.Errorf(n, "the range of %s goes beyond ±2⁶²; correct the data", n.Text())
+		})
+		if runs = fits; c.guard != nil {
+			runs = c.apply("a && b", c.guard, fits)
+		}
+	}
+	if runs == nil {
+		return lo, hi
+	}
+	return c.apply("a ? b : 0", runs, lo), c.apply("a ? b : 0", runs, hi)
 }
 
 // findAxes adds the axes in n that the named index subscripts alone, and those where it stands in wrap, edge or mirror.
@@ -171,21 +205,25 @@ func (c *checker) enterFrame(nodes ...*expr.Node) []*index {
 	var collect func(n *expr.Node)
 	collect = func(n *expr.Node) {
 		switch v := c.vars[n.Text()]; {
-		case n.Form() == expr.Name && v != nil && len(v.dims()) > 0 && !v.Single:
+		case n.Form() == expr.Name && v != nil && v.Single:
+			c.singles = true
+		case n.Form() == expr.Name && v != nil && len(v.dims()) > 0:
 			arrays = append(arrays, n)
-		case n.Form() != expr.Call || n.Text() != "dim" && n.Text() != "len" && !isWholeReduction(n):
+		case n.Form() != expr.Call || n.Text() != "dim" && n.Text() != "len" && (!isWholeReduction(n) || n.Text() == "cumsum"):
 			for _, a := range n.Args() {
 				collect(a)
 			}
 		}
 	}
+	c.elementwise, c.frame, c.singles = true, nil, false
 	for _, n := range nodes {
 		collect(n)
 	}
-	c.elementwise, c.frame = true, nil
 	for axis, n := range c.commonShape(arrays) {
 		c.frame, c.dead = append(c.frame, c.staticIndex(fmt.Sprint("i", axis), 0, n)), c.dead || n == 0
 	}
+	c.singles = c.singles && len(c.frame) == 0
+	c.deepen(nodes[0], len(c.frame))
 	return c.frame
 }
 

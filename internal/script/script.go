@@ -93,6 +93,7 @@ type Device struct {
 	Units        int // compute units
 	Group        int // work-items in a group on a GPU: a power of two
 	LargestGroup int // likewise, for a kernel that keeps a row in registers
+	Memory       int // the most bytes that an array on it may take
 	Double       bool
 	Simulated    bool
 }

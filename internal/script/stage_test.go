@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	cpu = Device{Units: 8, Double: true}
-	gpu = Device{GPU: true, Units: 128, Group: 256, LargestGroup: 512, Double: true}
+	cpu = Device{Units: 8, Memory: 16 << 30, Double: true}
+	gpu = Device{GPU: true, Units: 128, Group: 256, LargestGroup: 512, Memory: 16 << 30, Double: true}
 )
 
 // shapes gives arrays their dimensions. Those whose names begin with "id" hold ints, and the others floats.
@@ -109,6 +109,8 @@ func TestLowerFusesAndStoresLittle(t *testing.T) {
 		{"a = sum(x); b = max(x)", shapes{"x": {n}, "a": {}, "b": {}}, 1, 1024},
 		{nearest, shapes{"x": {n, 3}, "centre": {64, 3}, "id": {n}}, 1, 0},
 		{nearest, shapes{"x": {n, 200}, "centre": {64, 200}, "id": {n}}, 1, 0},
+		{"f[p,d] = sum[q](x[q,d] / sqrt(sum[e](pow(x[q,e] - x[p,e], 2))))", shapes{"x": {n, 3}, "f": {n, 3}}, 1, 0},
+		{"d[p,q] := sum[e](x[p,e] * x[q,e]); id[p] = argmin[q](d[p,q]); f[p] = min[q](d[p,q])", shapes{"x": {n, 3}, "f": {n}, "id": {n}}, 1, 0},
 		{"s = sum[a](sum[b](x[a] * x[b]))", shapes{"x": {n}, "s": {}}, 1, n + 1024},
 	} {
 		for _, d := range []Device{cpu, gpu} {
@@ -192,6 +194,7 @@ func TestLimitsAreRefusedWithBoundedWork(t *testing.T) {
 	dims := shapes{"x": {2}, "s": {}, "t0": {3, 3}, "y": {3, 3}}
 	for code, want := range map[string]string{
 		"s = " + strings.Repeat("sum[k](x[k] + ", 13) + "0" + strings.Repeat(")", 13): "12 in use at once",
+		"s = " + strings.Repeat("sum(x + ", 40) + "0" + strings.Repeat(")", 40):       "12 in use at once",
 		"s = sum[a,b,c,d,e,f,g](1)":                      "at most 6 indices",
 		"s = sum[a in 0:1<<31, b in 0:1<<31](1)":         "too many",
 		"t[a in 0:1<<30, b in 0:1<<29] := 1; s = t[0,0]": "more than any device holds",

@@ -14,6 +14,17 @@ type program struct {
 	memories   int // of the variables
 }
 
+// modestSize returns a number of elements that is not large beside the script's own arrays.
+func (p *program) modestSize() float64 {
+	largest := 1 << 14
+	for _, v := range p.variables {
+		if !v.temporary {
+			largest = max(largest, product(v.dims()))
+		}
+	}
+	return 4 * float64(largest)
+}
+
 // A statement writes its targets, which are loads, for all values of its indices. A complex array has two. It
 // computes all its values before it writes. One without targets only looks for mistakes.
 type statement struct {

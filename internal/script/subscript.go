@@ -126,11 +126,20 @@ func (c *checker) checkedSubscript(t *term, a axis) *term {
 	if guard == nil {
 		guard = c.apply("true")
 	}
-	fromData := len(find(opLoad, t, guard)) > 0 || !allStatic(c.named) || len(find(opScan, t, guard)) > 0
+	inputs := []*term{t, guard}
+	for _, k := range c.named {
+		inputs = append(inputs, k.lo, k.hi)
+	}
+	fromData := len(find(opLoad, inputs...)) > 0 || len(find(opScan, inputs...)) > 0
 	c.sites = append(c.sites, outsideSite(c.script, a, fromData))
 	test := c.term(head{op: opBound, kind: spec.Int64, name: checked, site: len(c.sites)}, t, c.lengthOf(a), guard)
 	if fromData {
 		return test
+	}
+	for _, k := range slices.Backward(c.named) {
+		if !k.static {
+			test = c.reduce(least, k, test)
+		}
 	}
 	c.checks = append(c.checks, c.over(statement{place: c.place, indices: test.free, values: []*term{test}}))
 	return c.bound("edge", t, a)

@@ -3,7 +3,6 @@ package script
 // This file turns expressions into terms. Package expr checks their arithmetic; all else in them is an operand.
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -118,7 +117,7 @@ func (c *checker) name(n *expr.Node) []*term {
 	case n.Form() == expr.Element || isKnown:
 	case k != nil:
 		return []*term{c.at(k)}
-	case n.Text() == expr.Index && c.elementwise && len(c.frame) > 0:
+	case n.Text() == expr.Index && c.elementwise:
 		return []*term{c.position(c.frame)}
 	case expr.IsConstant(n.Text()):
 		return nil
@@ -131,8 +130,8 @@ func (c *checker) name(n *expr.Node) []*term {
 		c.shapeTarget(c.place, v, c.own)
 	}
 	return each(c.elements(n, v), func(t *term) *term {
-		if t.kind.IsFloat() {
-			return c.convert(t, cmp.Or(c.setting.Real, t.kind))
+		if t.kind == spec.Float64 { // a pointer's may be wider than the script's type
+			return c.convert(t, c.setting.Real)
 		}
 		return t
 	})
