@@ -70,13 +70,18 @@ func (d Device) spanFor(t *term, side []*index, along bool) (span int) {
 	case !along && n*lines > 4*cpuPart && (lines < cpuPart/longLoop || readsColumns(t, true)):
 		span = max(int(cpuPart/lines), cpuRows)
 	}
-	if span > 0 && largestArray(t) > d.Memory/16 {
-		span = min(span, max(int(float64(d.Memory)/64/partsInPiece/lines), cpuRows))
-	}
-	if span == 0 || t.index.count < 3*span {
+	if span = d.fitSpan(span, lines, t); span == 0 || t.index.count < 3*span {
 		return 0
 	}
 	return span
+}
+
+// fitSpan shortens the parts of so many lines, if the terms read an array that may have to go to the device in pieces.
+func (d Device) fitSpan(span int, lines float64, terms ...*term) int {
+	if largestArray(terms...) <= d.Memory/16 {
+		return span
+	}
+	return min(span, max(int(float64(d.Memory)/64/partsInPiece/lines), cpuRows))
 }
 
 // readsColumns reports whether a reduction steps from row to row of an array. With once set, no element may be read twice.
@@ -87,18 +92,15 @@ func readsColumns(t *term, once bool) bool {
 	})
 }
 
-// part returns an index for a part of k's range: the one whose number is given, which is empty if that is -1.
-func (b *builder) part(k *index, number *term, span int) *index {
+// part returns an index for the part of k's range that has the given number.
+func (b *builder) part(k, number *index, span int) *index {
 	length, first, end := b.size("span", span), b.size("first", k.first), b.size("end", k.first+k.count)
-	start := b.apply("a * b + c", number, length, first)
-	return b.newIndex(index{
-		name: k.name, lo: b.apply("max(a, b)", start, first), hi: b.apply("min(a + b, c)", start, length, end),
-		count: span, isPart: k.first == 0 && number.op == opIndex,
-	})
+	lo := b.apply("a * b + c", b.at(number), length, first)
+	return b.newIndex(index{name: k.name, lo: lo, hi: b.apply("min(a + b, c)", lo, length, end), count: span, isPart: k.first == 0})
 }
 
 // ofPart returns what a reducer makes of body over a part of k's range.
-func (b *builder) ofPart(reducer string, k *index, body, number *term, span int) *term {
+func (b *builder) ofPart(reducer string, k *index, body *term, number *index, span int) *term {
 	within := b.part(k, number, span)
 	return b.reduce(reducer, within, b.substitute(body, substitution{k: b.at(within)}))
 }
@@ -121,7 +123,7 @@ func (l *lowerer) cutReduction(t *term, order []*index) *term {
 		order = slices.Insert(lines, 0, number)
 	}
 	stored := func(reducer string) *term {
-		return l.store(l.ofPart(reducer, t.index, t.args[0], l.at(number), span), order)
+		return l.store(l.ofPart(reducer, t.index, t.args[0], number, span), order)
 	}
 	if t.name != argMin {
 		return l.reduce(t.name, number, stored(t.name))
@@ -145,17 +147,18 @@ func (l *lowerer) cutScans(s statement) statement {
 		wanted *= float64(l.Group)
 		span = max(int(rows*float64(along.count)/(wanted*groupsPerUnit)), longLoop)
 	}
-	if len(find(opScan, s.values...)) == 0 || rows >= wanted || along.count < 8*span {
+	if span = l.fitSpan(span, rows, s.values...); len(find(opScan, s.values...)) == 0 || rows >= wanted || along.count < 8*span {
 		return s
 	}
 	number := l.staticIndex("part", 0, grid.CeilDiv(along.count, span))
-	within, order := l.part(along, l.at(number), span), slices.Concat(outer, []*index{number})
+	within, order := l.part(along, number, span), slices.Concat(outer, []*index{number})
 	withStart := l.rewriter(func(t *term) *term {
 		if t.op != opScan {
 			return t
 		}
-		before := l.store(l.ofPart(sum, along, t.args[0], l.apply("a - 1", l.at(number)), span), order)
-		return l.apply("a + b", t, l.store(l.term(head{op: opScan, kind: t.kind, index: number}, before), order))
+		sums := l.store(l.ofPart(sum, along, t.args[0], number, span), order)
+		upTo := l.store(l.term(head{op: opScan, kind: t.kind, index: number}, sums), order)
+		return l.apply("c > 0 ? a + b : a", t, l.substitute(upTo, substitution{number: l.apply("max(a - 1, 0)", l.at(number))}), l.at(number))
 	})
 	s.mapTerms(func(t *term) *term { return l.substitute(withStart(t), substitution{along: l.at(within)}) })
 	s.indices = slices.Concat(order, []*index{within})

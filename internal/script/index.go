@@ -45,6 +45,14 @@ func (b *builder) staticIndex(name string, first, count int) *index {
 	return b.newIndex(index{name: name, static: true, first: first, count: count})
 }
 
+// indicesOver returns new indices for all the elements of an array.
+func (b *builder) indicesOver(dims []int) (indices []*index) {
+	for axis, n := range dims {
+		indices = append(indices, b.staticIndex(fmt.Sprint("i", axis), 0, n))
+	}
+	return indices
+}
+
 // indexAt returns the one index of a level that has k's range.
 func (b *builder) indexAt(level int, k *index) *index {
 	key := indexKey{level: level, lo: k.lo, hi: k.hi}

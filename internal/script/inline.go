@@ -16,6 +16,7 @@ const (
 // A temporary is what is known of the uses of one.
 type temporary struct {
 	stored  bool
+	stale   bool         // what it reads is written before its last use
 	shifted bool         // a subscript of it is not a plain index
 	sinks   map[int]bool // the statements that its value comes to be computed in, by their places
 }
@@ -40,7 +41,11 @@ func (p *program) inline() (statements []statement) {
 		if s.temporary && len(t.sinks) == 0 {
 			continue
 		}
-		if s.values = each(s.values, expand); s.temporary && !t.stored && !isWorthStoring(s.values[0], t) {
+		s.values = each(s.values, expand)
+		if t.stale && !t.stored { // it is larger than what it reads
+			statements = append(statements, p.snapshots(&s)...)
+		}
+		if s.temporary && !t.stored && !isWorthStoring(s.values[0], t) {
 			definitions[s.targets[0].array.memory] = s
 			continue
 		}
@@ -68,8 +73,9 @@ func (p *program) uses() []temporary {
 		sinks, reads := map[int]bool{place: true}, s.reads()
 		if t := &temporaries[place]; s.temporary {
 			// A reduction is computed once if there is room for it, and a scan is only at home in its own statement.
-			shared := len(t.sinks) > 1 && s.values[0].height > 0 && size(counts(s.indices)) <= p.modestSize()
-			t.stored = t.stored || shared || len(find(opScan, s.values...)) > 0 || p.changes(reads, place, t.sinks)
+			t.stale = p.changes(reads, place, t.sinks)
+			wanted := t.stale || len(t.sinks) > 1 && s.values[0].height > 0
+			t.stored = t.stored || wanted && size(counts(s.indices)) <= p.modestSize() || len(find(opScan, s.values...)) > 0
 			if !t.stored || len(t.sinks) == 0 {
 				sinks = t.sinks
 			}
@@ -90,6 +96,24 @@ func (p *program) uses() []temporary {
 func (p *program) changes(loads []*term, place int, sinks map[int]bool) bool {
 	last := slices.Max(append(slices.Collect(maps.Keys(sinks)), place+1))
 	return slices.ContainsFunc(p.statements[place+1:last], func(s statement) bool { return s.writesTo(loads...) })
+}
+
+// snapshots makes a statement read copies of the variables that the script writes, and returns the statements that fill those.
+func (p *program) snapshots(s *statement) (fills []statement) {
+	copies := map[*array]*array{}
+	s.values = each(s.values, p.rewriter(func(t *term) *term {
+		if t.op != opLoad || t.array.number < 0 || !slices.ContainsFunc(p.statements, func(other statement) bool { return other.writesTo(t) }) {
+			return t
+		}
+		if a := t.array; copies[a] == nil {
+			copies[a] = p.scratch("", a.kind, a.dims)
+			fill := statement{place: s.place, indices: p.indicesOver(a.dims)}
+			fill.targets, fill.values = []*term{p.load(copies[a], p.atAll(fill.indices)...)}, []*term{p.load(a, p.atAll(fill.indices)...)}
+			fills = append(fills, p.coalesced(fill))
+		}
+		return p.load(copies[t.array], t.args...)
+	}))
+	return fills
 }
 
 // coalesced returns s with one index in place of two wherever that is the same, in the statement and in its reductions. Short

@@ -212,9 +212,9 @@ func (l *lowerer) isInScan(t *term, n nest) bool {
 	return slices.ContainsFunc(find(opScan, n.statement.values...), func(s *term) bool { return slices.Contains(find(opScan, s.args[0]), t) })
 }
 
-// largestArray returns the elements of the largest array that t reads.
-func largestArray(t *term) (largest int) {
-	for _, load := range find(opLoad, t) {
+// largestArray returns the elements of the largest array that the terms read.
+func largestArray(terms ...*term) (largest int) {
+	for _, load := range find(opLoad, terms...) {
 		largest = max(largest, product(load.array.dims))
 	}
 	return largest

@@ -312,3 +312,10 @@ func TestTheHostComputesIntegersAsAKernelDoes(t *testing.T) {
 		t.Errorf("the bits %b are set by\n%s", int(differing[0]), strings.Join(differences, "\n"))
 	}
 }
+
+func TestALargeTemporaryOutlivesWhatItReads(t *testing.T) {
+	const n = 260
+	x, squares := tabulate(n, func(i int) float32 { return float32(i % 2) }), float32(0)
+	run(t, ocltest.Default(t), "d[p,q] := x[p] - x[q]; x[p] += sum[q](d[p,q]); squares = sum(d*d)", num.Vars{"x": x, "squares": &squares})
+	ocltest.WantEqual(t, []float32{x[0], x[1], squares}, []float32{-n / 2, 1 + n/2, n * n / 2})
+}

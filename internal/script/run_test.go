@@ -31,8 +31,8 @@ func TestHostArraysBeyondTheMemoryLimit(t *testing.T) {
 		if !ocltest.Simulated() { // on which so few rows are not cut into parts
 			run(t, rt, "m[c] = mean[r](x[r,c])", vars)
 			wantClose(t, m, means, 1e-6)
-			run(t, rt, "m[0] = sum(x)", vars)
-			wantClose(t, m[:1], []float64{floats.Sum(means) * float64(rows)}, 1e-6)
+			run(t, rt, "m[0] = sum(x); y = cumsum(x)", num.Vars{"x": x, "y": y, "m": m})
+			wantClose(t, []float32{m[0], y[len(y)-1]}, slices.Repeat([]float64{floats.Sum(means) * float64(rows)}, 2), 1e-6)
 		}
 		err := num.Do(t.Context(), rt, "y[r,c] = x[wrap(r+1),c]", vars)
 		if ocltest.WantError(t, err, "x takes", "goes in pieces only"); !errors.Is(err, oclrun.ErrOutOfMemory) {

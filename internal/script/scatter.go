@@ -24,10 +24,7 @@ func (l *lowerer) scatter(s statement) {
 	if size(counts(s.indices)) >= math.MaxUint32 {
 		l.failf("a statement with a computed subscript on the left may have fewer than 2³² terms, and this has %s; split it up", FormatShape(counts(s.indices)))
 	}
-	var last statement
-	for _, n := range s.targets[0].array.dims {
-		last.indices = append(last.indices, l.staticIndex(fmt.Sprint("e", len(last.indices)), 0, n))
-	}
+	last := statement{indices: l.indicesOver(s.targets[0].array.dims)}
 	for part, target := range s.targets {
 		subscripts := each(target.args, func(t *term) *term { return l.put(t, nest{&s, s.indices, nil, 0, map[*term]*term{}}) })
 		c := scatter{l, s.indices, l.load(target.array, subscripts...), s.values[part], last.indices}

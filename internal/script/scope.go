@@ -215,13 +215,12 @@ func (c *checker) enterFrame(nodes ...*expr.Node) []*index {
 			}
 		}
 	}
-	c.elementwise, c.frame, c.singles = true, nil, false
+	c.elementwise, c.singles = true, false
 	for _, n := range nodes {
 		collect(n)
 	}
-	for axis, n := range c.commonShape(arrays) {
-		c.frame, c.dead = append(c.frame, c.staticIndex(fmt.Sprint("i", axis), 0, n)), c.dead || n == 0
-	}
+	dims := c.commonShape(arrays)
+	c.frame, c.dead = c.indicesOver(dims), c.dead || product(dims) == 0
 	c.singles = c.singles && len(c.frame) == 0
 	c.deepen(nodes[0], len(c.frame))
 	return c.frame

@@ -111,6 +111,7 @@ func TestLowerFusesAndStoresLittle(t *testing.T) {
 		{nearest, shapes{"x": {n, 200}, "centre": {64, 200}, "id": {n}}, 1, 0},
 		{"f[p,d] = sum[q](x[q,d] / sqrt(sum[e](pow(x[q,e] - x[p,e], 2))))", shapes{"x": {n, 3}, "f": {n, 3}}, 1, 0},
 		{"d[p,q] := sum[e](x[p,e] * x[q,e]); id[p] = argmin[q](d[p,q]); f[p] = min[q](d[p,q])", shapes{"x": {n, 3}, "f": {n}, "id": {n}}, 1, 0},
+		{"d[p,q] := x[p] - x[q]; x[p] = 0; f[p] = sum[q](d[p,q])", shapes{"x": {n}, "f": {n}}, 1, n},
 		{"s = sum[a](sum[b](x[a] * x[b]))", shapes{"x": {n}, "s": {}}, 1, n + 1024},
 	} {
 		for _, d := range []Device{cpu, gpu} {
