@@ -150,8 +150,10 @@ func (c *Call) explain(err error) error {
 	if errors.Is(err, c.ctx.Err()) {
 		return err
 	}
-	if c.bound.IsSplit() && errors.Is(err, pool.ErrOutOfMemory) && c.whyWhole() != "" {
-		err = fmt.Errorf("%w (this call cannot go in pieces: %s)", err, c.whyWhole())
+	if c.bound.IsSplit() && errors.Is(err, pool.ErrOutOfMemory) {
+		if why := c.whyWhole(); why != "" {
+			err = fmt.Errorf("%w (this call cannot go in pieces: %s)", err, why)
+		}
 	}
 	return c.kernel.explain(c.bound.Args, err)
 }

@@ -98,8 +98,10 @@ func (f Formula) IsLinear(varies []bool) bool { return f.degree(f.root, varies) 
 
 // degree returns 0 for a constant, 1 for a linear function, and more for anything else.
 func (f Formula) degree(n *Node, varies []bool) int {
-	if o, ok := f.operands[n]; ok {
-		return map[bool]int{true: 1}[varies[o.Number]]
+	if o, ok := f.operands[n]; ok && varies[o.Number] {
+		return 1
+	} else if ok {
+		return 0
 	}
 	most, sum := 0, 0
 	for _, a := range n.args {

@@ -194,9 +194,10 @@ func (n *Node) String() string {
 // print writes n. Where replace returns text for a part, that stands in its place.
 func (n *Node) print(b *strings.Builder, replace func(*Node) string) {
 	list := func(open string, args []*Node, between, end string) {
-		for i, a := range args {
-			b.WriteString(map[bool]string{true: open, false: between}[i == 0])
+		for _, a := range args {
+			b.WriteString(open)
 			a.print(b, replace)
+			open = between
 		}
 		b.WriteString(end)
 	}

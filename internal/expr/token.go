@@ -42,7 +42,10 @@ type source struct {
 }
 
 func (s source) tooLong() error {
-	noun := map[bool]string{false: "expression", true: "script"}[s.script]
+	noun := "expression"
+	if s.script {
+		noun = "script"
+	}
 	return fmt.Errorf("the %s has more than %d names, numbers and operators; split it up", noun, maxTokens)
 }
 

@@ -3,6 +3,7 @@ package script
 // This file writes a kernel's terms. loop.go writes its loops, and access.go its loads and stores.
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -191,16 +192,9 @@ func (u *unit) function(t *term, lanes int) string {
 	if u.functions[key] == "" {
 		body, _, _ := t.formula.Emit(t.formula.setting, lanes, t.formula.use) // checking it has met any error
 		u.functions[key] = fmt.Sprint("f", len(u.functions))
-		fmt.Fprintf(&u.head, "static inline %s %s(%s) {\n%s}\n", typeName(t.kind, lanes), u.functions[key], orVoid(key.parameters), body)
+		fmt.Fprintf(&u.head, "static inline %s %s(%s) {\n%s}\n", typeName(t.kind, lanes), u.functions[key], cmp.Or(key.parameters, "void"), body)
 	}
 	return u.functions[key]
-}
-
-func orVoid(parameters string) string {
-	if parameters == "" {
-		return "void"
-	}
-	return parameters
 }
 
 func (u *unit) randomFunction(t *term, lanes int) string {

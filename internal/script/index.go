@@ -131,7 +131,7 @@ func (b *builder) coalesce(outer, inner *index, terms ...*term) (flat *index, jo
 func (t *term) evaluate(one *index) (int64, bool) {
 	switch t.op {
 	case opIndex:
-		return map[bool]int64{true: 1}[t.index == one], true
+		return either[int64](t.index == one, 1, 0), true
 	case opSize, opNumber:
 		return t.value, t.known
 	case opApply:

@@ -43,7 +43,7 @@ func (p *program) plan(kernels []*kernel, d Device) *Plan {
 			w.plan.Sized[place] = v.Variable
 		}
 	}
-	head := fmt.Sprintf("%s#define %s\n#define SIMULATED %d\n", csrc.NoWarnings, build.NoPointerCasts, map[bool]int{true: 1}[d.Simulated])
+	head := fmt.Sprintf("%s#define %s\n#define SIMULATED %d\n", csrc.NoWarnings, build.NoPointerCasts, either(d.Simulated, 1, 0))
 	w.plan.Source, w.plan.sites = unique.Make(head+prelude+w.head.String()+w.kernels.String()), p.sites
 	w.plan.explanation = w.explain(kernels, schedules)
 	plan := w.plan // so that the terms can be collected
@@ -83,7 +83,7 @@ func (w *planner) step(name string, k *kernel, s schedule) Step {
 	for i, m := range e.memories {
 		a := w.argument(m, k, s)
 		step.Arrays = append(step.Arrays, a)
-		qualified := "global " + map[bool]string{false: "const "}[a.Written]
+		qualified := either(a.Written, "global ", "global const ")
 		if m.kind == spec.Bool && m.number >= 0 { // a Buffer of bools takes no other parameter, and no vector can be loaded from this one
 			parameters = append(parameters, fmt.Sprintf("%sbool *restrict bools%d", qualified, i))
 			locals = append(locals, fmt.Sprintf("%suchar *m%d = (%[1]suchar *)bools%[2]d;", qualified, i))

@@ -41,11 +41,14 @@ static inline void raise_to(global uint *p, uint x) {
 		atomic_max(p, x);
 }
 
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+
 static inline void add_to(global ulong *p, ulong x) {
 	if (x == 0)
 		return;
 #ifdef cl_khr_int64_base_atomics
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 	atom_add(p, x);
 #else
 	global uint *halves = (global uint *)p;

@@ -11,6 +11,13 @@ import (
 	"github.com/oclrun/oclrun/internal/match"
 )
 
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
+
 func join[T any](items []T, between string, text func(T) string) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
@@ -28,11 +35,11 @@ func (t *term) String() string {
 	case opSize:
 		return fmt.Sprint(t.value)
 	case opNumber:
-		return t.name + map[int]string{1: ".imag"}[t.number.Part]
+		return t.name + either(t.number.Part == 1, ".imag", "")
 	case opApply:
 		return t.formula.Format(func(o expr.Operand) string { return t.args[o.Number].String() })
 	case opLoad:
-		return strings.TrimSuffix(t.array.name+map[int]string{1: ".imag"}[t.array.part]+"["+args+"]", "[]")
+		return strings.TrimSuffix(t.array.name+either(t.array.part == 1, ".imag", "")+"["+args+"]", "[]")
 	case opBound:
 		return fmt.Sprintf("%s(%v)", t.name, t.args[0])
 	case opRequire:
@@ -73,7 +80,7 @@ func (w *planner) explain(kernels []*kernel, schedules []schedule) string {
 		}
 		note := ""
 		if v.temporary {
-			note = map[bool]string{true: ", a temporary that is stored", false: ", a temporary that is not stored"}[slices.Contains(w.scratch, v.parts[0].memory)]
+			note = ", a temporary that is " + either(slices.Contains(w.scratch, v.parts[0].memory), "stored", "not stored")
 		}
 		element := match.TypeOf(v.parts[0].kind).String()
 		if v.Complex {

@@ -184,7 +184,7 @@ func (e *emitter) reductions(group []*term) {
 			e.accumulate(a, bodies[i], k, lo, wide)
 		}
 	}
-	loop := map[bool]func(*index, string, string, []*term, func()){false: e.serialLoop, true: e.wideLoop}[wide]
+	loop := either(wide, e.wideLoop, e.serialLoop)
 	switch {
 	case resident:
 		step()

@@ -113,7 +113,7 @@ func (c *checker) subscript(a axis, onLeft bool) *term {
 		case least >= 0 && greatest < int64(a.length()):
 			return t
 		case c.guard == nil && allStatic(c.named):
-			panic(failure{outsideSite(c.script, a, false)(map[bool]int64{true: least, false: greatest}[least < 0])})
+			panic(failure{outsideSite(c.script, a, false)(either(least < 0, least, greatest))})
 		}
 	}
 	return c.checkedSubscript(t, a)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/expr"
@@ -20,7 +19,7 @@ const (
 	opNumber            // a variable, or a part of one
 	opApply             // formula, of the args
 	opLoad              // the element of array at the args, which are within its axes
-	opBound             // args[0] brought into an axis of args[1] elements, in the way that name says; see border.go
+	opBound             // args[0] brought into an axis of args[1] elements, in the way that name says; see borders
 	opRequire           // args[0]; it is a mistake if the condition args[1] holds
 	opReduce            // args[0] over index, whose bounds are args[1] and args[2]; name is one of the reducers
 	opScan              // the sum of args[0] over index, up to its present value
@@ -243,103 +242,4 @@ func (b *builder) with(t *term, args []*term) *term {
 		return b.reduce(t.name, t.index, args[0])
 	}
 	return b.term(t.head, args...)
-}
-
-// A substitution gives indices new values. Those of a scan must be indices, and no reduction may come to lie in another.
-type substitution map[*index]*term
-
-func (b *builder) substitute(t *term, s substitution) *term {
-	done := map[*term]*term{}
-	var visit func(*term) *term
-	visit = func(t *term) *term {
-		if !slices.ContainsFunc(t.free, func(k *index) bool { return s[k] != nil }) {
-			return t
-		}
-		if done[t] == nil {
-			done[t] = b.substituteIn(t, s, visit)
-		}
-		return done[t]
-	}
-	return visit(t)
-}
-
-func (b *builder) substituteIn(t *term, s substitution, visit func(*term) *term) *term {
-	switch h := t.head; t.op {
-	case opIndex:
-		return cmp.Or(s[t.index], t)
-	case opScan:
-		if s[t.index] != nil {
-			h.index = s[t.index].index
-		}
-		return b.term(h, visit(t.args[0]))
-	case opReduce:
-		k, inner := t.index, maps.Clone(s)
-		if delete(inner, k); !k.static {
-			k = b.between(k, visit(k.lo), visit(k.hi))
-			inner[t.index] = b.at(k)
-		}
-		return b.reduce(t.name, k, b.substitute(t.args[0], inner))
-	}
-	return b.term(t.head, each(t.args, visit)...)
-}
-
-// between returns a new index that is like k, with other bounds unless k is static.
-func (b *builder) between(k *index, lo, hi *term) *index {
-	like := *k
-	like.lo, like.hi = lo, hi
-	return b.newIndex(like)
-}
-
-// rewriter returns a function that applies change to each part of a term, from the innermost out.
-func (b *builder) rewriter(change func(*term) *term) func(*term) *term {
-	done := map[*term]*term{}
-	var visit func(*term) *term
-	visit = func(t *term) *term {
-		switch {
-		case done[t] != nil:
-		case t.op == opReduce: // under a new index, since change may bring in reductions that have the old one
-			k := b.between(t.index, visit(t.args[1]), visit(t.args[2]))
-			done[t] = change(b.reduce(t.name, k, visit(b.substitute(t.args[0], substitution{t.index: b.at(k)}))))
-		default:
-			done[t] = change(b.term(t.head, each(t.args, visit)...))
-		}
-		return done[t]
-	}
-	return visit
-}
-
-func each(terms []*term, f func(*term) *term) []*term {
-	results := make([]*term, len(terms))
-	for i, t := range terms {
-		results[i] = f(t)
-	}
-	return results
-}
-
-// walk calls visit once for each part of the terms, from the outermost in. It passes over the parts of one for which that
-// returns false.
-func walk(terms []*term, visit func(*term) bool) {
-	seen := map[*term]bool{}
-	var enter func([]*term)
-	enter = func(terms []*term) {
-		for _, t := range terms {
-			if !seen[t] {
-				if seen[t] = true; visit(t) {
-					enter(t.args)
-				}
-			}
-		}
-	}
-	enter(terms)
-}
-
-// find returns the parts of the terms that are of a sort.
-func find(o op, terms ...*term) (found []*term) {
-	walk(terms, func(t *term) bool {
-		if t.op == o {
-			found = append(found, t)
-		}
-		return true
-	})
-	return found
 }
