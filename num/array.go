@@ -156,7 +156,7 @@ func (d device) elementKind(data operand.Array) (spec.Kind, error) {
 
 // The errors for elements that only the compiler of scripts has kernels for.
 var (
-	errComplex = errors.New("complex numbers are for scripts, Eval and the reductions of a whole source; take their real, imag or abs with Eval")
+	errComplex = errors.New("only scripts, Eval, Norm, and a complex Sum or Dot take complex numbers; use their real, imag or abs")
 	errNarrow  = errors.New("use float32, float64, or integers of 32 or 64 bits; Eval converts")
 )
 

@@ -56,10 +56,10 @@ var reductionTemplates = map[builtin]string{
 
 func reduceAsScript[T summable](rt *oclrun.Runtime, function string, result *T, v any, how Op) error {
 	name, isBuiltin := how.(builtin)
-	if !isBuiltin || reductionTemplates[name] == "" {
+	src, isExpression := v.(Expression) // whose value may be real
+	if !isBuiltin || !isExpression && name != OpNorm && !isComplex(reflect.TypeFor[T]()) {
 		return errorOf(function, errComplex)
 	}
-	src, isExpression := v.(Expression)
 	if !isExpression {
 		src = Expression{"src", Vars{"src": v}}
 	}

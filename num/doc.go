@@ -8,7 +8,7 @@
 // gonum vector or matrix, whose elements count in row-major order. It holds float32, float64, or integers of 32 or 64
 // bits, and may have any length, zero included. A Buffer stays on the device, and counts as the type that it is stored
 // as. A source is an array or an [Expression], which is computed as it is read and never stored. A source may also hold bools,
-// and integers of 8 or 16 bits. Scripts, [Eval] and the reductions take those and complex numbers anywhere.
+// and integers of 8 or 16 bits. Scripts and [Eval] also store those, and they, [Sum], [Dot] and [Norm] take complex numbers.
 //
 // Every function returns when its result is in place, and is safe for concurrent use: it holds its Buffers from start to
 // end, and waits for the memory that it needs.

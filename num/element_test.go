@@ -77,7 +77,7 @@ func TestComplexElements(t *testing.T) {
 	_, err := Sum[int](rt, Expr("imag(complex(1, x))", Vars{"x": []float32{0.5}}))
 	ocltest.WantError(t, err, "does not fit in int")
 	_, err = Max[float32](rt, z)
-	ocltest.WantError(t, err, "max does not take complex numbers")
+	ocltest.WantError(t, err, "num.Max: only scripts")
 	ocltest.WantError(t, Eval(rt, make([]float32, 4), "z", Vars{"z": z}), "take its real, imag or abs")
 }
 

@@ -18,7 +18,7 @@ func MatMul(rt *oclrun.Runtime, dst *mat.Dense, a, b mat.Matrix) error {
 	return do(rt, "MatMul", func(op operation) error { return op.matMul(dst, a, b) })
 }
 
-// MatMulShaped is [MatMul] for any element type, and for Buffers. a and b come from [Matrix], or are gonum matrices. So
+// MatMulShaped is [MatMul] for any [Number], and for Buffers. a and b come from [Matrix], or are gonum matrices. So
 // may dst, or it is a slice or a Buffer that receives the rows one after another.
 //
 // Floats are multiplied in the widest type of the three, which a Buffer among them must be stored as. Integers must be
