@@ -1,5 +1,12 @@
 // What the kernels of a script call. Each of these takes one lane.
 
+// OpenCL's own prefetch does nothing on PoCL. This one touches nothing, so its address may be past an array's end.
+#if (defined(__x86_64__) || defined(__aarch64__)) && !SIMULATED
+#define PREFETCH(p) __builtin_prefetch(p, 0, 2)
+#else
+#define PREFETCH(p)
+#endif
+
 static inline long wrap(long at, long n) {
 	if ((ulong)at < (ulong)n || n == 0)
 		return at;

@@ -264,6 +264,24 @@ func (e *emitter) keepRows(bodies []*term, k *index, wide bool) (keep func()) {
 		for i, t := range terms {
 			e.printf("%s = %s;", e.keptAt(arrays[i]), e.value(t))
 		}
+		if outer, _ := e.indices(); len(terms) > 0 && len(outer) > 0 && !e.wide.careful {
+			e.prefetch(k)
+		}
+	}
+}
+
+// prefetch asks for this row of the targets and the next row of the other arrays, at the present step of a loop over k. That
+// loop only computes, and the others only wait for memory.
+func (e *emitter) prefetch(k *index) {
+	outer, inner := e.indices()
+	for _, load := range find(opLoad, e.terms()...) {
+		axis := slices.Index(load.args, e.at(lastOf(outer)))
+		if axis < 0 || len(load.free) != len(outer)+1 || !load.uses(inner) || load.faults {
+			continue
+		}
+		if _, first := e.locate(e.substitute(load, substitution{inner: e.at(k)}), e.lanes); first != "" {
+			e.printf("PREFETCH(%s + %s);", first, either(e.statements[0].writesTo(load), "0", e.stride(load.array, axis)))
+		}
 	}
 }
 
