@@ -100,7 +100,7 @@ bench: driver
 
 # The README's chart, from a file that has the output of make -s bench.
 chart:
-	go run ./bench/chart <'$(RESULTS)' >docs/speed.svg.new && mv docs/speed.svg.new docs/speed.svg
+	go run ./bench/chart <'$(RESULTS)' >docs/speed.png.new && mv docs/speed.png.new docs/speed.png
 
 lint:
 	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "gofmt would change: $$unformatted"; exit 1; }

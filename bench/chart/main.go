@@ -2,7 +2,7 @@
 //
 // Usage:
 //
-//	go run ./bench/chart <OUTPUT >CHART.svg
+//	go run ./bench/chart <OUTPUT >CHART.png
 package main
 
 import (
@@ -99,9 +99,11 @@ func run(w io.Writer, r io.Reader) error {
 	})
 	p.Add(bars, labels)
 	p.NominalY(names...)
-	svg, err := p.WriterTo(640, vg.Length(70+14*len(leads)), "svg")
+	p.Title.Padding, p.X.Max = 10, p.X.Max+0.3 // room for the last figure
+	// An SVG's text would overlap the bars wherever the reader lacks the font.
+	picture, err := p.WriterTo(640, vg.Length(80+14*len(leads)), "png")
 	if err == nil {
-		_, err = svg.WriteTo(w)
+		_, err = picture.WriteTo(w)
 	}
 	return err
 }

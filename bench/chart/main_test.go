@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+	"image/png"
 	"strings"
 	"testing"
 
@@ -20,12 +22,12 @@ cupy is not installed, and is left out
 `
 
 func TestEachJobIsHeldAgainstItsFastestRival(t *testing.T) {
-	_, leads, err := read(strings.NewReader(output))
+	device, leads, err := read(strings.NewReader(output))
 	ocltest.Check(t, err)
+	ocltest.WantText(t, device, "a device")
 	ocltest.WantEqual(t, leads, []lead{{"saxpy", "C, reused buffers", 4}, {"sum", "floats.Sum", 0.5}})
-	var svg strings.Builder
-	if ocltest.Check(t, run(&svg, strings.NewReader(output))); !strings.Contains(svg.String(), "0.5×") || !strings.Contains(svg.String(), "a device") {
-		t.Error(&svg)
-	}
-	ocltest.WantError(t, run(&svg, strings.NewReader("make: no rule")), "make -s bench")
+	var picture bytes.Buffer
+	ocltest.Check(t, run(&picture, strings.NewReader(output)))
+	ocltest.Must(png.Decode(&picture))(t)
+	ocltest.WantError(t, run(&picture, strings.NewReader("make: no rule")), "make -s bench")
 }
