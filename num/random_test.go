@@ -39,7 +39,7 @@ func uniform64(i int) float64 { return float64(randomPair(i, 0)>>11) / (1 << 53)
 func TestPhiloxKnownAnswers(t *testing.T) {
 	const answerCL = `kernel void answer(global uint *x, uint2 key) {
 		WIDE c[4] = {x[0], x[1], x[2], x[3]};
-		philox(c, key.x, key.y);
+		oclrun_philox(c, key.x, key.y);
 		for (int j = 0; j < 4; j++) x[j] = c[j];
 	}`
 	rt := ocltest.Default(t)

@@ -10,15 +10,17 @@
 // Block b is the four words for the counter (low half of b, high half of b, stream, 0) under the key (low half of the seed,
 // high half). The words are kept in 64-bit lanes, where a CPU multiplies them in one instruction and need not shuffle.
 #define OCLRUN_WORDS(N) \
-	static inline void oclrun_block##N(ulong##N c[4], ulong##N seed, ulong##N b, int stream) { \
-		ulong##N key0 = seed, key1 = seed >> 32; \
-		c[0] = b, c[1] = b >> 32, c[2] = stream, c[3] = 0; \
+	static inline void oclrun_philox##N(ulong##N c[4], ulong##N key0, ulong##N key1) { \
 		_Pragma("unroll") for (int step = 0; step < 10; step++, key0 += 0x9E3779B9ul, key1 += 0xBB67AE85ul) { \
 			const ulong##N p = (c[0] & 0xFFFFFFFFul) * 0xD2511F53ul, q = (c[2] & 0xFFFFFFFFul) * 0xCD9E8D57ul; \
 			c[0] = (q >> 32) ^ c[1] ^ key0, c[1] = q; \
 			c[2] = (p >> 32) ^ c[3] ^ key1, c[3] = p; \
 		} \
 		_Pragma("unroll") for (int j = 0; j < 4; j++) c[j] &= 0xFFFFFFFFul; \
+	} \
+	static inline void oclrun_block##N(ulong##N c[4], ulong##N seed, ulong##N b, int stream) { \
+		c[0] = b, c[1] = b >> 32, c[2] = stream, c[3] = 0; \
+		oclrun_philox##N(c, seed, seed >> 32); \
 	} \
 	static inline ulong##N oclrun_word##N(const ulong##N c[4], ulong##N n) { \
 		return (n & 2) != 0 ? ((n & 1) != 0 ? c[3] : c[2]) : ((n & 1) != 0 ? c[1] : c[0]); \
