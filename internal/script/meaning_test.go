@@ -306,7 +306,8 @@ func TestTheHostComputesIntegersAsAKernelDoes(t *testing.T) {
 		return fmt.Sprintf("((sum[k in -50:%s %% 50](1) != sum[k in zero[0]-50:%[1]s %% 50](1)) << %d)", integer(2), bit)
 	})
 	differing := []float32{1}
-	run(t, ocltest.Default(t), "differing = "+strings.Join(differences, " |\n"),
+	// In a GPU's shape each of the sums has barriers, and PoCL takes minutes to compile so many.
+	run(t, ocltest.OpenAs(t, oclrun.Config{}, poses["cpu"]), "differing = "+strings.Join(differences, " |\n"),
 		num.Vars{"a": -7, "b": int32(5), "c": uint32(9), "zero": []int32{0}, "differing": differing})
 	if differing[0] != 0 {
 		t.Errorf("the bits %b are set by\n%s", int(differing[0]), strings.Join(differences, "\n"))

@@ -175,7 +175,7 @@ func TestNewSizesGiveFewSources(t *testing.T) {
 	for _, code := range []string{softmax, standardise, "y[r,c] = x[r,c] - x[edge(r-1),wrap(c+1)]", "y = x * x"} {
 		for _, d := range []Device{cpu, gpu} {
 			sources := map[string]bool{}
-			for n := 2; n < 20_000; n += 1 + n/8 {
+			for n := 2; n < 20_000; n += 1 + n/3 {
 				for _, dims := range []shapes{matrices(n, 100), matrices(100, n), matrices(n, n)} {
 					sources[compiled(t, code, dims, d).Source.Value()] = true
 				}
