@@ -54,7 +54,7 @@ func (op operation) expression(e Expression, to target) (s source, err error) {
 	if err != nil {
 		return s, err
 	}
-	if tree.CallsComplex() {
+	if tree.CallsComplex {
 		return s, errComplex
 	}
 	if s.vars, err = op.variables(e, tree.Names); err != nil {

@@ -3,7 +3,6 @@ package num
 import (
 	"fmt"
 	"maps"
-	"math/bits"
 	"slices"
 	"strings"
 
@@ -37,9 +36,6 @@ func join(macros defines, texts ...string) string {
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
-// powerFrom returns the least power of two that is n or more.
-func powerFrom(n int) int { return 1 << bits.Len(uint(max(n, 1)-1)) }
 
 // The bytes in a kernel's vectors: a cache line for a CPU, and the widest load for a GPU.
 const cpuVector, gpuVector = 64, 16

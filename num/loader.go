@@ -98,7 +98,7 @@ func (l loader) compileAmong(all Vars) (c compiled, err error) {
 	}
 	for i, name := range tree.Names {
 		if l.types[i] != noVariable {
-			setting.Vars[name] = computedAs(spec.Kind(l.types[i] &^ arrayCode))
+			setting.Vars[name] = expr.Promoted(spec.Kind(l.types[i] &^ arrayCode))
 		}
 	}
 	scalar, kind, err := tree.Emit(setting, 1, l.kind)
@@ -114,14 +114,6 @@ func (l loader) compileAmong(all Vars) (c compiled, err error) {
 	w.writeScalar(scalar)
 	w.writeVector(vector)
 	return compiled{w.builder.String(), kind}, err
-}
-
-// computedAs widens an integer of 8 or 16 bits, as C does.
-func computedAs(stored spec.Kind) spec.Kind {
-	if stored == spec.Bool {
-		return stored
-	}
-	return expr.Common(spec.Int32, stored)
 }
 
 // A loaderWriter writes the text of a loader. In its templates, $S is the prefix, and $s is that in lower case.

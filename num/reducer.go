@@ -8,6 +8,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
@@ -114,9 +115,9 @@ type division struct {
 func (r reducer) teamFor(n, lines int, columns bool) int {
 	most := r.group
 	if columns {
-		most = max(r.group/min(powerFrom(lines), 32), 1)
+		most = max(r.group/min(grid.CeilPow2(lines), 32), 1)
 	}
-	return min(powerFrom(n/8), most)
+	return min(grid.CeilPow2(n/8), most)
 }
 
 func (r reducer) divide(l layout) (d division) {

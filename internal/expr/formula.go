@@ -29,11 +29,10 @@ func (t *Tree) Formula(root *Node, operands map[*Node]Operand) Formula {
 // Template returns an expression whose names a, b, c and so on are operands of the given kinds.
 func (t *Tree) Template(kinds ...spec.Kind) Formula {
 	f := t.Formula(t.root, map[*Node]Operand{})
-	t.root.Contains(func(n *Node) bool {
+	t.root.Walk(func(n *Node) {
 		if number := int(n.text[0] - 'a'); n.form == Name && len(n.text) == 1 && number < len(kinds) {
 			f.operands[n] = Operand{Number: number, Kind: kinds[number]}
 		}
-		return false
 	})
 	return f
 }

@@ -34,6 +34,8 @@ type Tree struct {
 	// Names has every name that may stand for a value, in the order of first use. It includes the names in a comment
 	// that may be a divisor, as in k // n, since Emit needs to know whether they are variables.
 	Names []string
+	// CallsComplex says that it calls a function of complex numbers, which only ParseWithin can take.
+	CallsComplex bool
 
 	source
 	root     *Node
@@ -255,6 +257,7 @@ func (p *parser) nameOrCall() *Node {
 		return n
 	}
 	n.form = Call
+	p.tree.CallsComplex = p.tree.CallsComplex || isComplexFunction(n)
 	for more := p.peek().text != ")"; more; more = p.accept(",") {
 		n.args = append(n.args, p.conditional())
 	}

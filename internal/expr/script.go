@@ -61,9 +61,6 @@ func isComplexFunction(n *Node) bool {
 	return n.form == Call && (n.text == "real" || n.text == "imag" || n.text == "conj" || n.text == "complex")
 }
 
-// CallsComplex reports whether an expression calls a function of complex numbers, which only ParseWithin can take.
-func (t *Tree) CallsComplex() bool { return t.root.Contains(isComplexFunction) }
-
 // Own is put before the names of a template. No user's name can begin with it.
 const Own = "the "
 
@@ -177,6 +174,20 @@ func (s *Script) CheckComments(known func(name string) bool) error {
 // Contains reports whether n, or any part of it, passes a test.
 func (n *Node) Contains(test func(*Node) bool) bool {
 	return test(n) || slices.ContainsFunc(n.args, func(a *Node) bool { return a.Contains(test) })
+}
+
+// Walk calls visit for n and for each part of it.
+func (n *Node) Walk(visit func(*Node)) {
+	visit(n)
+	for _, a := range n.args {
+		a.Walk(visit)
+	}
+}
+
+// Walk calls visit for each part of the target, and then of the value.
+func (s Statement) Walk(visit func(*Node)) {
+	s.Target.Walk(visit)
+	s.Value.Walk(visit)
 }
 
 // String returns the statement with each operation in parentheses.

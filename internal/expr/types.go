@@ -29,6 +29,14 @@ func Common(a, b spec.Kind) spec.Kind {
 	return b
 }
 
+// Promoted returns the type that a variable stored as k has in Setting.Vars: an int for an integer of 8 or 16 bits, as in C.
+func Promoted(k spec.Kind) spec.Kind {
+	if k == spec.Bool {
+		return k
+	}
+	return Common(spec.Int32, k)
+}
+
 // Mask returns the signed integer type of k's size. Comparing vectors of k gives that type, and select takes it.
 func Mask(k spec.Kind) spec.Kind {
 	if k == spec.Int64 || k == spec.Uint64 || k == spec.Float64 {

@@ -131,3 +131,6 @@ func (l *Launch) choose(lim *Limits, pad bool) {
 
 // FloorPow2 returns the greatest power of two that is n or less, or else 1.
 func FloorPow2(n int) int { return 1 << (bits.Len(uint(max(n, 1))) - 1) }
+
+// CeilPow2 returns the least power of two that is n or more.
+func CeilPow2(n int) int { return 1 << bits.Len(uint(max(n, 1)-1)) }

@@ -112,12 +112,4 @@ func (a *array) unitAxis() int {
 	return best
 }
 
-// computedAs returns the type that an element has once it is loaded.
-func computedAs(stored spec.Kind) spec.Kind {
-	if stored.IsInteger() && bytesOf(stored) < 4 {
-		return spec.Int32
-	}
-	return stored
-}
-
 func bytesOf(k spec.Kind) int { return spec.Builtin(k.String()).Size }

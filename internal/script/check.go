@@ -164,8 +164,7 @@ func (c *checker) add(s statement) {
 func (c *checker) checkComments() {
 	names := map[string]bool{}
 	for _, st := range c.script.Statements {
-		note := func(n *expr.Node) bool { names[n.Text()] = true; return false }
-		_ = st.Target.Contains(note) || st.Value.Contains(note)
+		st.Walk(func(n *expr.Node) { names[n.Text()] = true })
 	}
 	if err := c.script.CheckComments(func(name string) bool { return names[name] || c.vars[name] != nil || ownFunctions[name] > 0 }); err != nil {
 		panic(failure{err})
@@ -175,18 +174,17 @@ func (c *checker) checkComments() {
 // Structural returns the names whose values a script's subscripts and ranges depend on.
 func Structural(s *expr.Script) map[string]bool {
 	names := map[string]bool{}
-	note := func(n *expr.Node) bool { names[n.Text()] = true; return false }
-	inSubscripts := func(n *expr.Node) bool {
+	note := func(n *expr.Node) { names[n.Text()] = true }
+	inSubscripts := func(n *expr.Node) {
 		if n.Form() == expr.Element || n.Form() == expr.Range || n.Text() == "dim" {
 			for _, a := range n.Args() {
-				a.Contains(note)
+				a.Walk(note)
 			}
 		}
-		return false
 	}
 	for _, st := range slices.Backward(s.Statements) {
-		if _ = st.Target.Contains(inSubscripts) || st.Value.Contains(inSubscripts); st.Operator == ":=" && names[st.Target.Text()] {
-			st.Value.Contains(note)
+		if st.Walk(inSubscripts); st.Operator == ":=" && names[st.Target.Text()] {
+			st.Value.Walk(note)
 		}
 	}
 	return names

@@ -35,14 +35,7 @@ func (p *program) plan(kernels []*kernel, d Device) *Plan {
 		schedules[i] = d.schedule(k)
 		w.plan.Steps = append(w.plan.Steps, w.step(fmt.Sprint("script", i+1), k, schedules[i]))
 	}
-	for place, v := range p.variables {
-		if v.Class == Unsized && v.parts != nil {
-			if w.plan.Sized == nil {
-				w.plan.Sized = map[int]Variable{}
-			}
-			w.plan.Sized[place] = v.Variable
-		}
-	}
+	w.plan.Sized = p.sized()
 	head := fmt.Sprintf("%s#define %s\n#define SIMULATED %d\n", csrc.NoWarnings, build.NoPointerCasts, either(d.Simulated, 1, 0))
 	w.plan.Source, w.plan.sites = unique.Make(head+prelude+w.head.String()+w.kernels.String()), p.sites
 	w.plan.explanation = w.explain(kernels, schedules)

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/grid"
@@ -32,9 +31,6 @@ const (
 	// residentLanes is the most values that a work-item keeps in registers.
 	residentLanes = 16
 )
-
-// powerFrom returns the least power of two that is n or more.
-func powerFrom(n int) int { return 1 << bits.Len(uint(max(n, 1)-1)) }
 
 // outermost returns the reductions among the terms that a kernel computes outside any loop but those of the indices.
 func outermost(terms []*term, indices []*index) []*term {
@@ -145,17 +141,17 @@ func (s *schedule) forGPU(d Device, k *kernel, longest int) {
 	}
 	switch {
 	case s.resident:
-		s.team = powerFrom(grid.CeilDiv(inner.count, s.lanes))
+		s.team = grid.CeilPow2(grid.CeilDiv(inner.count, s.lanes))
 		s.group = max(s.group, s.team)
 		s.span = s.group / s.team
 	case s.along:
-		s.team = min(max(powerFrom(longest/(2*s.lanes)), 8), s.group)
+		s.team = min(max(grid.CeilPow2(longest/(2*s.lanes)), 8), s.group)
 		s.span = s.group / s.team
 	case len(outer) == 0:
 		s.team = 1
 	default:
 		if s.team = s.group; len(outer) > 1 {
-			s.team = min(powerFrom(grid.CeilDiv(lastOf(outer).count, s.lanes)), s.group)
+			s.team = min(grid.CeilPow2(grid.CeilDiv(lastOf(outer).count, s.lanes)), s.group)
 		}
 		if transposes(k) {
 			s.team = min(s.team, longLoop)

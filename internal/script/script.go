@@ -198,3 +198,9 @@ func Compile(s *expr.Script, vars []Variable, others []string, d Device) (_ *Pla
 	p := check(s, vars, others, d.Double)
 	return p.plan(p.lower(p.inline(), d), d), nil
 }
+
+// Infer checks a script, and returns what its Plan's Sized would be on any device that has doubles, or on any that has none.
+func Infer(s *expr.Script, vars []Variable, double bool) (_ map[int]Variable, err error) {
+	defer catch(&err)
+	return check(s, vars, nil, double).sized(), nil
+}

@@ -75,7 +75,7 @@ func (c *checker) elements(n *expr.Node, v *variable) []*term {
 			a = c.reshaped(a, dims)
 		}
 		if loads[part] = c.load(a, subscripts...); product(dims) == 0 {
-			loads[part] = c.convert(c.nothing(subscripts), computedAs(a.kind))
+			loads[part] = c.convert(c.nothing(subscripts), expr.Promoted(a.kind))
 		}
 	}
 	return loads

@@ -156,7 +156,7 @@ func (b *builder) size(role string, n int) *term {
 func (b *builder) integer(n int) *term { return b.apply(fmt.Sprint(n, "L")) }
 
 func (b *builder) load(a *array, subscripts ...*term) *term {
-	return b.term(head{op: opLoad, kind: computedAs(a.kind), array: a}, subscripts...)
+	return b.term(head{op: opLoad, kind: expr.Promoted(a.kind), array: a}, subscripts...)
 }
 
 // formula checks f's types, and returns the one formula that is equal to it.

@@ -61,7 +61,7 @@ func (c *checker) declare(vars []Variable) {
 func (v *variable) partCount() int { return either(v.Complex, 2, 1) }
 
 func (c *checker) numberOf(v *variable, place int) (parts []*term) {
-	kind := computedAs(v.Kind)
+	kind := expr.Promoted(v.Kind)
 	if kind.IsFloat() && (c.setting.Real != spec.Opaque || !c.setting.Double) {
 		kind = c.floatKind()
 	}
@@ -140,4 +140,15 @@ func (c *checker) sizeTarget(v *variable, dims []int) {
 			v.parts[part] = c.view(array{a.memory, a.name, 0, part, []int{product(dims)}, []int{len(v.parts)}})
 		}
 	}
+}
+
+// sized returns Plan.Sized.
+func (p *program) sized() map[int]Variable {
+	sized := map[int]Variable{}
+	for place, v := range p.variables {
+		if v.Class == Unsized && v.parts != nil {
+			sized[place] = v.Variable
+		}
+	}
+	return sized
 }

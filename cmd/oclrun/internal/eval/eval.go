@@ -34,18 +34,12 @@ func Parse(code string) (*Script, error) {
 	s := &Script{syntax: syntax, updated: map[string]bool{}, own: map[string]bool{}, integers: integerNames(syntax)}
 	for _, st := range syntax.Statements {
 		s.noteTarget(st)
-		visit(st.Target, s.noteName)
-		visit(st.Value, s.noteName)
+		st.Walk(s.noteName)
 	}
 	if s.written == nil {
 		return nil, errors.New("the script has no result, since := defines a temporary; write = for what is to be printed")
 	}
 	return s, nil
-}
-
-// visit calls f for n and for each part of it.
-func visit(n *expr.Node, f func(*expr.Node)) {
-	n.Contains(func(part *expr.Node) bool { f(part); return false })
 }
 
 func (s *Script) noteTarget(st expr.Statement) {

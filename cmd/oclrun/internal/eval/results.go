@@ -45,12 +45,7 @@ func (s *Script) infer(variables []script.Variable, limits argument.Limits) (map
 		syntax.Names = append(slices.Clip(syntax.Names), "")
 		variables = append(slices.Clip(variables), script.Variable{Class: script.Pointer, Kind: limits.Float, Memory: len(variables)})
 	}
-	// Types and shapes depend on nothing of a device but its widest float.
-	plan, err := script.Compile(&syntax, variables, nil, script.Device{Units: 1, Group: 1, LargestGroup: 1, Double: limits.Float == spec.Float64})
-	if err != nil {
-		return nil, err
-	}
-	return plan.Sized, nil
+	return script.Infer(&syntax, variables, limits.Float == spec.Float64)
 }
 
 // widen gives a type to each result whose first value's might not hold the later ones, as in s = 0; s += 0.5. It reports
