@@ -10,6 +10,7 @@ import (
 	"reflect"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/expr"
 )
 
@@ -66,9 +67,9 @@ func reduceAsScript[T summable](rt *oclrun.Runtime, function string, result *T, 
 	template, fits := reductionTemplates[name]+"; result = value", true
 	results := []T{0}
 	own := Vars{"result": &results[0], "fits": &fits}
-	if kind := kindFor[T](); kind.IsInteger() {
+	if kind := compute.KindFor[T](); kind.IsInteger() {
 		template += "; fits = result == value"
-	} else if deviceOf(rt).checkKind(kind) == nil { // as an array it widens the type in which floats are added
+	} else if deviceOf(rt).CheckKind(kind) == nil { // as an array it widens the type in which floats are added
 		own["result"] = results
 	}
 	err := runWithin(rt, function, template, src, own)

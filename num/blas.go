@@ -11,6 +11,8 @@ import (
 	"gonum.org/v1/gonum/blas/gonum"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/matmul"
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/operand"
 	"github.com/oclrun/oclrun/spec"
@@ -85,7 +87,7 @@ func (d deviceBLAS) Dsyrk(ul blas.Uplo, t blas.Transpose, n, k int, alpha float6
 		if !ok || !isTriangle(ul) || !blasFits(n, n, c, ldc) {
 			return errArguments
 		}
-		return d.withProduct(left, left.t(), func(p []float64) { d.addProduct(ul, n, n, alpha, p, beta, c, ldc) })
+		return d.withProduct(left, left.T(), func(p []float64) { d.addProduct(ul, n, n, alpha, p, beta, c, ldc) })
 	}) {
 		d.Implementation.Dsyrk(ul, t, n, k, alpha, a, lda, beta, c, ldc)
 	}
@@ -100,7 +102,7 @@ func (d deviceBLAS) Dsyr2k(ul blas.Uplo, t blas.Transpose, n, k int, alpha float
 		if !leftOK || !rightOK || !isTriangle(ul) || !blasFits(n, n, c, ldc) {
 			return errArguments
 		}
-		return d.withProduct(left, right.t(), func(p []float64) {
+		return d.withProduct(left, right.T(), func(p []float64) {
 			eachInTriangle(ul, n, func(i, j int) { p[i*n+j] += p[j*n+i] })
 			d.addProduct(ul, n, n, alpha, p, beta, c, ldc)
 		})
@@ -127,36 +129,36 @@ func (d deviceBLAS) try(routine string, m, n, k int, alpha float64, compute func
 }
 
 // update sets c to alpha·a·b + beta·c. If it fails, gonum can still do so.
-func (d deviceBLAS) update(alpha float64, a, b matrix, beta float64, c []float64, ldc int) error {
-	dst, ok := blasMatrix(blas.NoTrans, a.rows, b.cols, c, ldc)
+func (d deviceBLAS) update(alpha float64, a, b compute.Matrix, beta float64, c []float64, ldc int) error {
+	dst, ok := blasMatrix(blas.NoTrans, a.Rows, b.Cols, c, ldc)
 	switch {
 	case !ok:
 		return errArguments
 	case alpha == 1 && beta == 0:
-		return d.multiply(dst.data, a, b)
+		return d.multiply(dst.Data, a, b)
 	}
-	return d.withProduct(a, b, func(p []float64) { d.addProduct(blas.All, a.rows, b.cols, alpha, p, beta, c, ldc) })
+	return d.withProduct(a, b, func(p []float64) { d.addProduct(blas.All, a.Rows, b.Cols, alpha, p, beta, c, ldc) })
 }
 
 // withProduct hands use a·b in memory of its own, unless the device fails. So a failure, however late, leaves C whole
 // for gonum; nor need C be sent.
-func (d deviceBLAS) withProduct(a, b matrix, use func([]float64)) error {
-	p := borrowFloats(a.rows * b.cols)
+func (d deviceBLAS) withProduct(a, b compute.Matrix, use func([]float64)) error {
+	p := borrowFloats(a.Rows * b.Cols)
 	defer spareFloats.Put(p)
-	err := d.multiply(arrayOf(*p), a, b)
+	err := d.multiply(compute.ArrayOf(*p), a, b)
 	if err == nil {
 		use(*p)
 	}
 	return err
 }
 
-func (d deviceBLAS) multiply(c array, a, b matrix) error {
+func (d deviceBLAS) multiply(c compute.Array, a, b compute.Matrix) error {
 	return do(d.rt, "BLAS", func(op operation) error {
-		if err := errors.Join(op.checkKind(spec.Float64), op.Use(a.data.data, false), op.Use(b.data.data, false), op.Use(c.data, true)); err != nil {
+		if err := errors.Join(op.CheckKind(spec.Float64), op.Use(a.Data.Data, false), op.Use(b.Data.Data, false), op.Use(c.Data, true)); err != nil {
 			return err
 		}
-		p := matrixProduct{op: op, kind: spec.Float64, a: a, b: b, c: c}
-		return p.run(p.plan())
+		plan := matmul.Product{Kind: spec.Float64, A: a, B: b, C: compute.Matrix{Data: c, Rows: a.Rows, Cols: b.Cols}, Alpha: 1}.Plan(op.Device)
+		return plan.Run(op.Op)
 	})
 }
 
@@ -175,13 +177,13 @@ func (d deviceBLAS) addProduct(ul blas.Uplo, m, n int, alpha float64, p []float6
 }
 
 // blasMatrix returns op(A), which is rows×cols, and whether the arguments describe one.
-func blasMatrix(t blas.Transpose, rows, cols int, a []float64, lda int) (matrix, bool) {
+func blasMatrix(t blas.Transpose, rows, cols int, a []float64, lda int) (compute.Matrix, bool) {
 	if t == blas.Trans || t == blas.ConjTrans {
 		m, ok := blasMatrix(blas.NoTrans, cols, rows, a, lda)
-		return m.t(), ok
+		return m.T(), ok
 	}
 	data, ok := operand.General(blas64.General{Rows: rows, Cols: cols, Stride: lda, Data: a})
-	return matrix{data: array{shape{n: data.Len}, spec.Float64, data}, rows: rows, cols: cols}, ok && t == blas.NoTrans && lda >= cols
+	return compute.Matrix{Data: compute.Array{Shape: compute.Shape{N: data.Len}, Kind: spec.Float64, Data: data}, Rows: rows, Cols: cols}, ok && t == blas.NoTrans && lda >= cols
 }
 
 func blasFits(rows, cols int, a []float64, lda int) bool {

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/trait"
 )
@@ -25,12 +26,12 @@ func runningSums[S, T Number](x []T) []S {
 // testCumSum takes floats whose sums are exact, and integers whose sums wrap around.
 func testCumSum[S, T Number](t *testing.T) {
 	lengths := tileLengths()
-	if deviceOf(ocltest.Default(t)).scheme().lookback { // more tiles than a node of its tree has branches
+	if deviceOf(ocltest.Default(t)).Scheme().Lookback { // more tiles than a node of its tree has branches
 		lengths = append(lengths, ocltest.Scale(1<<20+77, 2))
 	}
 	for _, n := range lengths {
 		x, got := wildNumbers[T](n), make([]S, n)
-		if kindFor[S]().IsFloat() {
+		if compute.KindFor[S]().IsFloat() {
 			x = numbersBelow[T](n, 8)
 		}
 		ocltest.Check(t, CumSum(ocltest.Default(t), got, x))

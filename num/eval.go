@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -27,15 +28,15 @@ func Eval(rt *oclrun.Runtime, dst any, code string, vars Vars) error {
 		if err != nil {
 			return err
 		}
-		src, err := op.expression(Expression{code, vars}, to.target())
+		src, err := op.expression(Expression{code, vars}, targetOf(to))
 		if err != nil {
 			return err
 		}
-		return op.into(dst, to, src.shape, func(to array) error {
-			if !to.fits(src.shape) {
-				return fmt.Errorf("dst has %v and the arrays in %q have %v; they must have one length and shape", to.shape, code, src.shape)
+		return op.into(dst, to, src.Shape, func(to compute.Array) error {
+			if !to.Fits(src.Shape) {
+				return fmt.Errorf("dst has %v and the arrays in %q have %v; they must have one length and shape", to.Shape, code, src.Shape)
 			}
-			if op.wouldCopy(to, &src) && len(src.vars) <= maxScriptVars {
+			if wouldCopy(op.Device, to, &src) && len(src.Vars) <= maxScriptVars {
 				return errUnaligned
 			}
 			if err := op.Admit(op.SplitCopies()); err != nil {
@@ -50,43 +51,43 @@ func Eval(rt *oclrun.Runtime, dst any, code string, vars Vars) error {
 const maxScriptVars = 48
 
 // wouldCopy reports whether all the arrays are in Buffers, and the kernel could not begin where one does.
-func (d device) wouldCopy(dst array, src *source) bool {
-	isUnaligned := func(a array) bool { return a.data.Start*sizeOf(a.kind)%d.BaseAlign != 0 }
-	return dst.hostBytes()+src.hostBytes() == 0 && (isUnaligned(dst) || src.reads(isUnaligned))
+func wouldCopy(d compute.Device, dst compute.Array, src *compute.Source) bool {
+	isUnaligned := func(a compute.Array) bool { return a.Data.Start*compute.SizeOf(a.Kind)%d.BaseAlign != 0 }
+	return dst.HostBytes()+src.HostBytes() == 0 && (isUnaligned(dst) || src.Reads(isUnaligned))
 }
 
 // An evaluator is all that the source of an eval kernel depends on.
 type evaluator struct {
-	formula
+	compute.Formula
 	gpu               bool
 	lanes, group, run int
 }
 
-func (d device) evaluator(src *source) evaluator {
-	if d.isGPU() {
-		return evaluator{src.formula, true, gpuVector / src.widest(), min(128, d.groupSize()), 2}
+func newEvaluator(d compute.Device, src *compute.Source) evaluator {
+	if d.IsGPU() {
+		return evaluator{src.Formula, true, compute.GPUVector / src.Widest(), min(128, d.GroupSize()), 2}
 	}
-	return evaluator{src.formula, false, cpuVector / src.widest(), 1, 128}
+	return evaluator{src.Formula, false, compute.CPUVector / src.Widest(), 1, 128}
 }
 
 func (e evaluator) source() (string, error) {
-	text, err := vectorText(e.formula, formula{}, e.lanes)
-	return join(shaped(e.gpu, defines{"GROUP": e.group, "RUN": e.run}), text, evalCL), err
+	text, err := compute.VectorText(e.Formula, compute.Formula{}, e.lanes)
+	return compute.Join(compute.Shaped(e.gpu, compute.Defines{"GROUP": e.group, "RUN": e.run}), text, evalCL), err
 }
 
 // assign stores src in dst, which has its length.
-func (op operation) assign(dst array, src source) error {
-	if src = src.as(dst.kind); src.n == 0 {
+func (op operation) assign(dst compute.Array, src compute.Source) error {
+	if src = src.As(dst.Kind); src.N == 0 {
 		return nil
 	}
-	e := op.evaluator(&src)
-	k, err := kernelFor(op, e, evaluator.source, "eval")
+	e := newEvaluator(op.Device, &src)
+	k, err := compute.KernelFor(op.Op, e, evaluator.source, "eval")
 	if err != nil {
 		return err
 	}
-	c, span := op.call(k), e.lanes*e.run*e.group
-	if dst.hostBytes()+src.hostBytes() > 0 {
-		c = c.splitting(span)
+	c, span := op.Begin(k), e.lanes*e.run*e.group
+	if dst.HostBytes()+src.HostBytes() > 0 {
+		c = c.Splitting(span)
 	}
-	return c.outputOver(dst, &src).ints(dst.n).source(&src).Bounded().Launch(ocl.Dim(ceilDiv(dst.n, span) * e.group))
+	return c.OutputOver(dst, &src).Ints(dst.N).Source(&src).Bounded().Launch(ocl.Dim(compute.CeilDiv(dst.N, span) * e.group))
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/internal/match"
@@ -34,17 +35,8 @@ type code string
 
 func (c code) parse() (*expr.Tree, error) { return expr.Parse(string(c)) }
 
-// A variable is a name that an expression uses, with its value: a number, or else the array.
-type variable struct {
-	name   string
-	number any
-	array  // of a number, only the kind is set
-}
-
-func (v variable) isArray() bool { return v.number == nil }
-
 // expression checks e and its variables, and returns it as a source.
-func (op operation) expression(e Expression, to target) (s source, err error) {
+func (op operation) expression(e Expression, to target) (s compute.Source, err error) {
 	for name := range e.vars {
 		if meaning := expr.Reserved(name); meaning != "" {
 			return s, reservedError(name, meaning)
@@ -57,21 +49,21 @@ func (op operation) expression(e Expression, to target) (s source, err error) {
 	if tree.CallsComplex {
 		return s, errComplex
 	}
-	if s.vars, err = op.variables(e, tree.Names); err != nil {
+	if s.Vars, err = op.variables(e, tree.Names); err != nil {
 		return s, err
 	}
-	if s.shape, err = op.shapeOf(e, s.vars, to); err != nil {
+	if s.Shape, err = op.shapeOf(e, s.Vars, to); err != nil {
 		return s, err
 	}
-	s.formula = formula{code: e.code, real: realOf(s.vars, to.kind), double: op.Double}
-	for i := range s.vars {
-		if err := s.vars[i].adopt(op.device, s.real); err != nil {
+	s.Formula = compute.Formula{Code: e.code, Real: realOf(s.Vars, to.kind), Double: op.Double}
+	for i := range s.Vars {
+		if err := adopt(&s.Vars[i], op.Device, s.Real); err != nil {
 			return s, err
 		}
 	}
-	s.types = typeCodes(tree.Names, s.vars)
-	c, err := engine.Memo(op.Operation, loader{s.formula, "SRC", 1}, func(l loader) (compiled, error) { return l.compileAmong(e.vars) })
-	s.kind = c.kind
+	s.Types = typeCodes(tree.Names, s.Vars)
+	c, err := engine.Memo(op.Operation, s.Loader("SRC"), func(l compute.Loader) (compute.Compiled, error) { return l.CompileAmong(e.vars) })
+	s.Kind = c.Kind
 	return s, err
 }
 
@@ -80,21 +72,21 @@ func reservedError(name, meaning string) error {
 }
 
 // typeCodes returns formula.types. vars are some of the names, in their order.
-func typeCodes(names []string, vars []variable) string {
+func typeCodes(names []string, vars []compute.Variable) string {
 	codes := make([]byte, 0, 32)
 	for _, name := range names {
-		if len(vars) > 0 && vars[0].name == name {
-			codes, vars = append(codes, vars[0].typeCode()), vars[1:]
+		if len(vars) > 0 && vars[0].Name == name {
+			codes, vars = append(codes, vars[0].TypeCode()), vars[1:]
 		} else {
-			codes = append(codes, noVariable)
+			codes = append(codes, compute.NoVariable)
 		}
 	}
 	return string(codes)
 }
 
 // variables returns those of the names that are in Vars.
-func (op operation) variables(e Expression, names []string) ([]variable, error) {
-	vars := make([]variable, 0, len(names))
+func (op operation) variables(e Expression, names []string) ([]compute.Variable, error) {
+	vars := make([]compute.Variable, 0, len(names))
 	for _, name := range names {
 		if value, ok := e.vars[name]; ok {
 			v, err := op.variable(name, value)
@@ -107,26 +99,26 @@ func (op operation) variables(e Expression, names []string) ([]variable, error) 
 	return vars, nil
 }
 
-func (op operation) variable(name string, value any) (v variable, err error) {
-	v.name = name
+func (op operation) variable(name string, value any) (v compute.Variable, err error) {
+	v.Name = name
 	if x := reflect.ValueOf(value); x.IsValid() && (x.CanInt() || x.CanUint() || x.CanFloat() || x.Kind() == reflect.Bool) {
-		if v.number, v.kind = value, pack.ScalarKind(x.Type()); v.kind == spec.Float16 {
-			v.kind = spec.Float32
+		if v.Number, v.Kind = value, pack.ScalarKind(x.Type()); v.Kind == spec.Float16 {
+			v.Kind = spec.Float32
 		}
-		v.kind = expr.Common(spec.Int32, v.kind)
+		v.Kind = expr.Common(spec.Int32, v.Kind)
 		return v, nil
 	}
 	if reflect.ValueOf(value).CanComplex() {
 		return v, variableError(name, value, errComplex)
 	}
-	v.array, err = op.array(name, value, false)
+	v.Array, err = op.array(name, value, false)
 	return v, err
 }
 
 // shapeOf returns the one shape of the arrays among vars. If there is none, the destination settles it or, failing that,
 // the arrays that the code does not name.
-func (op operation) shapeOf(e Expression, vars []variable, to target) (s shape, err error) {
-	if !slices.ContainsFunc(vars, variable.isArray) {
+func (op operation) shapeOf(e Expression, vars []compute.Variable, to target) (s compute.Shape, err error) {
+	if !slices.ContainsFunc(vars, compute.Variable.IsArray) {
 		if to.shaped {
 			return to.shape, nil
 		}
@@ -137,11 +129,11 @@ func (op operation) shapeOf(e Expression, vars []variable, to target) (s shape, 
 	first := ""
 	for _, v := range vars {
 		switch {
-		case !v.isArray():
-		case first != "" && !s.fits(v.shape):
-			return s, fmt.Errorf("in %q, %s has %v and %s has %v; the arrays must have one length and shape", e.code, first, s, v.name, v.shape)
-		case first == "" || s.rows == 0:
-			s, first = v.shape, v.name
+		case !v.IsArray():
+		case first != "" && !s.Fits(v.Shape):
+			return s, fmt.Errorf("in %q, %s has %v and %s has %v; the arrays must have one length and shape", e.code, first, s, v.Name, v.Shape)
+		case first == "" || s.Rows == 0:
+			s, first = v.Shape, v.Name
 		}
 	}
 	if first == "" {
@@ -151,10 +143,10 @@ func (op operation) shapeOf(e Expression, vars []variable, to target) (s shape, 
 }
 
 // realOf returns the widest floating type among the arrays and the destination, or Opaque.
-func realOf(vars []variable, widest spec.Kind) spec.Kind {
+func realOf(vars []compute.Variable, widest spec.Kind) spec.Kind {
 	for _, v := range vars {
-		if v.isArray() {
-			widest = expr.Common(widest, v.kind)
+		if v.IsArray() {
+			widest = expr.Common(widest, v.Kind)
 		}
 	}
 	if !widest.IsFloat() {
@@ -165,16 +157,16 @@ func realOf(vars []variable, widest spec.Kind) spec.Kind {
 
 // adopt gives a Go float the type that the expression is computed in. An integer is converted on the device, where it is
 // used as a float.
-func (v *variable) adopt(d device, computed spec.Kind) error {
+func adopt(v *compute.Variable, d compute.Device, computed spec.Kind) error {
 	switch {
-	case v.isArray() || !v.kind.IsFloat():
+	case v.IsArray() || !v.Kind.IsFloat():
 		return nil
 	case computed != spec.Opaque:
-		v.kind = computed
+		v.Kind = computed
 	case !d.Double:
-		v.kind = spec.Float32
+		v.Kind = spec.Float32
 	}
-	return checkFits(v.name, v.number, v.kind)
+	return checkFits(v.Name, v.Number, v.Kind)
 }
 
 // checkFits returns an error if a finite number would become infinite as a kind.

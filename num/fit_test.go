@@ -7,6 +7,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
 )
@@ -40,7 +41,7 @@ func TestKernelsWithSmallerGroupsThanTheDevice(t *testing.T) {
 
 func TestOnlyTheLastBandOfRowsNeedsSmallerGroups(t *testing.T) {
 	const rows, cols = 17, 512 // in bands of two rows
-	limit, launches := largestGroup, 0
+	limit, launches := compute.LargestGroup, 0
 	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 8 * 4 * 2 * cols}, standin.Pose{
 		Platform: standin.Mali.Platform, Describe: standin.Mali.Describe, KernelGroup: func(int, int) int { return limit },
 		Quirk: standin.On("clEnqueueNDRangeKernel", func(c *cl.Call, next cl.Layer) cl.Status {

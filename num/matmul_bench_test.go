@@ -2,10 +2,7 @@ package num
 
 import (
 	"fmt"
-	"math/rand/v2"
-	"os"
 	"testing"
-	"time"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -13,97 +10,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/bench"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
-
-// BenchmarkTuneMatMul searches for the device's best tiling, and prints the ranking. Run it with -benchtime 1x.
-func BenchmarkTuneMatMul(b *testing.B) {
-	b.Run("float32", tuneMatMul[float32])
-	b.Run("float64", tuneMatMul[float64])
-}
-
-// A tilingSpace is the tilings to try, and how to plan a product with one.
-type tilingSpace struct {
-	side   int
-	values map[string][]any
-	allow  func(tiling) bool
-	plan   func(matrixProduct, tiling) productPlan
-}
-
-func tilingSpaceFor(rt *oclrun.Runtime, elemBytes int) tilingSpace {
-	lanes := deviceOf(rt).registerBytes() / elemBytes
-	if deviceOf(rt).takesTiles() {
-		return tilingSpace{side: 4096, plan: matrixProduct.planGPU,
-			values: map[string][]any{"TM": {64, 128}, "TN": {64, 128, 256}, "TK": {8, 16}, "RM": {8, 16}, "RN": {4, 8}},
-			allow: func(t tiling) bool { // whole pieces of a slab for each work-item, and room for its sums and the slabs
-				items := t.m / t.rows * t.n / t.cols
-				return items >= 64 && items <= largestGroup && items*lanes <= min(t.m, t.n)*t.k && t.n/lanes <= items &&
-					t.rows*t.cols*elemBytes <= 512 && 2*t.k*(t.m+t.n+2*lanes)*elemBytes < deviceOf(rt).LocalMemory
-			}}
-	}
-	return tilingSpace{side: 1024, plan: matrixProduct.planCPU,
-		values: map[string][]any{"TM": {528}, "TN": {12 * lanes, 30 * lanes, 60 * lanes}, "TK": {128, 256, 512},
-			"RM": {4, 6, 8, 12}, "RN": {2 * lanes, 3 * lanes}},
-		allow: func(t tiling) bool { // the sums take most of the registers
-			sums, registers := t.rows*t.cols/lanes, max(16, deviceOf(rt).registerBytes()/2)
-			return 2*sums > registers && sums < registers
-		}}
-}
-
-func tuneMatMul[T float32 | float64](b *testing.B) {
-	rt := ocltest.Default(b)
-	space := tilingSpaceFor(rt, sizeOf(kindFor[T]()))
-	n := space.side
-	left, right := smallNumbers[T](n*n), smallNumbers[T](n*n)
-	upload := func(s []T) *oclrun.Buffer[T] { return ocltest.Must(oclrun.Upload(rt, s))(b) }
-	dst := upload(make([]T, n*n))
-	x, y := upload(left), upload(right)
-	var p matrixProduct // for its plans only
-	ocltest.Check(b, withProduct(rt, dst, Matrix(x, n, n), Matrix(y, n, n), func(checked matrixProduct) error {
-		p = checked
-		return nil
-	}))
-	tilingOf := func(c bench.Config) tiling {
-		return tiling{c.Int("TM"), c.Int("TN"), c.Int("TK"), c.Int("RM"), c.Int("RN"), deviceOf(rt).registerBytes()}
-	}
-	shipped := p.plan()
-	for name := range space.values {
-		delete(shipped.macros, name)
-	}
-	search := bench.Search{Runtime: rt, Source: matrixCL + shipped.text, Kernel: shipped.kernel,
-		Build: oclrun.BuildOptions{Defines: shipped.macros}, Defines: space.values,
-		Allow: func(c bench.Config) bool { return space.allow(tilingOf(c)) },
-		Case: bench.Case{Flops: 2 * float64(n*n*n), Sampling: bench.Sampling{Budget: 100 * time.Millisecond}, Verify: func() error {
-			row, got := rand.IntN(n), make([]T, n)
-			if err := dst.ReadAt(got, row*n); err != nil {
-				return err
-			}
-			return bench.Near(got, plainProduct(left[row*n:], right, 1, n, n), 0)
-		}},
-		Adjust: func(c bench.Config, trial *bench.Case) error {
-			plan := space.plan(p, tilingOf(c))
-			trial.Size, trial.Args = plan.size, []any{dst, x, y}
-			for _, size := range plan.sizes {
-				trial.Args = append(trial.Args, size)
-			}
-			if plan.workspace > 0 {
-				trial.Args = append(trial.Args, upload(make([]T, plan.workspace)))
-			}
-			return nil
-		}}
-	shipped.macros["ELEM"], shipped.macros["T"] = p.kind.String(), p.kind.String()
-	var tuning bench.Tuning
-	for b.Loop() {
-		tuning = ocltest.Must(bench.Tune(b.Context(), search))(b)
-	}
-	ocltest.Check(b, bench.Write(os.Stdout, bench.Table, tuning.Results()...))
-}
 
 // BenchmarkMatrix times the operations on Buffers of float32, at shapes that take each path.
 func BenchmarkMatrix(b *testing.B) {
 	rt, side := ocltest.Default(b), 1024
-	if deviceOf(rt).isGPU() {
+	if deviceOf(rt).IsGPU() {
 		side = 4096
 	}
 	area := 4 * side * side

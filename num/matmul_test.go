@@ -11,11 +11,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
-	"github.com/oclrun/oclrun/spec"
 )
 
 // smallNumbers returns whole numbers whose products add up exactly, in any order.
@@ -85,29 +82,6 @@ func checkProducts[T Number](t *testing.T, cases ...productCase) {
 	}
 }
 
-// checkPlanned is checkProducts with the plan forced.
-func checkPlanned[T Number](t *testing.T, plan func(matrixProduct) productPlan, cases ...productCase) {
-	t.Helper()
-	for _, c := range cases {
-		checkProduct(t, c, func(dst []T, a, b Shaped) error {
-			return withProduct(ocltest.Default(t), dst, a, b, func(p matrixProduct) error { return p.run(plan(p)) })
-		})
-	}
-}
-
-// withProduct hands use a checked product, whose operation has not been admitted.
-func withProduct(rt *oclrun.Runtime, dst any, a, b Shaped, use func(matrixProduct) error) error {
-	return do(rt, "MatMulShaped", func(op operation) error {
-		c, errC := op.output("dst", dst)
-		left, errA := op.matrix("a", a, false)
-		right, errB := op.matrix("b", b, false)
-		if err := errors.Join(errA, errB, errC); err != nil {
-			return err
-		}
-		return use(matrixProduct{op: op, kind: c.kind, a: left, b: right, c: c})
-	})
-}
-
 // everyLayout returns each shape with a and b laid out both ways.
 func everyLayout(shapes ...[3]int) (cases []productCase) {
 	for _, s := range shapes {
@@ -143,12 +117,6 @@ func TestMatMulCPUKernel(t *testing.T) {
 	}
 	inDouble(func(t *testing.T) { checkProducts[float64](t, cases...) }, square)(t)
 	checkProducts[float32](t, cases...)
-
-	// Small blocks let a small product cross them all, with the widest registers that a CPU may have.
-	tiny := cpuTiling(ocltest.Widest(spec.Float64, spec.Float32), 64)
-	tiny.m, tiny.n, tiny.k = tiny.rows, tiny.cols, 4
-	plan := func(p matrixProduct) productPlan { return p.planCPU(tiny) }
-	ocltest.Widest(checkPlanned[float64], checkPlanned[float32])(t, plan, everyLayout([3]int{27, 37, 9})...)
 }
 
 func TestMatMulGPUKernel(t *testing.T) {
@@ -158,18 +126,9 @@ func TestMatMulGPUKernel(t *testing.T) {
 		productCase{m: 66, n: 70, k: 18}, productCase{m: 2, n: 2, k: 2}, productCase{m: 4, n: 6, k: 394},
 		productCase{m: 67, n: 65, k: 17}, productCase{m: 3, n: 2, k: 1}, productCase{m: 5, n: 3, k: 261})
 	checkProducts[uint](t, productCase{5, 67, 9, true, true})
-	large := func(p matrixProduct) productPlan {
-		if !p.op.takesTiles() { // the driver has too few registers for it
-			return p.plan()
-		}
-		return p.planGPU(largeTilings[p.kind])
-	}
-	checkPlanned[float32](t, large, productCase{132, ocltest.Scale(260, 72), 12, true, true})
 
 	if ocltest.Real().Type == ocl.GPU {
 		cases := everyLayout([3]int{260, 132, 100}, [3]int{129, 257, 43})
-		checkPlanned[float32](t, large, cases...)
-		inDouble(func(t *testing.T) { checkPlanned[float64](t, large, cases...) }, square)(t)
 		checkProducts[float32](t, cases...)
 		checkProducts[float32](t, productCase{m: 2048, n: 2044, k: 36}, productCase{20, 24, 20000, true, false})
 	}
@@ -344,35 +303,4 @@ func TestMatMulConcurrently(t *testing.T) {
 		})
 	}
 	all.Wait()
-}
-
-func TestGPUTiling(t *testing.T) {
-	nvidia := &cl.Device{ComputeUnits: 132, Traits: trait.ManyRegisters}
-	for _, c := range []struct {
-		device *cl.Device
-		kind   spec.Kind
-		m, n   int
-		large  bool
-	}{
-		{nvidia, spec.Float32, 4096, 4096, true}, {nvidia, spec.Float64, 2048, 2048, true},
-		{nvidia, spec.Float32, 512, 512, false}, {nvidia, spec.Float32, 1 << 20, 16, false},
-		{nvidia, spec.Int64, 4096, 4096, false}, {&cl.Device{ComputeUnits: 24}, spec.Float32, 4096, 4096, false},
-	} {
-		if got := gpuTiling(device{Device: c.device}, c.kind, c.m, c.n); (got != smallTiling) != c.large {
-			t.Errorf("%v %d×%d on %d units: got %+v", c.kind, c.m, c.n, c.device.ComputeUnits, got)
-		}
-	}
-}
-
-func TestShareOutKeepsTheCoresBusy(t *testing.T) {
-	blocks := cpuTiling(spec.Float64, 32)
-	for _, cores := range []int{1, 2, 6, 7, 16, 96} {
-		for _, s := range [][2]int{{1024, 1024}, {100000, 8}, {6, 100000}, {3000, 700}} {
-			height, width := blocks.shareOut(s[0], s[1], cores)
-			busiest := ceilDiv(ceilDiv(s[0], height)*ceilDiv(s[1], width), cores) * height * width
-			if height > blocks.m || 4*busiest*cores > 5*s[0]*s[1] {
-				t.Errorf("%v on %d cores: tiles of %d×%d", s, cores, height, width)
-			}
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package num
 
 import (
-	_ "embed"
 	"fmt"
 	"math"
 	"math/bits"
@@ -10,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/internal/script"
@@ -60,35 +60,20 @@ func (s *Shaped) check(name string, n int) error {
 	return fmt.Errorf("%s is %s, and its data has %d elements; give a shape that has as many, or slice the data", name, script.FormatShape(dims), n)
 }
 
-// A matrix is a checked operand of two dimensions.
-type matrix struct {
-	name       string
-	data       array
-	rows, cols int
-	transposed bool // data holds it column after column
-}
-
-func (m matrix) t() matrix {
-	m.rows, m.cols, m.transposed = m.cols, m.rows, !m.transposed
-	return m
-}
-
-func (m matrix) String() string { return fmt.Sprintf("%s is %d×%d", m.name, m.rows, m.cols) }
-
 // matrix checks a Shaped or a gonum matrix, and adds it to the operation.
-func (op operation) matrix(name string, v any, written bool) (matrix, error) {
+func (op operation) matrix(name string, v any, written bool) (compute.Matrix, error) {
 	switch v := v.(type) {
 	case mat.Transpose:
 		m, err := op.matrix(name, v.Matrix, written)
-		return m.t(), err
+		return m.T(), err
 	case Shaped:
 		data, err := op.shaped(name, v, written)
 		if data, err = wide(name, data, err); err == nil && v.axes != 2 {
 			err = fmt.Errorf("%s is not a matrix; give it two axes, as num.Matrix does", name)
 		}
-		m := matrix{name: name, data: data, rows: data.rows, cols: data.cols}
+		m := compute.Matrix{Name: name, Data: data, Rows: data.Rows, Cols: data.Cols}
 		if v.transposed {
-			m = m.t()
+			m = m.T()
 		}
 		return m, err
 	}
@@ -96,21 +81,21 @@ func (op operation) matrix(name string, v any, written bool) (matrix, error) {
 	if _, isGonum := v.(mat.Matrix); err == nil && !isGonum {
 		err = fmt.Errorf("%s (%T) has no shape; pass num.Matrix(%[1]s, rows, cols)", name, v)
 	}
-	return matrix{name: name, data: data, rows: dims.Rows, cols: dims.Cols}, err
+	return compute.Matrix{Name: name, Data: data, Rows: dims.Rows, Cols: dims.Cols}, err
 }
 
 // intoMatrix has write fill dst with rows×cols results. An empty gonum dst is sized, if it can have that shape.
-func (op operation) intoMatrix(dst any, rows, cols int, write func(matrix) error) error {
+func (op operation) intoMatrix(dst any, rows, cols int, write func(compute.Matrix) error) error {
 	if over, n := bits.Mul(uint(rows), uint(cols)); over != 0 || n > min(1<<45, math.MaxInt) { // make would panic
 		return fmt.Errorf("%w: the result is %d×%d", oclrun.ErrOutOfMemory, rows, cols)
 	}
-	result := shape{rows * cols, rows, cols}
+	result := compute.Shape{N: rows * cols, Rows: rows, Cols: cols}
 	if _, isVector := dst.(*mat.VecDense); isVector && min(rows, cols) > 1 {
-		result = shape{}
+		result = compute.Shape{}
 	}
 	return sizing(dst, result, func(bool) error {
 		c, err := op.resultOf(dst, rows, cols)
-		if err != nil || c.data.n == 0 {
+		if err != nil || c.Data.N == 0 {
 			return err
 		}
 		return write(c)
@@ -119,57 +104,41 @@ func (op operation) intoMatrix(dst any, rows, cols int, write func(matrix) error
 
 // resultOf checks dst for rows×cols results. A slice or a Buffer takes on that shape, as does a vector if the results are
 // one row or column.
-func (op operation) resultOf(dst any, rows, cols int) (c matrix, err error) {
+func (op operation) resultOf(dst any, rows, cols int) (c compute.Matrix, err error) {
 	_, isShaped := dst.(Shaped)
 	_, isMatrix := dst.(mat.Matrix)
 	_, isVector := dst.(*mat.VecDense)
 	if isShaped || isMatrix && (!isVector || min(rows, cols) > 1) {
 		c, err = op.matrix("dst", dst, true)
 	} else {
-		c = matrix{name: "dst", rows: rows, cols: cols}
-		c.data, err = op.output("dst", dst)
+		c = compute.Matrix{Name: "dst", Rows: rows, Cols: cols}
+		c.Data, err = op.output("dst", dst)
 	}
 	switch n := rows * cols; {
-	case err != nil || n == 0 && c.data.n == 0:
-	case c.rows != rows || c.cols != cols:
+	case err != nil || n == 0 && c.Data.N == 0:
+	case c.Rows != rows || c.Cols != cols:
 		err = fmt.Errorf("%v, and the result is %d×%d; pass a dst of that shape, or an empty *mat.Dense", c, rows, cols)
-	case c.data.n != n:
-		err = fmt.Errorf("dst has %d elements, and the result is %d×%d; give it %d", c.data.n, rows, cols, n)
+	case c.Data.N != n:
+		err = fmt.Errorf("dst has %d elements, and the result is %d×%d; give it %d", c.Data.N, rows, cols, n)
 	}
 	return c, err
 }
 
 // matrixKind returns the type to compute in: the widest of floating operands, or the one type of integer ones. The
 // call converts host floats to it; a Buffer must be stored so already.
-func matrixKind(operands ...matrix) (spec.Kind, error) {
+func matrixKind(operands ...compute.Matrix) (spec.Kind, error) {
 	widest := operands[0]
 	for _, m := range operands {
-		if m.data.kind == spec.Float64 {
+		if m.Data.Kind == spec.Float64 {
 			widest = m
 		}
 	}
-	kind := widest.data.kind
+	kind := widest.Data.Kind
 	for _, m := range operands {
-		if m.data.kind != kind && (m.data.onDevice() || m.data.kind != spec.Float32 || kind != spec.Float64) {
+		if m.Data.Kind != kind && (m.Data.OnDevice() || m.Data.Kind != spec.Float32 || kind != spec.Float64) {
 			return 0, fmt.Errorf("%s holds %v and %s holds %v; give them one type (Eval converts)",
-				widest.name, match.TypeOf(kind), m.name, match.TypeOf(m.data.kind))
+				widest.Name, match.TypeOf(kind), m.Name, match.TypeOf(m.Data.Kind))
 		}
 	}
 	return kind, nil
-}
-
-//go:embed matrix.cl
-var matrixCL string
-
-// registerBytes returns the size of the vectors that the matrix kernels compute with.
-func (d device) registerBytes() int {
-	if d.takesTiles() {
-		return 16
-	}
-	return min(max(d.VectorBytes, 16), 64)
-}
-
-// matrixDefines returns what matrix.cl needs.
-func matrixDefines(kind spec.Kind, vectorBytes int) defines {
-	return unaligned(defines{"ELEM": kind, "T": wrapping(kind), "W": vectorBytes / sizeOf(kind)})
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/internal/pack"
@@ -19,7 +20,7 @@ var ErrEmpty = script.ErrEmpty
 // An Op is a way to reduce many elements to one: one of those below, or one from [Operator].
 type Op interface {
 	// plan says how to reduce lines of length elements of kind from, to results of kind to.
-	plan(d device, from, to spec.Kind, length int) (method, error)
+	plan(d compute.Device, from, to spec.Kind, length int) (method, error)
 }
 
 // The reductions that the functions of the same names apply to a whole source.
@@ -56,11 +57,11 @@ var limits = map[spec.Kind][2]any{
 	spec.Uint32: {0, uint32(math.MaxUint32)}, spec.Uint64: {0, uint64(math.MaxUint64)},
 }
 
-func (b builtin) plan(d device, from, to spec.Kind, length int) (m method, err error) {
+func (b builtin) plan(d compute.Device, from, to spec.Kind, length int) (m method, err error) {
 	if length < fewest[b] {
 		return m, fmt.Errorf("%w: the %s needs at least %d, and there are %d", ErrEmpty, b, fewest[b], length)
 	}
-	widest := d.widestFloat()
+	widest := d.WidestFloat()
 	switch b {
 	case OpSum:
 		if m = (method{"SUM", from, expr.Common(from, to), 1, 0, ""}); from.IsInteger() {
@@ -94,13 +95,13 @@ func checkResult(computed, to spec.Kind) error {
 }
 
 // planSearch plans an argmin or an argmax, whose index is as wide as an element.
-func planSearch(d device, macro string, elem spec.Kind, length int) (method, error) {
-	if length > math.MaxInt32-alignment && elem.IsFloat() {
+func planSearch(d compute.Device, macro string, elem spec.Kind, length int) (method, error) {
+	if length > math.MaxInt32-compute.Alignment && elem.IsFloat() {
 		elem = spec.Float64
-	} else if length > math.MaxInt32-alignment {
+	} else if length > math.MaxInt32-compute.Alignment {
 		elem = expr.Common(elem, spec.Int64)
 	}
-	return method{macro, elem, expr.Mask(elem), 2, limits[expr.Mask(elem)][1], ""}, d.checkKind(elem)
+	return method{macro, elem, expr.Mask(elem), 2, limits[expr.Mask(elem)][1], ""}, d.CheckKind(elem)
 }
 
 // Operator returns a reduction of the caller's own. code is an expression in a and b, such as "a * b" or "a | b", that
@@ -113,10 +114,10 @@ type custom struct {
 	identity any
 }
 
-func (c custom) plan(_ device, from, to spec.Kind, _ int) (method, error) {
+func (c custom) plan(_ compute.Device, from, to spec.Kind, _ int) (method, error) {
 	to = expr.Common(spec.Int32, to)
 	m := method{"CUSTOM", to, to, 1, c.identity, c.code}
-	if err := pack.Value(make([]byte, sizeOf(to)), spec.Builtin(to.String()), reflect.ValueOf(c.identity)); err != nil {
+	if err := pack.Value(make([]byte, compute.SizeOf(to)), spec.Builtin(to.String()), reflect.ValueOf(c.identity)); err != nil {
 		return m, fmt.Errorf("the identity does not fit the result: %w", err)
 	}
 	if from.IsFloat() && to.IsInteger() {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/internal/trait"
@@ -49,7 +50,7 @@ func wildNumbers[T Number](n int) []T {
 		case *float64:
 			*p = math.Float64frombits(bits)
 		default:
-			x[i] = T(bits >> (64 - 8*sizeOf(kindFor[T]())))
+			x[i] = T(bits >> (64 - 8*compute.SizeOf(compute.KindFor[T]())))
 		}
 		if random.IntN(4) == 0 {
 			x[i] = x[random.IntN(i+1)]
@@ -81,7 +82,7 @@ func wantSameBits[T Number](t *testing.T, got, want []T) {
 		}
 		return bits
 	}
-	if kindFor[T]().IsFloat() {
+	if compute.KindFor[T]().IsFloat() {
 		ocltest.WantEqual(t, bitsOf(got), bitsOf(want))
 	} else {
 		ocltest.WantEqual(t, got, want)

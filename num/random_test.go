@@ -11,7 +11,6 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/spec"
 )
 
 func philoxTwin(c [4]uint32, key [2]uint32) [4]uint32 {
@@ -38,12 +37,12 @@ func uniform64(i int) float64 { return float64(randomPair(i, 0)>>11) / (1 << 53)
 
 func TestPhiloxKnownAnswers(t *testing.T) {
 	const answerCL = `kernel void answer(global uint *x, uint2 key) {
-		WIDE c[4] = {x[0], x[1], x[2], x[3]};
+		ulong c[4] = {x[0], x[1], x[2], x[3]};
 		oclrun_philox(c, key.x, key.y);
 		for (int j = 0; j < 4; j++) x[j] = c[j];
 	}`
 	rt := ocltest.Default(t)
-	k := ocltest.Must(rt.Kernel(join(generator{spec.Uint32, 1, 1, 1}.macros(false, false), randomCL, answerCL), "answer"))(t)
+	k := ocltest.Must(rt.Kernel("#include <oclrun/random.h>\n"+answerCL, "answer"))(t)
 	const ones = math.MaxUint32
 	for _, c := range []struct { // the test vectors that are published with Random123
 		counter [4]uint32

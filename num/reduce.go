@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -75,17 +76,17 @@ func Dot[T summable](rt *oclrun.Runtime, x, y any) (dot T, err error) {
 		if err != nil {
 			return err
 		}
-		if err := mustFit("x", a.shape, "y", b.shape); err != nil {
+		if err := mustFit("x", a.Shape, "y", b.Shape); err != nil {
 			return err
 		}
-		kind := expr.Common(expr.Common(a.kind, b.kind), spec.Int64)
-		if to := resultKind[T](op.device); to.IsFloat() {
+		kind := expr.Common(expr.Common(a.Kind, b.Kind), spec.Int64)
+		if to := resultKind[T](op.Device); to.IsFloat() {
 			kind = expr.Common(kind, to)
-		} else if a.kind == spec.Uint32 && b.kind == spec.Uint32 {
+		} else if a.Kind == spec.Uint32 && b.Kind == spec.Uint32 {
 			kind = spec.Uint64
 		}
-		a, b = a.as(kind), b.as(kind)
-		a.times = &b
+		a, b = a.As(kind), b.As(kind)
+		a.Times = &b
 		dot, err = reduceSource[T](op, a, OpSum)
 		return err
 	})
@@ -104,18 +105,18 @@ func reduceAll[T summable](function string, rt *oclrun.Runtime, v any, how Op) (
 }
 
 // resultKind returns the kind in which the device delivers a T.
-func resultKind[T summable](d device) spec.Kind {
-	if kindFor[T]() == spec.Float64 {
-		return d.widestFloat()
+func resultKind[T summable](d compute.Device) spec.Kind {
+	if compute.KindFor[T]() == spec.Float64 {
+		return d.WidestFloat()
 	}
-	return kindFor[T]()
+	return compute.KindFor[T]()
 }
 
-func reduceSource[T summable](op operation, src source, how Op) (T, error) {
+func reduceSource[T summable](op operation, src compute.Source, how Op) (T, error) {
 	if isComplex(reflect.TypeFor[T]()) {
 		return 0, errComplex
 	}
-	all, kind := pass{layout: layout{lines: 1, length: src.n}, src: src}, resultKind[T](op.device)
+	all, kind := pass{layout: layout{lines: 1, length: src.N}, src: src}, resultKind[T](op.Device)
 	r, err := op.reducer(how, all, kind)
 	if err == nil {
 		err = op.Admit(r.memory(all))
@@ -123,12 +124,12 @@ func reduceSource[T summable](op operation, src source, how Op) (T, error) {
 	if err != nil {
 		return 0, err
 	}
-	if how == OpSum && src.kind.IsFloat() && expr.Common(src.kind, kind) == kind && src.n <= r.most {
+	if how == OpSum && src.Kind.IsFloat() && expr.Common(src.Kind, kind) == kind && src.N <= r.most {
 		return sumAtOnce[T](r, all)
 	}
 	result := []T{0}
-	dst := arrayOf(result)
-	dst.kind = kind
+	dst := compute.ArrayOf(result)
+	dst.Kind = kind
 	if err := r.reduce(all, dst); err != nil {
 		return 0, err
 	}
@@ -138,7 +139,7 @@ func reduceSource[T summable](op operation, src source, how Op) (T, error) {
 // sumAtOnce adds floats with one launch: the host adds the parts in less time than a second launch takes.
 func sumAtOnce[T summable](r reducer, p pass) (T, error) {
 	parts := make([]T, r.divide(p.layout).parts)
-	if err := r.launch(p, arrayOf(parts), 0, 0); err != nil {
+	if err := r.launch(p, compute.ArrayOf(parts), 0, 0); err != nil {
 		return 0, err
 	}
 	for n := len(parts); n > 1; n -= n / 2 {
@@ -165,7 +166,7 @@ func (op operation) reduceAlong(dst, v any, how Op, columns bool) error {
 	to, err := op.array("dst", dst, true)
 	if err != nil {
 		return err
-	} else if to.kind == spec.Bool {
+	} else if to.Kind == spec.Bool {
 		return errors.New("dst holds bools; pass numbers, or write a script with any or all")
 	}
 	noun := "rows"
@@ -175,66 +176,66 @@ func (op operation) reduceAlong(dst, v any, how Op, columns bool) error {
 	if m, isShaped := v.(Shaped); isShaped && m.transposed && m.axes == 2 {
 		v, columns = m.T(), !columns
 	}
-	src, err := op.source("src", v, target{kind: to.kind})
+	src, err := op.source("src", v, target{kind: to.Kind})
 	if err != nil {
 		return err
 	}
-	lines := src.rows
+	lines := src.Rows
 	if columns {
-		lines = src.cols
+		lines = src.Cols
 	}
-	return op.into(dst, to, shape{n: lines}, func(to array) error {
+	return op.into(dst, to, compute.Shape{N: lines}, func(to compute.Array) error {
 		switch {
-		case to.rows > 1 && to.cols > 1:
-			return fmt.Errorf("dst has %v; pass a vector", to.shape)
-		case src.rows+src.cols != 0 && lines != to.n:
-			return fmt.Errorf("src has %v, and dst has %d; give it one for each of the %d %s", src.shape, to.n, lines, noun)
-		case to.n == 0 && src.n == 0: // no line is too short, but the Op must suit the types
-			_, err := op.reducer(how, pass{layout: layout{length: fewest[OpVariance]}, src: src}, to.kind)
+		case to.Rows > 1 && to.Cols > 1:
+			return fmt.Errorf("dst has %v; pass a vector", to.Shape)
+		case src.Rows+src.Cols != 0 && lines != to.N:
+			return fmt.Errorf("src has %v, and dst has %d; give it one for each of the %d %s", src.Shape, to.N, lines, noun)
+		case to.N == 0 && src.N == 0: // no line is too short, but the Op must suit the types
+			_, err := op.reducer(how, pass{layout: layout{length: fewest[OpVariance]}, src: src}, to.Kind)
 			return err
-		case to.n == 0 || src.n%to.n != 0:
-			return fmt.Errorf("the %v of src do not make %d %s, one for each element of dst", src.shape, to.n, noun)
+		case to.N == 0 || src.N%to.N != 0:
+			return fmt.Errorf("the %v of src do not make %d %s, one for each element of dst", src.Shape, to.N, noun)
 		}
-		return op.reduceLines(to, pass{layout: layout{to.n, src.n / to.n, columns && to.n > 1}, src: src}, how)
+		return op.reduceLines(to, pass{layout: layout{to.N, src.N / to.N, columns && to.N > 1}, src: src}, how)
 	})
 }
 
 // reduceLines stores in dst what an Op makes of each line. It works on a band of rows at a time, so that the source and the
 // states take little memory.
-func (op operation) reduceLines(dst array, all pass, how Op) error {
+func (op operation) reduceLines(dst compute.Array, all pass, how Op) error {
 	const bytesOfRow = 64 // twice a row's state and mean
-	band := max(min(op.reducePiece(&all.src)/max(all.length, 1), min(reducePieceBytes, op.MemoryLimit()/2)/bytesOfRow), 1)
+	band := max(min(op.ReducePiece(&all.src)/max(all.length, 1), min(compute.ReducePieceBytes, op.MemoryLimit()/2)/bytesOfRow), 1)
 	if all.columns {
 		band = all.lines
-	} else if band > alignment {
-		band -= band % alignment
+	} else if band > compute.Alignment {
+		band -= band % compute.Alignment
 	}
 	bandOf := func(lo, hi int) pass {
-		return pass{layout: layout{hi - lo, all.length, all.columns}, src: all.src.slice(lo*all.length, hi*all.length)}
+		return pass{layout: layout{hi - lo, all.length, all.columns}, src: all.src.Slice(lo*all.length, hi*all.length)}
 	}
-	atRisk := func(a array) bool { return band < dst.n && a.overlaps(dst) }
-	first := bandOf(0, min(band, dst.n))
-	r, err := op.reducer(how, first, dst.kind)
+	atRisk := func(a compute.Array) bool { return band < dst.N && a.Overlaps(dst) }
+	first := bandOf(0, min(band, dst.N))
+	r, err := op.reducer(how, first, dst.Kind)
 	if err == nil {
-		err = op.Admit(r.memory(first) + all.src.bytesApart(atRisk))
+		err = op.Admit(r.memory(first) + all.src.BytesApart(atRisk))
 	}
-	if err == nil && band < dst.n {
-		all.src, err = op.apart(all.src, atRisk)
+	if err == nil && band < dst.N {
+		all.src, err = op.Apart(all.src, atRisk)
 	}
-	for lo := 0; lo < dst.n && err == nil; lo += band {
-		hi := min(lo+band, dst.n)
+	for lo := 0; lo < dst.N && err == nil; lo += band {
+		hi := min(lo+band, dst.N)
 		p := bandOf(lo, hi)
 		if p.lines == first.lines {
-			err = r.reduce(p, dst.slice(lo, hi))
+			err = r.reduce(p, dst.Slice(lo, hi))
 			continue
 		}
 		// The last band may take other kernels, and it is too late for the whole operation to start again.
-		err = op.fitting(func(d device) error {
-			last, err := operation{op.Operation, d}.reducer(how, p, dst.kind)
+		err = op.Fitting(func(d compute.Device) error {
+			last, err := operation{compute.Op{Operation: op.Operation, Device: d}}.reducer(how, p, dst.Kind)
 			if err != nil {
 				return err
 			}
-			return last.reduce(p, dst.slice(lo, hi))
+			return last.reduce(p, dst.Slice(lo, hi))
 		})
 	}
 	return err

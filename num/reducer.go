@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/bits"
 
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/internal/grid"
@@ -49,7 +50,7 @@ type reducer struct {
 // A variant is all that the source of a reducer depends on.
 type variant struct {
 	method
-	src, times     formula // of the source that is reduced
+	src, times     compute.Formula // of the source that is reduced
 	out, widest    spec.Kind
 	lanes, group   int
 	longest        int  // cpuRun or gpuRun
@@ -62,23 +63,23 @@ func (op operation) reducer(how Op, p pass, out spec.Kind) (r reducer, err error
 	if how == nil {
 		return r, errors.New("the Op is nil; pass one such as OpSum, or one from Operator")
 	}
-	v := variant{out: out, widest: op.widestFloat(), gpu: op.isGPU(), simulated: op.Traits.Has(trait.Simulated)}
-	if v.method, err = how.plan(op.device, p.src.kind, out, p.length); err != nil {
+	v := variant{out: out, widest: op.WidestFloat(), gpu: op.IsGPU(), simulated: op.Traits.Has(trait.Simulated)}
+	if v.method, err = how.plan(op.Device, p.src.Kind, out, p.length); err != nil {
 		return r, err
 	}
-	src := p.src.as(v.elem)
+	src := p.src.As(v.elem)
 	switch {
 	case !v.gpu:
-		v.lanes, v.group, v.longest, v.across = cpuVector/max(src.widest(), sizeOf(v.state)), 1, cpuRun, p.columns
+		v.lanes, v.group, v.longest, v.across = compute.CPUVector/max(src.Widest(), compute.SizeOf(v.state)), 1, cpuRun, p.columns
 	case p.lines == 1:
-		v.lanes, v.group, v.longest, v.whole = gpuVector/src.widest(), op.groupSize(), gpuRun, true
+		v.lanes, v.group, v.longest, v.whole = compute.GPUVector/src.Widest(), op.GroupSize(), gpuRun, true
 	default: // later lines are not aligned for vectors
-		v.lanes, v.group, v.longest = 1, op.groupSize(), gpuRun
+		v.lanes, v.group, v.longest = 1, op.GroupSize(), gpuRun
 	}
-	if v.src = src.formula; src.times != nil {
-		v.times = src.times.formula
+	if v.src = src.Formula; src.Times != nil {
+		v.times = src.Times.Formula
 	}
-	r = reducer{v, op, how, v.identity, max(op.reducePiece(&src), p.lines)}
+	r = reducer{v, op, how, v.identity, max(op.ReducePiece(&src), p.lines)}
 	r.method.identity = nil // it is an argument, and as a NaN would make a key that no cache finds or forgets
 	if v.code != "" {       // a mistake in it is reported even if there is nothing to reduce
 		_, err = engine.Memo(op.Operation, r.variant, variant.source)
@@ -87,13 +88,13 @@ func (op operation) reducer(how Op, p pass, out spec.Kind) (r reducer, err error
 }
 
 func (v variant) source() (string, error) {
-	text, err := vectorText(v.src, v.times, v.lanes)
+	text, err := compute.VectorText(v.src, v.times, v.lanes)
 	if err != nil {
 		return "", err
 	}
 	operator, err := v.customFunctions(v.lanes, v.widest == spec.Float64)
 	wide := expr.Common(spec.Int64, v.elem)
-	return join(shaped(v.gpu, defines{
+	return compute.Join(compute.Shaped(v.gpu, compute.Defines{
 		v.macro: true, "FIELDS": v.fields, "A": v.state, "AV": expr.TypeName(v.state, v.lanes),
 		"WIDE_V": expr.TypeName(wide, v.lanes), "A_MAX": fmt.Sprintf("((A)%vL)", limits[expr.Mask(v.state)][1]),
 		"OUT": v.out, "OUT_IS_FLOAT": v.out.IsFloat(), "SRC_IS_FLOAT": v.elem.IsFloat(), "REAL": v.widest,
@@ -124,50 +125,50 @@ func (r reducer) divide(l layout) (d division) {
 	if d.team = r.teamFor(l.length, l.lines, l.columns); r.whole {
 		d.team = r.group
 	}
-	d.blocks, d.span = ceilDiv(l.lines, r.group/d.team), r.longest*r.lanes
+	d.blocks, d.span = compute.CeilDiv(l.lines, r.group/d.team), r.longest*r.lanes
 	switch {
 	case r.across: // short parts, so that the next columns find their rows in the cache
-		d.blocks, d.span = ceilDiv(l.lines, r.lanes), max(r.longest/ceilDiv(l.lines, r.lanes), 256)
+		d.blocks, d.span = compute.CeilDiv(l.lines, r.lanes), max(r.longest/compute.CeilDiv(l.lines, r.lanes), 256)
 	case r.group > 1:
-		parts, stride := ceilDiv(groupsPerUnit*r.op.ComputeUnits, d.blocks), d.team*r.lanes*leaf
-		d.span = stride * min(max(ceilDiv(l.length, parts*stride), 1), r.longest/leaf)
+		parts, stride := compute.CeilDiv(groupsPerUnit*r.op.ComputeUnits, d.blocks), d.team*r.lanes*leaf
+		d.span = stride * min(max(compute.CeilDiv(l.length, parts*stride), 1), r.longest/leaf)
 	}
-	d.parts = max(ceilDiv(l.length, d.span), 1)
+	d.parts = max(compute.CeilDiv(l.length, d.span), 1)
 	return d
 }
 
 // A pass is one reading of a source.
 type pass struct {
 	layout
-	src   source
-	means array // for a variance
+	src   compute.Source
+	means compute.Array // for a variance
 }
 
 // launch leaves the states of the pass's parts after the done that states has. first is the index of its first element.
-func (r reducer) launch(p pass, states array, first, done int) error {
-	k, err := kernelFor(r.op, r.variant, variant.source, "reduce")
+func (r reducer) launch(p pass, states compute.Array, first, done int) error {
+	k, err := compute.KernelFor(r.op.Op, r.variant, variant.source, "reduce")
 	if err != nil {
 		return err
 	}
-	c, d := r.op.call(k), r.divide(p.layout)
-	if states.onDevice() {
-		c.array(states)
+	c, d := r.op.Begin(k), r.divide(p.layout)
+	if states.OnDevice() {
+		c.Array(states)
 	} else {
-		c.output(states)
+		c.Output(states)
 	}
-	c.array(p.means).values(r.identity).ints(p.lines, p.length, flag(p.columns), d.team, d.span, first, done)
-	return c.source(&p.src).Launch(ocl.Dim(d.blocks*r.group, d.parts))
+	c.Array(p.means).Values(r.identity).Ints(p.lines, p.length, compute.Flag(p.columns), d.team, d.span, first, done)
+	return c.Source(&p.src).Launch(ocl.Dim(d.blocks*r.group, d.parts))
 }
 
 // merge combines each line's partial results into one. Unless out is the zero array, it gets the lines' final results.
-func (r reducer) merge(l layout, states array, parts int, out array) error {
-	k, err := kernelFor(r.op, r.variant, variant.source, "merge")
+func (r reducer) merge(l layout, states compute.Array, parts int, out compute.Array) error {
+	k, err := compute.KernelFor(r.op.Op, r.variant, variant.source, "merge")
 	if err != nil {
 		return err
 	}
 	team, unfit := r.teamFor(parts, l.lines, true), []int32{0}
-	c := r.op.call(k).output(out).array(arrayOf(unfit)).array(states).values(r.identity).ints(l.lines, parts, team, l.length, flag(out.n > 0))
-	if err := c.Launch(ocl.Dim(ceilDiv(l.lines, r.group/team) * r.group)); err != nil || unfit[0] == 0 {
+	c := r.op.Begin(k).Output(out).Array(compute.ArrayOf(unfit)).Array(states).Values(r.identity).Ints(l.lines, parts, team, l.length, compute.Flag(out.N > 0))
+	if err := c.Launch(ocl.Dim(compute.CeilDiv(l.lines, r.group/team) * r.group)); err != nil || unfit[0] == 0 {
 		return err
 	}
 	return fmt.Errorf("the result does not fit in %v; ask for a type that holds it", match.TypeOf(r.out))
@@ -176,14 +177,14 @@ func (r reducer) merge(l layout, states array, parts int, out array) error {
 // cut returns the ranges of the source that are launched one after another, and the parts of each line whose states are kept
 // at once. Those of all the ranges are merged as one tree, unless they would take much memory.
 func (r reducer) cut(p pass) (ranges [][2]int, room int) {
-	if p.src.n <= r.most { // with no elements, each line's result is the identity
-		return [][2]int{{0, p.src.n}}, r.divide(p.layout).parts
+	if p.src.N <= r.most { // with no elements, each line's result is the identity
+		return [][2]int{{0, p.src.N}}, r.divide(p.layout).parts
 	}
-	grain, largest, total := p.src.grain(), 0, 0
+	grain, largest, total := p.src.Grain(), 0, 0
 	if p.columns {
 		grain = p.lines
 	}
-	for lo, hi := range pieces(p.src.n, grain, r.most) {
+	for lo, hi := range compute.Pieces(p.src.N, grain, r.most) {
 		parts := r.divide(layout{p.lines, (hi - lo) / p.lines, p.columns}).parts
 		ranges, largest, total = append(ranges, [2]int{lo, hi}), max(largest, parts), total+parts
 	}
@@ -193,11 +194,11 @@ func (r reducer) cut(p pass) (ranges [][2]int, room int) {
 // memory returns the device memory that reduce takes. It has room for a variance's means, and for their states too.
 func (r reducer) memory(p pass) int {
 	_, room := r.cut(p)
-	return r.op.Copies(r.most) + (2*room*r.fields+1)*p.lines*sizeOf(r.state)
+	return r.op.Copies(r.most) + (2*room*r.fields+1)*p.lines*compute.SizeOf(r.state)
 }
 
 // reduce stores the result of each line in dst. Rows must be one, or fit in one piece.
-func (r reducer) reduce(p pass, dst array) (err error) {
+func (r reducer) reduce(p pass, dst compute.Array) (err error) {
 	mark := r.op.Mark()
 	if r.how == OpVariance {
 		if p.means, err = r.means(p); err != nil {
@@ -205,16 +206,16 @@ func (r reducer) reduce(p pass, dst array) (err error) {
 		}
 	}
 	ranges, room := r.cut(p)
-	states, err := r.op.scratch(r.state, room*p.lines*r.fields)
+	states, err := r.op.NewArray(r.state, room*p.lines*r.fields)
 	if err != nil {
 		return err
 	}
 	done := 0
 	for _, at := range ranges {
-		piece := pass{layout{p.lines, (at[1] - at[0]) / p.lines, p.columns}, p.src.slice(at[0], at[1]), p.means}
+		piece := pass{layout{p.lines, (at[1] - at[0]) / p.lines, p.columns}, p.src.Slice(at[0], at[1]), p.means}
 		parts := r.divide(piece.layout).parts
 		if done+parts > room {
-			if err := r.merge(p.layout, states, done, array{}); err != nil {
+			if err := r.merge(p.layout, states, done, compute.Array{}); err != nil {
 				return err
 			}
 			done = 1
@@ -231,8 +232,8 @@ func (r reducer) reduce(p pass, dst array) (err error) {
 }
 
 // means returns the mean of each line, in scratch memory.
-func (r reducer) means(p pass) (array, error) {
-	means, err := r.op.scratch(r.state, p.lines)
+func (r reducer) means(p pass) (compute.Array, error) {
+	means, err := r.op.NewArray(r.state, p.lines)
 	if err == nil {
 		r, err = r.op.reducer(OpMean, p, r.state)
 	}

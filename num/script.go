@@ -152,12 +152,12 @@ func (op operation) prepare(text scriptText, vars Vars) (*execution, error) {
 const rowGroup = 512
 
 func (op operation) forScripts() script.Device {
-	d := op.device
+	d := op.Device
 	s := script.Device{
-		GPU: d.isGPU(), Units: d.ComputeUnits, Group: d.groupSize(), LargestGroup: d.groupSize(), Double: d.Double,
+		GPU: d.IsGPU(), Units: d.ComputeUnits, Group: d.GroupSize(), LargestGroup: d.GroupSize(), Double: d.Double,
 		Simulated: d.Traits.Has(trait.Simulated), Memory: min(op.MemoryLimit(), d.MaxAlloc),
 	}
-	if d.Traits.Has(trait.ManyRegisters) && d.takesTiles() && min(d.MaxGroupSize, d.MaxGroupSizes[0]) >= rowGroup {
+	if d.Traits.Has(trait.ManyRegisters) && d.TakesTiles() && min(d.MaxGroupSize, d.MaxGroupSizes[0]) >= rowGroup {
 		s.LargestGroup = rowGroup
 	}
 	return s

@@ -12,6 +12,8 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/arg"
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/matmul"
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/script"
@@ -46,10 +48,10 @@ func (x *execution) build() (err error) {
 	x.kernels = make([]*engine.Kernel, len(x.plan.Steps))
 	for i := range x.plan.Steps {
 		if step := &x.plan.Steps[i]; step.Product == nil {
-			x.kernels[i], err = kernelFor(x.op, x.plan.Source, sourceOf, step.Kernel)
+			x.kernels[i], err = compute.KernelFor(x.op.Op, x.plan.Source, sourceOf, step.Kernel)
 		} else {
-			plan := x.product(step.Product, nil).plan()
-			_, err = x.op.build(plan.kernel, plan.macros, matrixCL, plan.text)
+			plan := x.product(step.Product)
+			_, err = plan.Build(x.op.Op)
 		}
 		if err != nil {
 			return err
@@ -58,27 +60,22 @@ func (x *execution) build() (err error) {
 	return nil
 }
 
-// product returns a step's product, of the arrays that locate returns. With nil it has only their shapes.
-func (x *execution) product(p *script.Product, locate func(script.Matrix) array) matrixProduct {
-	operand := func(m script.Matrix) matrix {
-		data := array{shape: shape{n: m.Rows * m.Cols}, kind: p.Kind}
-		if locate != nil {
-			data = locate(m)
+// product plans a step's product. data has the memories of A, B and C, unless the plan is not to be computed.
+func (x *execution) product(p *script.Product, data ...compute.Array) matmul.Plan {
+	var operands [3]compute.Matrix
+	for i, m := range [...]script.Matrix{p.A, p.B, p.C} {
+		if operands[i] = (compute.Matrix{Rows: m.Rows, Cols: m.Cols, Transposed: m.Transposed, Offset: m.Offset}); data != nil {
+			operands[i].Data = data[i]
 		}
-		return matrix{data: data, rows: m.Rows, cols: m.Cols, transposed: m.Transposed}
 	}
-	a, b := operand(p.A), operand(p.B)
-	if p.C.Transposed {
-		a, b = b.t(), a.t()
-	}
-	return matrixProduct{op: x.op, kind: p.Kind, a: a, b: b, c: operand(p.C).data}
+	return matmul.Product{Kind: p.Kind, A: operands[0], B: operands[1], C: operands[2], Alpha: 1}.Plan(x.op.Device)
 }
 
 // use adds the variables to the operation.
 func (x *execution) use() error {
 	for i := range x.memories {
-		if m := &x.memories[i]; m.data.Elem != nil {
-			if err := x.op.Use(m.data, m.written); err != nil {
+		if m := &x.memories[i]; m.Data.Elem != nil {
+			if err := x.op.Use(m.Data, m.written); err != nil {
 				return fmt.Errorf("%s: %w", m.name, err)
 			}
 		}
@@ -99,24 +96,24 @@ func (x *execution) uses(memory int) (steps int, needsContents bool) {
 
 // travels reports whether a memory is copied for each launch that is given it.
 func (x *execution) travels(m *memory) bool {
-	return !m.onDevice() && m.data.Elem != nil && (!x.op.reaches(m.array) || m.data.Host.Size() > x.op.MaxAlloc)
+	return !m.OnDevice() && m.Data.Elem != nil && (!x.op.Reaches(m.Array) || m.Data.Host.Size() > x.op.MaxAlloc)
 }
 
 // bytes returns the device memory that the scratch memory takes, and that which the host's arrays take if they go whole.
 func (x *execution) bytes() (scratch, host int) {
 	for _, s := range x.plan.Scratch {
-		scratch += s.Len * sizeOf(s.Kind)
+		scratch += s.Len * compute.SizeOf(s.Kind)
 	}
 	workspace := 0
 	for i := range x.plan.Steps {
-		if p := x.plan.Steps[i].Product; p != nil { // a part of a Buffer may be copied for it too
-			product := x.product(p, nil)
-			workspace = max(workspace, product.scratchBytes(product.plan())+product.a.data.bytes()+product.b.data.bytes()+product.c.bytes())
+		if p := x.plan.Steps[i].Product; p != nil {
+			plan := x.product(p)
+			workspace = max(workspace, plan.Room()*compute.SizeOf(p.Kind))
 		}
 	}
 	for i := range x.memories {
 		if m := &x.memories[i]; x.travels(m) {
-			host += m.data.Host.Size()
+			host += m.Data.Host.Size()
 		}
 	}
 	return scratch + workspace, host
@@ -138,8 +135,8 @@ func (x *execution) run() error {
 		err = x.step(i)
 	}
 	for i := 0; i < variables && err == nil; i++ {
-		if m := &x.memories[i]; m.written && m.copy.onDevice() {
-			err = x.op.Read(m.data.Host, m.copy.data)
+		if m := &x.memories[i]; m.written && m.copy.OnDevice() {
+			err = x.op.Read(m.Data.Host, m.copy.Data)
 		}
 	}
 	if err == nil {
@@ -161,8 +158,8 @@ func (x *execution) protectGaps() (copyBack func()) {
 		if !x.needsProtection(m) {
 			continue
 		}
-		original, clone, others := m.data.Host, m.data.Host.Clone(), copyBack
-		m.data.Host, copyBack = clone, func() {
+		original, clone, others := m.Data.Host, m.Data.Host.Clone(), copyBack
+		m.Data.Host, copyBack = clone, func() {
 			others()
 			for j, b := range x.bindings {
 				if b.written && x.variables[j].Memory == i {
@@ -178,7 +175,7 @@ func (x *execution) describeSizes(memories []memory, scratch int) string {
 	var sizes []string
 	for i := range memories {
 		if m := &memories[i]; x.travels(m) {
-			sizes = append(sizes, fmt.Sprintf("%s takes %d bytes", m.name, m.data.Host.Size()))
+			sizes = append(sizes, fmt.Sprintf("%s takes %d bytes", m.name, m.Data.Host.Size()))
 		}
 	}
 	return strings.Join(append(sizes, fmt.Sprintf("the script's scratch memory takes %d bytes", scratch)), ", ") +
@@ -189,46 +186,44 @@ func (x *execution) describeSizes(memories []memory, scratch int) string {
 func (x *execution) allocate(room bool) (err error) {
 	for i := range x.memories {
 		m := &x.memories[i]
-		if !room || !x.travels(m) || m.pointer || m.data.Host.Size() > x.op.MaxAlloc {
+		if !room || !x.travels(m) || m.pointer || m.Data.Host.Size() > x.op.MaxAlloc {
 			continue
 		}
 		steps, needsContents := x.uses(i)
 		if steps < 2 {
 			continue
 		}
-		if m.copy, err = x.op.scratchLike(m.array); err == nil && needsContents {
-			err = x.op.Initialize(m.copy.data, m.data.Host)
+		if m.copy, err = x.op.NewLike(m.Array); err == nil && needsContents {
+			err = x.op.Initialize(m.copy.Data, m.Data.Host)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	for _, s := range x.plan.Scratch {
-		a, err := x.op.scratch(s.Kind, s.Len)
+		a, err := x.op.NewArray(s.Kind, s.Len)
 		if err != nil {
 			return err
 		}
-		x.memories = append(x.memories, memory{array: a})
+		x.memories = append(x.memories, memory{Array: a})
 	}
 	return nil
 }
 
 // current returns where a memory's contents are while the steps run.
-func (m *memory) current() array {
-	if m.copy.onDevice() {
+func (m *memory) current() compute.Array {
+	if m.copy.OnDevice() {
 		return m.copy
 	}
-	return m.array
+	return m.Array
 }
 
 func (x *execution) step(i int) error {
 	step := &x.plan.Steps[i]
-	if step.Product != nil {
+	if p := step.Product; p != nil {
 		mark := x.op.Mark()
-		p := x.product(step.Product, func(m script.Matrix) array {
-			return x.memories[m.Memory].current().slice(m.Offset, m.Offset+m.Rows*m.Cols)
-		})
-		if err := p.compute(p.plan()); err != nil {
+		plan := x.product(p, x.memories[p.A.Memory].current(), x.memories[p.B.Memory].current(), x.memories[p.C.Memory].current())
+		if err := plan.Compute(x.op.Op, new(compute.Array)); err != nil {
 			return err
 		}
 		return x.op.Free(mark)
@@ -238,7 +233,7 @@ func (x *execution) step(i int) error {
 		return c.Launch(rangeOf(step))
 	}
 	fault := new(script.Fault)
-	if err := c.Array(arrayOf(fault[:]).data, arg.Declared).Launch(rangeOf(step)); err != nil {
+	if err := c.Array(compute.ArrayOf(fault[:]).Data, arg.Declared).Launch(rangeOf(step)); err != nil {
 		return err
 	}
 	return x.plan.Err(*fault)
@@ -258,7 +253,7 @@ func (x *execution) splits(step *script.Step) (splits bool) {
 			return false
 		}
 		m := &x.memories[a.Memory]
-		splits = splits || a.PerGroup > 0 && !m.copy.onDevice() && x.travels(m)
+		splits = splits || a.PerGroup > 0 && !m.copy.OnDevice() && x.travels(m)
 	}
 	return splits && !step.Faults
 }
@@ -267,7 +262,7 @@ func (x *execution) splits(step *script.Step) (splits bool) {
 func (x *execution) pass(c *engine.Call, step *script.Step) *engine.Call {
 	splits := x.splits(step)
 	for _, a := range step.Arrays {
-		data, direction := x.memories[a.Memory].current().data, arg.Declared
+		data, direction := x.memories[a.Memory].current().Data, arg.Declared
 		if a.Overwritten {
 			direction = arg.Overwritten
 		}

@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/internal/operand"
 	"github.com/oclrun/oclrun/internal/pack"
@@ -31,12 +32,12 @@ type binding struct {
 
 // A memory is what a kernel gets one pointer to: a whole Buffer, or the host's memory for variables that overlap.
 type memory struct {
-	array
+	compute.Array
 	name    string
 	written bool
-	gaps    bool  // it spans elements that are no variable's
-	pointer bool  // it is one number, which may need converting
-	copy    array // on the device, if the steps work on that
+	gaps    bool          // it spans elements that are no variable's
+	pointer bool          // it is one number, which may need converting
+	copy    compute.Array // on the device, if the steps work on that
 }
 
 func (x *execution) bind(s *parsedScript, vars Vars) error {
@@ -98,7 +99,7 @@ func (x *execution) describe(v *script.Variable, b *binding, value any, written 
 	case isNumber(to.Kind()):
 		v.Class, v.Kind, v.Complex = script.Pointer, pack.ScalarKind(to.Type()), isComplex(to.Type())
 		if b.data = (operand.Array{Elem: to.Type(), Len: 1, Host: pack.Of(r)}); v.Kind.IsFloat() {
-			v.Kind = min(max(v.Kind, spec.Float32), x.op.widestFloat())
+			v.Kind = min(max(v.Kind, spec.Float32), x.op.WidestFloat())
 		}
 		return nil
 	case r.Kind() == reflect.Pointer && to.Kind() == reflect.Slice:
@@ -128,7 +129,7 @@ func (x *execution) describeArray(v *script.Variable, b *binding, value any, wri
 	if _, isExpression := value.(Expression); isExpression {
 		err = errors.New("an array is needed here, and not an Expr; store it with Eval, or write its code in its place")
 	} else if b.data, dims, err = operand.Of(value, written); err == nil {
-		v.Kind, err = x.op.elementKind(b.data)
+		v.Kind, err = elementKind(x.op.Device, b.data)
 	}
 	if err != nil {
 		return variableError(b.name, b.value, err)
@@ -174,25 +175,25 @@ func (b *binding) transpose(v *script.Variable) {
 // statement sees what the earlier ones wrote.
 func (x *execution) addMemory(variable int, written bool) error {
 	v, b := &x.variables[variable], &x.bindings[variable]
-	m := memory{array: array{kind: v.Kind, data: b.data}, name: b.name, written: written, pointer: v.Class == script.Pointer}
+	m := memory{Array: compute.Array{Kind: v.Kind, Data: b.data}, name: b.name, written: written, pointer: v.Class == script.Pointer}
 	shares := x.op.Traits.Has(trait.SharedMemory)
-	if m.onDevice() {
-		m.data.Start, m.data.Len = 0, m.data.Storage.Len()
-	} else if shares && !written && m.grain() > 1 && b.rowAxis >= 0 { // a view is read in place, gaps and all
-		m.span(m.data.Host)
+	if m.OnDevice() {
+		m.Data.Start, m.Data.Len = 0, m.Data.Storage.Len()
+	} else if shares && !written && m.Grain() > 1 && b.rowAxis >= 0 { // a view is read in place, gaps and all
+		m.span(m.Data.Host)
 	}
 	v.Memory = len(x.memories)
 	for other := 0; other < len(x.memories); other++ {
 		o := &x.memories[other]
-		same := m.data.Len > 0 && m.data.Same(&o.data)
-		if matters := shares || m.written || o.written; !same && (!matters || !m.data.Overlaps(&o.data)) {
+		same := m.Data.Len > 0 && m.Data.Same(&o.Data)
+		if matters := shares || m.written || o.written; !same && (!matters || !m.Data.Overlaps(&o.Data)) {
 			continue
 		}
-		if m.kind != o.kind || m.data.Elem.Size() != o.data.Elem.Size() {
+		if m.Kind != o.Kind || m.Data.Elem.Size() != o.Data.Elem.Size() {
 			return fmt.Errorf("%s and %s overlap, and hold different types; pass separate memory", o.name, b.name)
 		}
 		if !same {
-			m.span(m.data.Host, o.data.Host)
+			m.span(m.Data.Host, o.Data.Host)
 		}
 		m.written, m.pointer, *o = m.written || o.written, m.pointer && o.pointer, memory{}
 		for i := range x.variables[:variable] {
@@ -202,14 +203,14 @@ func (x *execution) addMemory(variable int, written bool) error {
 		}
 		other = -1 // the larger span may overlap one that has been passed
 	}
-	m.n = m.data.Len
+	m.N = m.Data.Len
 	x.memories = append(x.memories, m)
 	return nil
 }
 
 func (m *memory) span(views ...pack.View) {
-	m.data.Host = pack.Span(views...)
-	m.data.Len = m.data.Host.Size() / int(m.data.Elem.Size())
+	m.Data.Host = pack.Span(views...)
+	m.Data.Len = m.Data.Host.Size() / int(m.Data.Elem.Size())
 }
 
 // locate says where a variable is in its memory.
@@ -219,11 +220,11 @@ func (x *execution) locate(v *script.Variable, b *binding) error {
 		return nil
 	}
 	m, size := &x.memories[v.Memory], int(b.data.Elem.Size())
-	v.Offset, v.Whole = b.data.Start, m.data.Same(&b.data)
-	if v.Whole || m.onDevice() {
+	v.Offset, v.Whole = b.data.Start, m.Data.Same(&b.data)
+	if v.Whole || m.OnDevice() {
 		return nil
 	}
-	v.Offset, m.gaps = b.data.Host.After(m.data.Host)/size, m.gaps || b.data.Host.RowBytes() > 0
+	v.Offset, m.gaps = b.data.Host.After(m.Data.Host)/size, m.gaps || b.data.Host.RowBytes() > 0
 	if b.data.Host.RowBytes() > 0 && b.rowAxis < 0 {
 		return fmt.Errorf("%s is a view with gaps that has been given another shape, and it overlaps another variable; pass the view itself", b.name)
 	} else if b.data.Host.RowBytes() > 0 {
@@ -282,8 +283,8 @@ func (x *execution) sizeResults() error {
 			sized, x.undo = slice.Interface(), append(x.undo, func() { slice.Set(empty) })
 		}
 		m := &x.memories[v.Memory]
-		m.data, _, _ = operand.Of(sized, true) // it has been an operand while it was empty
-		m.n = n
+		m.Data, _, _ = operand.Of(sized, true) // it has been an operand while it was empty
+		m.N = n
 	}
 	return nil
 }

@@ -1,31 +1,27 @@
 package num
 
 import (
-	_ "embed"
 	"fmt"
-	"math/bits"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/sorting"
 	"github.com/oclrun/oclrun/internal/match"
-	"github.com/oclrun/oclrun/spec"
 )
-
-//go:embed argsort.cl
-var argSortCL string
 
 // Sort puts the elements of the array x in ascending order, as slices.Sort does: NaNs come first, and the two zeros are
 // equal. Equal elements keep their order and their bits. It takes scratch memory for one more copy of x.
 func Sort(rt *oclrun.Runtime, x any) error {
 	return do(rt, "Sort", func(op operation) error {
 		a, err := op.output("x", x)
-		if err != nil || a.n < 2 {
+		if err != nil || a.N < 2 {
 			return err
 		}
-		p := op.pipeline(a.n, a.bytes())
-		spare, r := p.scratchLike(a), p.radixSort(a.kind, a.kind, a.n)
-		sorted, _ := r.sort(p.resident(a), spare, 0)
-		p.deliver(a, sorted)
-		return p.err
+		p := op.NewPipeline(a.N, a.Bytes())
+		spare, r := p.NewLike(a), sorting.NewRadix(p, a.Kind, a.Kind, a.N)
+		sorted, _ := r.Sort(p.Resident(a), spare, 0)
+		p.Deliver(a, sorted)
+		return p.Err
 	})
 }
 
@@ -38,62 +34,32 @@ func ArgSort(rt *oclrun.Runtime, dst, src any) error {
 		if err != nil {
 			return err
 		}
-		keys, err := op.source("src", src, target{shape: out.shape, shaped: true})
+		keys, err := op.source("src", src, target{shape: out.Shape, shaped: true})
 		if err == nil {
-			err = checkIndices(out, keys.n)
+			err = checkIndices(out, keys.N)
 		}
-		if err != nil || out.n == 0 {
+		if err != nil || out.N == 0 {
 			return err
 		}
-		p, words := op.pipeline(out.n, out.bytes()), out
-		if !p.op.reaches(out) || keys.reads(out.overlaps) {
-			words = p.scratchLike(out)
+		p, words := op.NewPipeline(out.N, out.Bytes()), out
+		if !p.Op.Reaches(out) || keys.Reads(out.Overlaps) {
+			words = p.NewLike(out)
 		}
-		p.argSort(words, keys.mapArrays(p.resident))
-		p.deliver(out, words)
-		return p.err
+		sorting.ArgSort(p, words, keys.MapArrays(p.Resident))
+		p.Deliver(out, words)
+		return p.Err
 	})
 }
 
 // checkIndices returns an error unless dst can take the indices of n elements.
-func checkIndices(dst array, n int) error {
+func checkIndices(dst compute.Array, n int) error {
 	switch {
-	case dst.kind.IsFloat():
-		return fmt.Errorf("dst holds %v, and indices are integers; pass an []int, or a Buffer of integers", match.TypeOf(dst.kind))
-	case dst.n != n:
-		return fmt.Errorf("dst has %d elements and src has %d; they must have one length", dst.n, n)
-	case sizeOf(dst.kind) == 4 && uint64(n) > 1<<31:
-		return fmt.Errorf("dst holds %v, which is too narrow for %d indices; use int64", match.TypeOf(dst.kind), n)
+	case dst.Kind.IsFloat():
+		return fmt.Errorf("dst holds %v, and indices are integers; pass an []int, or a Buffer of integers", match.TypeOf(dst.Kind))
+	case dst.N != n:
+		return fmt.Errorf("dst has %d elements and src has %d; they must have one length", dst.N, n)
+	case compute.SizeOf(dst.Kind) == 4 && uint64(n) > 1<<31:
+		return fmt.Errorf("dst holds %v, which is too narrow for %d indices; use int64", match.TypeOf(dst.Kind), n)
 	}
 	return nil
-}
-
-// argSort sorts words that hold an index and, in the bits above it, as much of the element's key as fits. If that is not
-// the whole key, it goes on with the next part. So the keys need no memory of their own.
-func (p *pipeline) argSort(dst array, keys source) {
-	macros := orderMacros(keys.kind)
-	macros["T"], macros["WORD"] = dst.kind, unsignedOf(dst.kind)
-	texts := []string{p.op.text(&keys, "SRC"), radixKeyCL, argSortCL}
-	pack, unpack := p.kernel("argsort_pack", macros, texts...), p.kernel("argsort_unpack", macros, texts...)
-	words, spare := dst, p.scratchLike(dst)
-	r := p.radixSort(dst.kind, unsignedOf(dst.kind), dst.n)
-
-	indexBits := max(bits.Len(uint(dst.n-1)), 1)
-	width := keyPart(dst.kind, indexBits)
-	var from array // the first part takes the indices in order
-	for low := 0; low < 8*sizeOf(keys.kind); low += width {
-		p.launch(pack, p.op.eachOf(dst.n), func(c call) call { return c.array(words).array(from).ints(dst.n, indexBits, low, width).source(&keys) })
-		words, spare = r.sort(words, spare, indexBits)
-		from = words
-	}
-	p.launch(unpack, p.op.eachOf(dst.n), func(c call) call { return c.array(dst).array(from).ints(dst.n, indexBits) })
-}
-
-// keyPart returns how many bits of a key to put in a word beside an index: whole digits, if there is room for one.
-func keyPart(word spec.Kind, indexBits int) int {
-	room := 8*sizeOf(word) - indexBits
-	if room < digitBits {
-		return room
-	}
-	return room / digitBits * digitBits
 }

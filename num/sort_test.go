@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/sorting"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
@@ -81,12 +83,12 @@ func testSortInLongRuns(t *testing.T) {
 	want := stablySorted(x)
 	ocltest.Check(t, do(rt, "Sort", func(op operation) error {
 		a := ocltest.Must(op.output("x", x))(t)
-		p := op.pipeline(a.n, a.bytes())
-		r := p.radixSort(a.kind, a.kind, a.n)
-		r.span = max(r.span, 3*r.tile)
-		sorted, _ := r.sort(p.resident(a), p.scratchLike(a), 0)
-		p.deliver(a, sorted)
-		return p.err
+		p := op.NewPipeline(a.N, a.Bytes())
+		r := sorting.NewRadix(p, a.Kind, a.Kind, a.N)
+		r.Span = max(r.Span, 3*r.Tile)
+		sorted, _ := r.Sort(p.Resident(a), p.NewLike(a), 0)
+		p.Deliver(a, sorted)
+		return p.Err
 	}))
 	ocltest.WantEqual(t, x, want)
 }
@@ -192,12 +194,12 @@ func TestArgSortOperands(t *testing.T) {
 
 func TestLongArrays(t *testing.T) {
 	for indexBits, want := range map[int]int{1: 24, 16: 16, 17: 8, 24: 8, 25: 7, 31: 1} {
-		if got := keyPart(spec.Int32, indexBits); got != want {
+		if got := sorting.KeyPart(spec.Int32, indexBits); got != want {
 			t.Errorf("beside %d bits of index go %d of the key, want %d", indexBits, got, want)
 		}
 	}
 	if n := 1<<(bits.UintSize/2) + 1; bits.UintSize == 64 {
-		ocltest.WantError(t, checkIndices(array{shape: shape{n: n}, kind: spec.Int32}, n), "too narrow")
-		ocltest.WantEqual(t, []spec.Kind{scheme{}.placeKind(n / 2), scheme{}.placeKind(n)}, []spec.Kind{spec.Uint32, spec.Uint64})
+		ocltest.WantError(t, checkIndices(compute.Array{Shape: compute.Shape{N: n}, Kind: spec.Int32}, n), "too narrow")
+		ocltest.WantEqual(t, []spec.Kind{compute.Scheme{}.PlaceKind(n / 2), compute.Scheme{}.PlaceKind(n)}, []spec.Kind{spec.Uint32, spec.Uint64})
 	}
 }

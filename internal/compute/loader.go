@@ -1,4 +1,4 @@
-package num
+package compute
 
 import (
 	_ "embed"
@@ -12,31 +12,31 @@ import (
 	"github.com/oclrun/oclrun/spec"
 )
 
-// A formula is all that the code of a source depends on. No value or length is part of it.
-type formula struct {
-	code   string
-	types  string    // for each of the code's names, a variable's typeCode, or noVariable
-	real   spec.Kind // the floating type that it is computed in, or Opaque
-	kind   spec.Kind // of the elements: SRC_T
-	double bool      // the device has the type
+// A Formula is all that the code of a source depends on. No value or length is part of it.
+type Formula struct {
+	Code   string
+	Types  string    // for each of the code's names, a variable's typeCode, or noVariable
+	Real   spec.Kind // the floating type that it is computed in, or Opaque
+	Kind   spec.Kind // of the elements: SRC_T
+	Double bool      // the device has the type
 }
 
 const (
 	arrayCode  = 0x80 // added to the kind of a variable that is an array
-	noVariable = 0xff
+	NoVariable = 0xff
 )
 
-func (v variable) typeCode() byte {
-	if v.isArray() {
-		return byte(v.kind) | arrayCode
+func (v Variable) TypeCode() byte {
+	if v.IsArray() {
+		return byte(v.Kind) | arrayCode
 	}
-	if reflect.TypeOf(v.number).Kind() == reflect.Bool { // it is passed as an int, and counts as a condition
+	if reflect.TypeOf(v.Number).Kind() == reflect.Bool { // it is passed as an int, and counts as a condition
 		return byte(spec.Bool)
 	}
-	return byte(v.kind)
+	return byte(v.Kind)
 }
 
-// A loader is the OpenCL C through which a kernel reads a source. With the prefix SRC, it defines:
+// A Loader is the OpenCL C through which a kernel reads a source. With the prefix SRC, it defines:
 //
 //	SRC_T               the type of an element
 //	SRC_PARAMS          the parameters through which a kernel or a function reads the source; their names begin with src_
@@ -48,77 +48,77 @@ func (v variable) typeCode() byte {
 //	SRC_VECTOR(k)       the SRC_V of the elements from k on, all of which must exist
 //	SRC_ALIGNED(k)      the same for a k that is a multiple of SRC_LANES, which is faster on a GPU
 //	SRC_PARTIAL(k, n)   the SRC_V of the n elements from k on, for 1 <= n <= SRC_LANES; the other lanes mean nothing
-type loader struct {
-	formula
+type Loader struct {
+	Formula
 	prefix string
 	lanes  int
 }
 
-// compiled is the text of a loader, and the kind of its elements.
-type compiled struct {
+// Compiled is the text of a loader, and the kind of its elements.
+type Compiled struct {
 	text string
-	kind spec.Kind
+	Kind spec.Kind
 }
 
-// text returns the scalar loader of a source.
-func (op operation) text(s *source, prefix string) string {
-	c, _ := engine.Memo(op.Operation, loader{s.formula, prefix, 1}, loader.compile) // checking the source has met any error
+// Text returns the scalar loader of a source.
+func (op Op) Text(s *Source, prefix string) string {
+	c, _ := engine.Memo(op.Operation, s.Loader(prefix), Loader.compile) // checking the source has met any error
 	return c.text
 }
 
 //go:embed product.cl
 var productCL string
 
-// vectorText returns the loader SRC for a formula or, if times has code, the vector loaders for the product of the two.
-func vectorText(f, times formula, lanes int) (string, error) {
-	if times.code == "" {
-		c, err := loader{f, "SRC", lanes}.compile()
+// VectorText returns the loader SRC for a formula or, if times has code, the vector loaders for the product of the two.
+func VectorText(f, times Formula, lanes int) (string, error) {
+	if times.Code == "" {
+		c, err := Loader{f, "SRC", lanes}.compile()
 		return c.text, err
 	}
-	x, err := loader{f, "X", lanes}.compile()
+	x, err := Loader{f, "X", lanes}.compile()
 	if err != nil {
 		return "", err
 	}
-	y, err := loader{times, "Y", lanes}.compile()
-	casts := defines{"AS_SRC_V": "as_" + expr.TypeName(f.kind, lanes), "AS_WRAPPING_V": "as_" + expr.TypeName(wrapping(f.kind), lanes)}
-	return join(casts, x.text, y.text, productCL), err
+	y, err := Loader{times, "Y", lanes}.compile()
+	casts := Defines{"AS_SRC_V": "as_" + expr.TypeName(f.Kind, lanes), "AS_WRAPPING_V": "as_" + expr.TypeName(Wrapping(f.Kind), lanes)}
+	return Join(casts, x.text, y.text, productCL), err
 }
 
-func (l loader) compile() (compiled, error) { return l.compileAmong(nil) }
+func (l Loader) compile() (Compiled, error) { return l.CompileAmong(nil) }
 
-// compileAmong is compile with the names of all the variables, which a message may suggest.
-func (l loader) compileAmong(all Vars) (c compiled, err error) {
-	tree, err := expr.Parse(l.code)
+// CompileAmong is compile with the names of all the variables, which a message may suggest.
+func (l Loader) CompileAmong(all map[string]any) (c Compiled, err error) {
+	tree, err := expr.Parse(l.Code)
 	if err != nil {
 		return c, err
 	}
-	setting := expr.Setting{Vars: map[string]spec.Kind{}, Real: l.real, Double: l.double}
+	setting := expr.Setting{Vars: map[string]spec.Kind{}, Real: l.Real, Double: l.Double}
 	for name := range all {
 		setting.Vars[name] = spec.Opaque
 	}
 	for i, name := range tree.Names {
-		if l.types[i] != noVariable {
-			setting.Vars[name] = expr.Promoted(spec.Kind(l.types[i] &^ arrayCode))
+		if l.Types[i] != NoVariable {
+			setting.Vars[name] = expr.Promoted(spec.Kind(l.Types[i] &^ arrayCode))
 		}
 	}
-	scalar, kind, err := tree.Emit(setting, 1, l.kind)
+	scalar, kind, err := tree.Emit(setting, 1, l.Kind)
 	if err != nil {
 		return c, err
 	}
-	w := loaderWriter{loader: l, names: strings.NewReplacer("$S", l.prefix, "$s", strings.ToLower(l.prefix))}
-	w.kind = kind
+	w := loaderWriter{Loader: l, names: strings.NewReplacer("$S", l.prefix, "$s", strings.ToLower(l.prefix))}
+	w.Kind = kind
 	vector := w.laneByLane()
 	if l.lanes > scalarLanes {
 		vector, _, err = tree.Emit(setting, l.lanes, kind)
 	}
 	w.writeScalar(scalar)
 	w.writeVector(vector)
-	return compiled{w.builder.String(), kind}, err
+	return Compiled{w.builder.String(), kind}, err
 }
 
 // A loaderWriter writes the text of a loader. In its templates, $S is the prefix, and $s is that in lower case.
 type loaderWriter struct {
-	loader
+	Loader
 	names   *strings.Replacer
 	builder strings.Builder
 }
@@ -136,8 +136,8 @@ func (w *loaderWriter) list(lanes int, ofArray, ofNumber, last string) string {
 // $N its name in the expression's code and $P its parameter. An array's elements are stored as $E, and vectors of them are
 // loaded as $L.
 func (w *loaderWriter) items(lanes int, ofArray, ofNumber string) (items []string) {
-	for i, code := range []byte(w.types) {
-		if code == noVariable {
+	for i, code := range []byte(w.Types) {
+		if code == NoVariable {
 			continue
 		}
 		name, stored, template := expr.Variable(i), spec.Kind(code&^arrayCode), ofNumber
@@ -160,7 +160,7 @@ func (w *loaderWriter) function(result, macro, indices, body string) {
 
 func (w *loaderWriter) writeScalar(body string) {
 	w.builder.WriteString(csrc.NoWarnings)
-	w.printf("#define $S_T %v", w.kind)
+	w.printf("#define $S_T %v", w.Kind)
 	w.printf("#define $S_PARAMS %s", w.list(1, "global const $E *$P", "$T $P", "long $s_base"))
 	w.printf("#define $S_ARGS %s", w.list(1, "$P", "$P", "$s_base"))
 	w.printf("#define $S_EACH(f, k) do { %s } while (0)", strings.Join(w.items(1, "f($P + (k));", ""), " "))
@@ -182,7 +182,7 @@ func (w *loaderWriter) laneByLane() string {
 
 func (w *loaderWriter) writeVector(body string) {
 	lanes := w.lanes
-	w.printf("#define $S_LANES %d\n#define $S_V %s", lanes, expr.TypeName(w.kind, lanes))
+	w.printf("#define $S_LANES %d\n#define $S_V %s", lanes, expr.TypeName(w.Kind, lanes))
 	if lanes == 1 {
 		w.printf("#define $S_VECTOR(k) $S(k)\n#define $S_ALIGNED(k) $S(k)\n#define $S_PARTIAL(k, n) $S(k)")
 		return
@@ -198,3 +198,6 @@ func (w *loaderWriter) writeVector(body string) {
 	w.function("$S_V", "$S_ALIGNED", "k", values(fmt.Sprintf("convert_$V(*(global const $L%d *)($P + k))", lanes)))
 	w.function("$S_V", "$S_PARTIAL", "k, n", values("($V)("+strings.Join(clamped, ", ")+")"))
 }
+
+// Loader returns the scalar loader of a formula.
+func (f Formula) Loader(prefix string) Loader { return Loader{f, prefix, 1} }

@@ -1,10 +1,10 @@
-package num
+package matmul
 
 import (
 	_ "embed"
-	"maps"
 	"math"
 
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
@@ -25,13 +25,7 @@ type tiling struct {
 	vectorBytes int
 }
 
-func (t tiling) defines(kind spec.Kind) defines {
-	macros := matrixDefines(kind, t.vectorBytes)
-	maps.Copy(macros, defines{"TM": t.m, "TN": t.n, "TK": t.k, "RM": t.rows, "RN": t.cols})
-	return macros
-}
-
-func (t tiling) tiles(m, n int) int { return ceilDiv(m, t.m) * ceilDiv(n, t.n) }
+func (t tiling) tiles(m, n int) int { return compute.CeilDiv(m, t.m) * compute.CeilDiv(n, t.n) }
 
 var (
 	// smallTiling suits any GPU and any type.
@@ -45,70 +39,65 @@ var (
 
 // gpuTiling returns a large tiling if its speed makes up for the compute units that it leaves idle, and for what its
 // tiles reach beyond the edges.
-func gpuTiling(d device, kind spec.Kind, m, n int) tiling {
+func gpuTiling(d compute.Device, kind spec.Kind, m, n, k int) tiling {
 	large, ok := largeTilings[kind]
 	if !ok || !d.Traits.Has(trait.ManyRegisters) || large.tiles(m, n) <= d.ComputeUnits {
 		return smallTiling
 	}
-	busiest := func(t tiling) int { return ceilDiv(t.tiles(m, n), d.ComputeUnits) * t.m * t.n }
+	busiest := func(t tiling) int { return compute.CeilDiv(t.tiles(m, n), d.ComputeUnits) * t.m * t.n }
 	if 5*busiest(large) > 6*busiest(smallTiling) {
 		return smallTiling
 	}
 	return large
 }
 
-func (p matrixProduct) planGPU(t tiling) productPlan {
+func (p *Plan) forGPU(d compute.Device, t tiling) {
 	m, n, k := p.dims()
-	aRow, bRow := k, n // the lengths of the rows in memory
-	if p.a.transposed {
-		aRow = m
-	}
-	if p.b.transposed {
-		bRow = k
-	}
-	macros, lanes := t.defines(p.kind), t.vectorBytes/sizeOf(p.kind)
-	macros["A_ALONG_K"], macros["B_ALONG_K"], macros["ALIGNED"] = !p.a.transposed, p.b.transposed, (aRow|bRow|n)%lanes == 0
+	p.kernel, p.text, p.tiling = "multiply", matmulGPUCL, t
+	lanes := t.vectorBytes / compute.SizeOf(p.Kind)
+	aligned := func(x compute.Matrix) bool { return (x.Offset|x.Pitch()|x.Width())%lanes == 0 }
+	p.aAlongK, p.bAlongK, p.aligned = !p.A.Transposed, p.B.Transposed, aligned(p.A) && aligned(p.B) && aligned(p.C)
 	tiles, items := t.tiles(m, n), t.m/t.rows*t.n/t.cols
 	const sums = 1 << 14 // that keep a compute unit busy
-	depth, parts := cutDepth(k, p.op.ComputeUnits*sums/(tiles*t.m*t.n), 128, t.k)
-	return productPlan{kernel: "multiply", text: matmulGPUCL, macros: macros, size: ocl.Dim(tiles*items, parts), parts: parts,
-		a: p.a.data, b: p.b.data, sizes: []int{m, n, k, depth}}
+	depth, parts := cutDepth(k, d.ComputeUnits*sums/(tiles*t.m*t.n), 128, t.k)
+	p.size, p.parts = ocl.Dim(tiles*items, parts), parts
+	p.setSizes(m, n, k, depth)
 }
 
 // cpuTiling fills the 16 vector registers of SSE and AVX, or the 32 of AVX-512.
 func cpuTiling(kind spec.Kind, vectorBytes int) tiling {
-	t := tiling{m: 528, n: 1024 / sizeOf(kind), k: 256, rows: 6, cols: 2 * vectorBytes / sizeOf(kind), vectorBytes: vectorBytes}
+	t := tiling{m: 528, n: 1024 / compute.SizeOf(kind), k: 256, rows: 6, cols: 2 * vectorBytes / compute.SizeOf(kind), vectorBytes: vectorBytes}
 	if vectorBytes == 64 {
 		t.rows, t.n = 12, 2*t.n
 	}
 	return t
 }
 
-func (p matrixProduct) planCPU(t tiling) productPlan {
+func (p *Plan) forCPU(d compute.Device, t tiling) {
 	m, n, k := p.dims()
 	// Waking a core takes as long as some hundred thousand multiplications.
-	cores := int(min(float64(p.op.ComputeUnits), 1+float64(m*n)*float64(k)/(1<<18)))
+	cores := int(min(float64(d.ComputeUnits), 1+float64(m*n)*float64(k)/(1<<18)))
 	depth, parts := k, 1
 	if m*n <= 1<<16 && k > max(m, n) {
 		depth, parts = cutDepth(k, cores, t.k, 1)
 	}
 	height, width := t.shareOut(m, n, cores/parts)
-	workers := min(cores, ceilDiv(m, height)*ceilDiv(n, width)*parts)
+	workers := min(cores, compute.CeilDiv(m, height)*compute.CeilDiv(n, width)*parts)
 	room := func(lines int) int { return grid.RoundUp(lines*min(depth, t.k), 32) } // whole cache lines and vectors
 	aRoom, bRoom := room(height), room(min(width, t.n))
-	return productPlan{kernel: "multiply", text: matmulCPUCL, macros: t.defines(p.kind), size: ocl.Dim(workers), parts: parts,
-		a: p.a.data, b: p.b.data, sizes: []int{m, n, k, depth, flag(!p.a.transposed), flag(p.b.transposed), height, width, aRoom, bRoom},
-		workspace: workers * (aRoom + bRoom)}
+	p.kernel, p.text, p.tiling = "multiply", matmulCPUCL, t
+	p.size, p.parts, p.workspace = ocl.Dim(workers), parts, workers*(aRoom+bRoom)
+	p.setSizes(m, n, k, depth, compute.Flag(!p.A.Transposed), compute.Flag(p.B.Transposed), height, width, aRoom, bRoom)
 }
 
 // shareOut returns the size of tile, in whole panels, with which the busiest of the cores ends first.
 func (t tiling) shareOut(m, n, cores int) (height, width int) {
 	const copying = 16 // multiplications that could be done while an element is copied into its block
-	least, fewest := math.MaxInt, ceilDiv(m, t.m)
+	least, fewest := math.MaxInt, compute.CeilDiv(m, t.m)
 	for down := fewest; down < fewest+cores; down++ {
 		across := grid.RoundUp(down, cores) / down // as many as give no core a further tile
-		h, w := grid.RoundUp(ceilDiv(m, down), t.rows), grid.RoundUp(ceilDiv(n, across), t.cols)
-		if cost := ceilDiv(ceilDiv(m, h)*ceilDiv(n, w), cores) * (h*w + copying*(h+w)); cost < least {
+		h, w := grid.RoundUp(compute.CeilDiv(m, down), t.rows), grid.RoundUp(compute.CeilDiv(n, across), t.cols)
+		if cost := compute.CeilDiv(compute.CeilDiv(m, h)*compute.CeilDiv(n, w), cores) * (h*w + copying*(h+w)); cost < least {
 			least, height, width = cost, h, w
 		}
 	}

@@ -33,13 +33,13 @@ INLINE uint2 place(int piece, uint lines, bool along_k) {
 // begin fetches the first slab, which is head deep, and aims at the second. With the odd depth taken first, and lines
 // beyond the edge repeating the last one, no later fetch needs a test.
 INLINE void begin(PIECE *held, global const T **from, global const T *x, uint lines, bool along_k, long first, long size,
-		long k, long start, uint head) {
+		long pitch, long start, uint head) {
 	UNROLL for (int p = 0; p < PIECES(lines); p++) {
 		uint2 at = place(p, lines, along_k);
 		long line = min(first + at.x, size - (along_k ? 1 : V)), depth = start + at.y;
-		from[p] = x + (along_k ? line * k + depth : depth * size + line);
+		from[p] = x + (along_k ? line * pitch + depth : depth * pitch + line);
 		held[p] = at.y < head ? *(global const PIECE *)from[p] : (PIECE)0;
-		from[p] += along_k ? head : head * size;
+		from[p] += along_k ? head : head * pitch;
 	}
 }
 
@@ -71,12 +71,13 @@ INLINE void accumulate(TW (*sum)[RN / W], const TW *a, const TW *b) {
 	UNROLL for (int i = 0; i < RM; i++) UNROLL for (int j = 0; j < RN / W; j++) sum[i][j] += ((const T *)a)[i] * b[j];
 }
 
-// The second dimension cuts k into parts of the given depth, and c has a matrix for each.
+// The second dimension cuts k into parts of the given depth.
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
-void multiply(global PARAM *restrict c, global const PARAM *a, global const PARAM *b, long m, long n, long k, long depth) {
+void multiply(RESULT(PARAM), FACTOR(PARAM, a), FACTOR(PARAM, b), int triangle, long m, long n, long k, long depth) {
 	local TW a_slabs[2 * TK * PITCH(TM) / W], b_slabs[2 * TK * PITCH(TN) / W];
 	uint across = (n + TN - 1) / TN, tile = get_group_id(0);
 	long top = (long)(tile / across) * TM, left = (long)(tile % across) * TN, start = get_group_id(1) * depth;
+	if (is_idle(triangle, top, left, TM, TN)) return;
 	long length = min(depth, k - start);
 	uint head = (length - 1) % TK + 1;
 
@@ -88,8 +89,8 @@ void multiply(global PARAM *restrict c, global const PARAM *a, global const PARA
 	global const T *a_from[PIECES(TM)], *b_from[PIECES(TN)];
 	PIECE a_held[PIECES(TM)], b_held[PIECES(TN)];
 	local T *a_slab = (local T *)a_slabs, *b_slab = (local T *)b_slabs;
-	begin(a_held, a_from, (global const T *)a, TM, A_ALONG_K, top, m, k, start, head);
-	begin(b_held, b_from, (global const T *)b, TN, B_ALONG_K, left, n, k, start, head);
+	begin(a_held, a_from, (global const T *)a + a_at, TM, A_ALONG_K, top, m, a_pitch, start, head);
+	begin(b_held, b_from, (global const T *)b + b_at, TN, B_ALONG_K, left, n, b_pitch, start, head);
 	stash(a_slab, a_held, TM, A_ALONG_K);
 	stash(b_slab, b_held, TN, B_ALONG_K);
 	barrier(CLK_LOCAL_MEM_FENCE);
@@ -102,8 +103,8 @@ void multiply(global PARAM *restrict c, global const PARAM *a, global const PARA
 	uint side = 0;
 	for (int slabs = (length + TK - 1) / TK; slabs > 0; slabs--) {
 		if (slabs > 1) {
-			fetch(a_held, a_from, TM, A_ALONG_K ? TK : TK * m);
-			fetch(b_held, b_from, TN, B_ALONG_K ? TK : TK * n);
+			fetch(a_held, a_from, TM, A_ALONG_K ? TK : TK * a_pitch);
+			fetch(b_held, b_from, TN, B_ALONG_K ? TK : TK * b_pitch);
 		}
 		UNROLL for (int d = 1; d < TK; d++) {
 			take(a_share[d % 2], a_slab + (side + d) * PITCH(TM) + row, RM, 4);
@@ -120,10 +121,10 @@ void multiply(global PARAM *restrict c, global const PARAM *a, global const PARA
 		accumulate(sum, a_share[1], b_share[1]);
 	}
 
-	global T *out = (global T *)c + (get_group_id(1) * m + top + row) * n + left + col;
+	global T *out = (global T *)c + c_at + (get_group_id(1) * m + top + row) * c_down + left + col;
 	int rows = min(m - top - row, (long)TM), cols = min(n - left - col, (long)TN);
 	UNROLL for (int i = 0; i < RM; i++) UNROLL for (int j = 0; j < RN; j += V) {
 		int y = i / W * 4 * W + i % W, x = j / W * 8 * W + j % W;
-		if (y < rows && x < cols) *(global PIECE *)(out + y * n + x) = ((PIECE *)sum[i])[j / V];
+		if (y < rows && x < cols) UPDATE(*(global PIECE *)(out + y * c_down + x), ((PIECE *)sum[i])[j / V]);
 	}
 }

@@ -1,0 +1,64 @@
+package compute
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/oclrun/oclrun/internal/build"
+	"github.com/oclrun/oclrun/internal/engine"
+)
+
+// KernelFor returns the named kernel of the source for a key, or an engine.GroupLimit if that cannot run in the operation's
+// groups. The operation then starts again, so it must get every kernel before it writes to an operand that it also reads.
+func KernelFor[K comparable](op Op, key K, source func(K) (string, error), name string) (*engine.Kernel, error) {
+	k, err := engine.Builtin(op.Operation, key, source, name)
+	if err != nil {
+		return nil, err
+	}
+	return k, k.Fits(min(cmp.Or(k.Info().RequiredGroup[0], LargestGroup), op.GroupSize()))
+}
+
+// Defines are macros for a kernel's source. A value is written as by fmt.Print, so a spec.Kind is its type's name; a
+// bool is 1 or 0.
+type Defines map[string]any
+
+// Build returns the named kernel of the texts, joined, with the defines before them. The runtime builds each distinct
+// source once, and keeps it.
+func (op Op) Build(name string, macros Defines, texts ...string) (*engine.Kernel, error) {
+	return KernelFor(op, Join(macros, texts...), func(source string) (string, error) { return source, nil }, name)
+}
+
+func Join(macros Defines, texts ...string) string {
+	var head strings.Builder
+	for _, macro := range slices.Sorted(maps.Keys(macros)) {
+		value := macros[macro]
+		switch value {
+		case true:
+			value = 1
+		case false:
+			value = 0
+		}
+		fmt.Fprintf(&head, "#define %s %v\n", macro, value)
+	}
+	return strings.Join(append([]string{head.String()}, texts...), "\n")
+}
+
+func CeilDiv(a, b int) int { return (a + b - 1) / b }
+
+// Unaligned adds to a kernel's macros the promise that it needs no array to be aligned beyond its parameter's type. A CPU
+// then works on any part of a slice in place.
+func Unaligned(macros Defines) Defines {
+	macros[build.NoPointerCasts] = true
+	return macros
+}
+
+// Shaped adds GPU to the macros of a kernel that loads aligned vectors if that is 1.
+func Shaped(gpu bool, macros Defines) Defines {
+	if macros["GPU"] = gpu; gpu {
+		return macros
+	}
+	return Unaligned(macros)
+}

@@ -1,0 +1,55 @@
+package random
+
+import (
+	_ "embed"
+
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/ocl"
+	"github.com/oclrun/oclrun/spec"
+)
+
+//go:embed random.cl
+var randomCL string
+
+// A generator is the shape of random.cl for a kind of element.
+type generator struct {
+	kind              spec.Kind
+	lanes, group, run int
+}
+
+func newGenerator(d compute.Device, kind spec.Kind) generator {
+	if d.IsGPU() {
+		return generator{kind, 1, d.GroupSize(), 4}
+	}
+	return generator{kind, 8, 1, 64}
+}
+
+// perBlock returns the elements that one counter gives.
+func (g generator) perBlock() int { return 16 / compute.SizeOf(g.kind) }
+
+func (g generator) macros(gpu, normal bool) compute.Defines {
+	return compute.Shaped(gpu, compute.Defines{
+		"T": g.kind, "V": expr.TypeName(g.kind, g.lanes), "BLOCK": expr.TypeName(g.kind, g.perBlock()),
+		"WIDE":  expr.TypeName(spec.Uint64, g.lanes),
+		"WORDS": compute.SizeOf(g.kind) / 4, "FLOAT": g.kind.IsFloat(), "NORMAL": normal,
+		"LANES": g.lanes, "GROUP": g.group, "RUN": g.run,
+	})
+}
+
+// Fill admits the operation, and fills dst, which is not empty.
+func Fill(op compute.Op, dst compute.Array, seed uint64, normal bool) error {
+	g := newGenerator(op.Device, dst.Kind)
+	k, err := op.Build("random", g.macros(op.IsGPU(), normal), randomCL)
+	if err == nil {
+		err = op.Admit(op.SplitCopies())
+	}
+	if err != nil {
+		return err
+	}
+	c, span := op.Begin(k), g.perBlock()*g.lanes*g.run*g.group
+	if !dst.OnDevice() {
+		c = c.Splitting(span)
+	}
+	return c.Output(dst).Ints(dst.N).Values(seed).Launch(ocl.Dim(compute.CeilDiv(dst.N, span) * g.group))
+}

@@ -1,0 +1,32 @@
+package scan
+
+import (
+	"fmt"
+
+	"github.com/oclrun/oclrun/internal/compute"
+)
+
+// Filter counts before it writes, so that it can refuse a dst that is too short.
+func Filter(p *compute.Pipeline, dst compute.Array, values, mask compute.Source) int {
+	s := newScan(p, dst.Kind, p.PlaceKind(values.N), values.N, true, p.Op.Text(&values, "SRC")+p.Op.Text(&mask, "KEEP"))
+	values, mask = values.MapArrays(p.Resident), mask.MapArrays(p.Resident)
+	totals := s.totals(&values, &mask)
+	n := p.LastOf(totals)
+	if n > dst.N {
+		p.Err = fmt.Errorf("%d elements are kept, and dst has room for %d; pass a longer dst", n, dst.N)
+	}
+	if n == 0 || p.Err != nil {
+		return n
+	}
+	// The engine gives the kernel a copy of a dst that overlaps a source. If it is all of one, no element changes its place.
+	dst = dst.Slice(0, compute.CeilDiv(n, dst.Grain())*dst.Grain())
+	p.Launch(s.kernel("cumsum_store"), p.Groups(s.tiles), func(c compute.Call) compute.Call {
+		if dst.N == n {
+			c.OutputOver(dst, &values, &mask)
+		} else {
+			c.Array(dst)
+		}
+		return c.Ints(n).Array(totals).Ints(s.n).Source(&values).Source(&mask)
+	})
+	return n
+}
