@@ -1,0 +1,45 @@
+// What the kernels share. They are given:
+//
+//   T, DOUBLE    the element, and whether that is double
+//   TILED        groups have 256 work-items, as suits a GPU; otherwise a work-item has a core to itself
+//   PTX          NVIDIA's warp instructions are there
+//   PANEL        the most columns of a panel
+//   SIDE, TILE   the most rows of a triangle; the side of the squares that are copied
+
+#define JOIN(a, b) a##b
+#define VECTOR(type, lanes) JOIN(type, lanes)
+#define UNROLL _Pragma("unroll")
+// Left to itself, a CPU's compiler takes seconds to unroll and vectorize loops that gain nothing by it.
+#define PLAIN _Pragma("clang loop unroll(disable) vectorize(disable)")
+#define INLINE static inline __attribute__((always_inline))
+
+// A group is LINES lines of LANES work-items.
+#if TILED
+#define LANES 32
+#define LINES 8
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#define SHARED local
+#define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
+#define SYNC_GLOBAL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define ITEM ((int)get_local_id(0))
+#else
+#define LANES 1
+#define LINES 1
+// The hint spares Intel's compiler a second of vectorizing across work-items.
+#define KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1), vec_type_hint(VECTOR(T, 8))))
+#define SHARED
+#define SYNC()
+#define SYNC_GLOBAL()
+#define ITEM 0
+#endif
+#define GROUP (LANES * LINES)
+#define LANE (ITEM % LANES)
+#define LINE (ITEM / LANES)
+
+// A block of a matrix, in any layout. A kernel begins by adding x_at to x.
+#define MATRIX(x) T *x, long x##_at, long x##_down, long x##_right
+#define AT(x, i, j) x[(i) * x##_down + (j) * x##_right]
+
+// A vector at any element's address.
+typedef VECTOR(T, 16) T16;
+typedef T16 __attribute__((aligned(sizeof(T)))) loose;

@@ -1,0 +1,137 @@
+package factor
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/spec"
+)
+
+// ErrNotFinite is for a matrix that holds NaN or an infinity.
+var ErrNotFinite = errors.New("holds NaN or an infinity; replace or remove those elements")
+
+// A Part is the elements of a matrix between two diagonals.
+type Part uint8
+
+// The parts. A unit triangle has ones on its diagonal, whatever is stored there.
+const (
+	All Part = iota
+	Lower
+	Upper
+	UnitLower
+	UnitUpper
+	nothing
+	identity
+)
+
+// T returns the same elements in the transpose.
+func (p Part) T() Part {
+	return [...]Part{All, Upper, Lower, UnitUpper, UnitLower, nothing, identity}[p]
+}
+
+func (p Part) isUnit() bool { return p == UnitLower || p == UnitUpper || p == identity }
+
+// band returns the least and the greatest j-i of the elements that are stored.
+func (p Part) band(m compute.Matrix) (lo, hi int) {
+	return [...]int{-m.Rows, -m.Rows, 0, -m.Rows, 1, 1, 1}[p], [...]int{m.Cols, 0, m.Cols, -1, m.Cols, 0, 0}[p]
+}
+
+// A scaling multiplies each row, or each column, by a power of two. The zero value changes nothing.
+type scaling struct {
+	sizes compute.Array // the largest magnitude in each line, as copy.cl has it
+	power int           // -1 brings those to between 1 and 2, and 1 undoes that
+}
+
+func (s scaling) inverse() scaling { return scaling{s.sizes, -s.power} }
+
+// A Copy sets a part of To to that of From, which has its shape. Either may be an operand, but they may not overlap.
+type Copy struct {
+	To, From compute.Matrix
+	Part     Part
+	Keep     bool    // the rest of To stays as it is; otherwise it becomes zero
+	Factor   float64 // multiplies the elements, unless it is 0
+
+	rows, cols scaling
+}
+
+// Copy sets to to from.
+func (s *Solver) Copy(to, from compute.Matrix) { s.CopyPart(Copy{To: to, From: from}) }
+
+// Zero sets m to zero.
+func (s *Solver) Zero(m compute.Matrix) { s.CopyPart(Copy{To: m, Part: nothing}) }
+
+// Identity sets m to zero, with ones on its diagonal.
+func (s *Solver) Identity(m compute.Matrix) { s.CopyPart(Copy{To: m, Part: identity}) }
+
+// CopyPart carries out c.
+func (s *Solver) CopyPart(c Copy) {
+	if c.To.Transposed {
+		c.To, c.From, c.Part, c.rows, c.cols = c.To.T(), c.From.T(), c.Part.T(), c.cols, c.rows
+	}
+	to := c.To
+	s.launch("copy", tilesOf(to), func(call compute.Call) compute.Call {
+		if to.Rows*to.Cols == to.Data.N && !c.Keep {
+			call.Output(to.Data)
+		} else {
+			call.Array(to.Data)
+		}
+		lo, hi := c.Part.band(to)
+		pass(call.Ints(to.Offset, to.Pitch()), c.From).Ints(to.Rows, to.Cols, lo, hi, compute.Flag(c.Keep), compute.Flag(c.Part.isUnit()))
+		return call.Values(cmp.Or(c.Factor, 1)).Array(c.rows.sizes).Ints(c.rows.power).Array(c.cols.sizes).Ints(c.cols.power)
+	})
+}
+
+func tilesOf(m compute.Matrix) int {
+	return compute.CeilDiv(m.Rows, tileSide) * compute.CeilDiv(m.Cols, tileSide)
+}
+
+// newWords returns n zeros.
+func (s *Solver) newWords(n int) compute.Array {
+	words := s.NewArray(spec.Uint32, max(n, 1))
+	s.launch("clear", compute.CeilDiv(words.N, 1024), func(c compute.Call) compute.Call { return c.Array(words).Ints(words.N) })
+	return words
+}
+
+// columnScaling returns the scaling that evens out the columns of a part of m, once its rows have been scaled.
+func (s *Solver) columnScaling(m compute.Matrix, part Part, rows scaling) scaling {
+	sizes, ofColumns := s.newWords(m.Cols), !m.Transposed
+	if m.Transposed {
+		m, part = m.T(), part.T()
+	}
+	s.launch("measure", tilesOf(m), func(c compute.Call) compute.Call {
+		lo, hi := part.band(m)
+		return c.Array(sizes).Matrix(m).Ints(m.Rows, m.Cols, lo, hi, compute.Flag(ofColumns)).Array(rows.sizes).Ints(rows.power)
+	})
+	return scaling{sizes, -1}
+}
+
+// Largest waits for the steps so far, and returns the largest absolute value in a part of m, rounded down to 6 digits. It is
+// +Inf if the part holds NaN or an infinity, or the pipeline has failed.
+func (s *Solver) Largest(m compute.Matrix, part Part) float64 {
+	if m.Rows < m.Cols {
+		m, part = m.T(), part.T()
+	}
+	return s.largestOf(s.columnScaling(m, part, scaling{}))
+}
+
+func (s *Solver) largestOf(lines scaling) float64 {
+	sizes := read[uint32](s, lines.sizes)
+	if s.Err != nil {
+		return math.Inf(1)
+	}
+	most := slices.Max(sizes)
+	if s.Kind == spec.Float32 {
+		return float64(math.Float32frombits(min(most, 0x7f80_0000)))
+	}
+	return math.Float64frombits(uint64(min(most, 0x7ff0_0000)) << 32)
+}
+
+// read waits for the steps so far, and returns the elements of scratch memory.
+func read[T any](s *Solver, a compute.Array) []T {
+	host := make([]T, a.N)
+	s.Deliver(compute.ArrayOf(host), a)
+	return host
+}

@@ -1,0 +1,107 @@
+package factor
+
+import (
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
+)
+
+// blockOfReflectors is the most reflectors that are applied at once.
+const blockOfReflectors = 128
+
+// Reflectors are the orthogonal matrix Q = H₀·H₁·…, as LAPACK stores it. Hⱼ is I - τ·v·vᵀ, where τ is Tau[First+j], and v is
+// column j of V with 1 on the diagonal and zeros above it, whatever is stored there. V has no more columns than rows.
+type Reflectors struct {
+	V     compute.Matrix
+	Tau   compute.Array
+	First int
+}
+
+// part returns the reflectors from lo up to hi, without the rows that they leave alone.
+func (q Reflectors) part(lo, hi int) Reflectors {
+	return Reflectors{q.V.Block(lo, lo, q.V.Rows-lo, hi-lo), q.Tau, q.First + lo}
+}
+
+// QR factorizes a, which must be row-major. It leaves R in the upper triangle, and Q's vectors below it.
+//
+// The largest element must be near 1. Squares are summed as they are, so what remains of a column counts as zero once its norm is
+// below 1e-146, or 3e-16 in float32.
+func (s *Solver) QR(a compute.Matrix) Reflectors {
+	k := min(a.Rows, a.Cols)
+	q := Reflectors{V: colsOf(a, 0, k), Tau: s.NewArray(s.Kind, max(k, 1))}
+	s.factorQR(q)
+	s.ApplyQT(colsOf(a, k, a.Cols), q)
+	return q
+}
+
+func (s *Solver) factorQR(q Reflectors) {
+	n := q.V.Cols
+	if n <= panelWidth {
+		s.reflectPanel(q)
+		return
+	}
+	h := split(n, panelWidth, blockOfReflectors)
+	s.factorQR(q.part(0, h))
+	s.ApplyQT(colsOf(q.V, h, n), q.part(0, h))
+	s.factorQR(q.part(h, n))
+}
+
+// reflectPanel takes one launch for a panel that is short enough for one group, and otherwise one for each column.
+func (s *Solver) reflectPanel(q Reflectors) {
+	a, alone, least, most := q.V, 4096, 2048, s.Op.ComputeUnits
+	if s.Tiled {
+		alone, least, most = 256, 64, 2*most
+	}
+	share, steps := max(a.Rows, 1), a.Cols+1
+	if a.Rows > alone {
+		share, steps = grid.RoundUp(max(compute.CeilDiv(a.Rows, most), least), 64), 1
+	}
+	table := s.matrixIn(&s.sums, 2*(most+1), panelWidth)
+	for j := -1; j < a.Cols; j += steps {
+		s.launch("reflect", compute.CeilDiv(a.Rows, share), func(c compute.Call) compute.Call {
+			return c.Matrix(a).Ints(a.Rows, a.Cols, share).Array(q.Tau).Ints(q.First).Array(table.Data).Ints(j, j+steps)
+		})
+	}
+}
+
+// ApplyQ sets c to Q·c. For c·Qᵀ, pass c's transpose.
+func (s *Solver) ApplyQ(c compute.Matrix, q Reflectors) {
+	for lo := lastBlock(q); lo >= 0; lo -= blockOfReflectors {
+		s.reflect(rowsOf(c, lo, c.Rows), q.block(lo), Upper)
+	}
+}
+
+// ApplyQT sets c to Qᵀ·c. For c·Q, pass c's transpose.
+func (s *Solver) ApplyQT(c compute.Matrix, q Reflectors) {
+	for lo := 0; lo < q.V.Cols; lo += blockOfReflectors {
+		s.reflect(rowsOf(c, lo, c.Rows), q.block(lo), Lower)
+	}
+}
+
+// FormQ sets c to the first columns of Q. It must have a column for each reflector, or more, and may not overlap them.
+func (s *Solver) FormQ(c compute.Matrix, q Reflectors) {
+	s.Identity(c)
+	for lo := lastBlock(q); lo >= 0; lo -= blockOfReflectors {
+		s.reflect(corner(c, lo), q.block(lo), Upper)
+	}
+}
+
+func lastBlock(q Reflectors) int {
+	return grid.RoundUp(q.V.Cols, blockOfReflectors) - blockOfReflectors
+}
+
+func (q Reflectors) block(lo int) Reflectors { return q.part(lo, min(lo+blockOfReflectors, q.V.Cols)) }
+
+// reflect applies one block, which is I - V·T·Vᵀ. T is never formed: its inverse is the upper triangle of Vᵀ·V, with 1/τ on the
+// diagonal. The lower triangle gives the block's transpose.
+func (s *Solver) reflect(c compute.Matrix, q Reflectors, part Part) {
+	if c.Cols == 0 {
+		return
+	}
+	k := q.V.Cols
+	v, gram, w := s.matrixIn(&s.vectors, c.Rows, k), s.matrixIn(&s.gram, k, k), s.matrixIn(&s.products, k, c.Cols)
+	s.CopyPart(Copy{To: v, From: q.V, Part: UnitLower})
+	s.product(gram, v.T(), v)
+	s.product(w, v.T(), c)
+	s.substitute(w, triangle{gram, part, q.Tau, q.First})
+	s.subtract(c, v, w)
+}

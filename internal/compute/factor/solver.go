@@ -1,0 +1,137 @@
+// Package factor factorizes matrices and solves equations: LU, Cholesky, QR and triangular systems.
+//
+// Each algorithm cuts its matrix in two, again and again, so that nearly all the work is products. Only narrow panels and small
+// triangles have kernels of their own. The host waits for no result before the last step.
+package factor
+
+import (
+	_ "embed"
+
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/matmul"
+	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/grid"
+	"github.com/oclrun/oclrun/spec"
+)
+
+var (
+	//go:embed common.cl
+	commonCL string
+	//go:embed copy.cl
+	copyCL string
+	//go:embed triangle.cl
+	triangleCL string
+	//go:embed qr.cl
+	qrCL string
+)
+
+const (
+	panelWidth   = 32 // the columns that a kernel of LU or QR factorizes
+	triangleSide = 64 // of the largest triangle that a kernel solves or factorizes
+	tileSide     = 32 // of the squares that are copied
+)
+
+// A Solver adds steps to a pipeline, on matrices of one floating Kind. The matrices must be its own, or come from Load, unless a
+// method says otherwise. They may be blocks and transposes.
+type Solver struct {
+	*matmul.Multiplier
+	Kind spec.Kind
+
+	vectors, gram, products, sums compute.Array // scratch memory, which grows as it is needed
+}
+
+// New returns a Solver that has no scratch memory yet.
+func New(p *compute.Pipeline, kind spec.Kind) *Solver {
+	return &Solver{Multiplier: matmul.NewMultiplier(p), Kind: kind}
+}
+
+// A variant is all that the source of the kernels depends on.
+type variant struct {
+	kind       spec.Kind
+	tiled, ptx bool
+}
+
+func (v variant) defines() compute.Defines {
+	return compute.Unaligned(compute.Defines{"T": v.kind, "DOUBLE": v.kind == spec.Float64, "TILED": v.tiled, "PTX": v.ptx,
+		"PANEL": panelWidth, "SIDE": triangleSide, "TILE": tileSide})
+}
+
+func (v variant) source() (string, error) {
+	return compute.Join(v.defines(), commonCL, copyCL, triangleCL, qrCL), nil
+}
+
+func (s *Solver) variant() variant { return variant{s.Kind, s.Tiled, s.PTX} }
+
+// launch runs so many groups of the named kernel.
+func (s *Solver) launch(name string, groups int, args func(compute.Call) compute.Call) {
+	if s.Err != nil || groups == 0 {
+		return
+	}
+	var k *engine.Kernel
+	k, s.Err = compute.KernelFor(s.Op, s.variant(), variant.source, name)
+	s.Launch(k, s.Groups(groups), args)
+}
+
+// pass passes common.cl's MATRIX.
+func pass(c compute.Call, m compute.Matrix) compute.Call {
+	down, right := m.Steps()
+	return c.Array(m.Data).Ints(m.Offset, down, right)
+}
+
+// NewMatrix returns a row-major matrix of undefined elements, whose rows are aligned as products like them.
+func (s *Solver) NewMatrix(rows, cols int) compute.Matrix {
+	return s.matrixIn(new(compute.Array), rows, cols)
+}
+
+// matrixIn is NewMatrix in memory that is used again and again. It replaces that if it is too short.
+func (s *Solver) matrixIn(room *compute.Array, rows, cols int) compute.Matrix {
+	pitch, line := cols, 64/compute.SizeOf(s.Kind)
+	if cols > 2*line {
+		pitch = grid.RoundUp(cols, line)
+	}
+	if pitch%(32*line) == 0 { // a column would fall into few sets of a cache
+		pitch += 2 * line
+	}
+	if n := max(rows*pitch, 1); n > room.N {
+		*room = s.NewArray(s.Kind, max(n, 2*room.N))
+	}
+	return compute.Matrix{Data: *room, Rows: rows, Cols: cols, Stride: pitch}
+}
+
+// Load returns an operand where the kernels can read it, as the Solver's Kind. That may be the caller's own memory.
+func (s *Solver) Load(m compute.Matrix) compute.Matrix {
+	if m.Data.Kind == s.Kind {
+		m.Data = s.Resident(m.Data)
+		return m
+	}
+	return s.Clone(m)
+}
+
+// Clone returns a row-major copy of a matrix, which may be an operand.
+func (s *Solver) Clone(m compute.Matrix) compute.Matrix {
+	c := s.NewMatrix(m.Rows, m.Cols)
+	s.Copy(c, m)
+	return c
+}
+
+// subtract takes a·b from c.
+func (s *Solver) subtract(c, a, b compute.Matrix) {
+	s.Multiply(matmul.Product{Kind: s.Kind, A: a, B: b, C: c, Alpha: -1, Beta: 1})
+}
+
+// product sets c to a·b.
+func (s *Solver) product(c, a, b compute.Matrix) {
+	s.Multiply(matmul.Product{Kind: s.Kind, A: a, B: b, C: c, Alpha: 1})
+}
+
+// split returns the first of two parts of n: about half, in whole units, and no more than most.
+func split(n, unit, most int) int { return min(grid.RoundUp(n/2, unit), most) }
+
+// rowsOf returns m's rows from lo up to hi.
+func rowsOf(m compute.Matrix, lo, hi int) compute.Matrix { return m.Block(lo, 0, hi-lo, m.Cols) }
+
+// colsOf returns m's columns from lo up to hi.
+func colsOf(m compute.Matrix, lo, hi int) compute.Matrix { return m.Block(0, lo, m.Rows, hi-lo) }
+
+// corner returns what is left of m without its first k rows and columns.
+func corner(m compute.Matrix, k int) compute.Matrix { return m.Block(k, k, m.Rows-k, m.Cols-k) }
