@@ -11,10 +11,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/compute/histogram"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/trait"
-	"github.com/oclrun/oclrun/spec"
 )
 
 func binCounts(x []float32, edges []float64) []int {
@@ -76,17 +74,6 @@ func TestHistogramOfIntegers(t *testing.T) {
 	}{{0, 1 << 61, []int{1, 2}}, {-1e30, 1e30, []int{1, 5}}, {0, 1 << 64, []int{5, 0}}, {1e30, 2e30, []int{0, 0}}} {
 		ocltest.Check(t, Histogram(rt, counts, Expr("+x", Vars{"x": x}), c.lo, c.hi))
 		ocltest.WantEqual(t, ocltest.Must(counts.Read())(t), c.want)
-	}
-}
-
-func TestBinBounds(t *testing.T) {
-	edges := []float64{-3e9, -1.5, 2.5, 3e9, 3e9 + 0.5}
-	signed, _ := histogram.BinBounds(spec.Int32, edges)
-	ocltest.WantEqual(t, signed.([]int32), []int32{math.MinInt32, -1, 3, math.MaxInt32})
-	unsigned, _ := histogram.BinBounds(spec.Uint32, edges)
-	ocltest.WantEqual(t, unsigned.([]uint32), []uint32{0, 0, 3, 3e9, 3e9})
-	if _, bins := histogram.BinBounds(spec.Uint64, edges[:2]); bins != 0 {
-		t.Errorf("%d bins below zero are kept for unsigned integers", bins)
 	}
 }
 

@@ -18,9 +18,7 @@ func Sort(rt *oclrun.Runtime, x any) error {
 			return err
 		}
 		p := op.NewPipeline(a.N, a.Bytes())
-		spare, r := p.NewLike(a), sorting.NewRadix(p, a.Kind, a.Kind, a.N)
-		sorted, _ := r.Sort(p.Resident(a), spare, 0)
-		p.Deliver(a, sorted)
+		sorting.Sort(p, a)
 		return p.Err
 	})
 }

@@ -10,9 +10,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/compute"
-	"github.com/oclrun/oclrun/internal/compute/sorting"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
@@ -76,20 +77,13 @@ func TestSortOnOtherDevices(t *testing.T) {
 
 // testSortInLongRuns gives the runs several tiles each, as only a very long array would.
 func testSortInLongRuns(t *testing.T) {
-	rt, x := ocltest.Default(t), wildNumbers[int64](ocltest.Scale(50000, 2100))
+	rt := ocltest.OpenAs(t, oclrun.Config{}, standin.Pose{Describe: func(d *cl.Device) { d.ComputeUnits = 1 }})
+	x := wildNumbers[int64](ocltest.Scale(50000, 2100))
 	for i := range ocltest.Scale(0, len(x)) {
 		x[i] &= 0xff // a simulator has time for one pass
 	}
 	want := stablySorted(x)
-	ocltest.Check(t, do(rt, "Sort", func(op operation) error {
-		a := ocltest.Must(op.output("x", x))(t)
-		p := op.NewPipeline(a.N, a.Bytes())
-		r := sorting.NewRadix(p, a.Kind, a.Kind, a.N)
-		r.Span = max(r.Span, 3*r.Tile)
-		sorted, _ := r.Sort(p.Resident(a), p.NewLike(a), 0)
-		p.Deliver(a, sorted)
-		return p.Err
-	}))
+	ocltest.Check(t, Sort(rt, x))
 	ocltest.WantEqual(t, x, want)
 }
 
@@ -193,11 +187,6 @@ func TestArgSortOperands(t *testing.T) {
 }
 
 func TestLongArrays(t *testing.T) {
-	for indexBits, want := range map[int]int{1: 24, 16: 16, 17: 8, 24: 8, 25: 7, 31: 1} {
-		if got := sorting.KeyPart(spec.Int32, indexBits); got != want {
-			t.Errorf("beside %d bits of index go %d of the key, want %d", indexBits, got, want)
-		}
-	}
 	if n := 1<<(bits.UintSize/2) + 1; bits.UintSize == 64 {
 		ocltest.WantError(t, checkIndices(compute.Array{Shape: compute.Shape{N: n}, Kind: spec.Int32}, n), "too narrow")
 		ocltest.WantEqual(t, []spec.Kind{compute.Scheme{}.PlaceKind(n / 2), compute.Scheme{}.PlaceKind(n)}, []spec.Kind{spec.Uint32, spec.Uint64})

@@ -1,3 +1,4 @@
+// Package histogram has the kernel that counts elements in bins.
 package histogram
 
 import (
@@ -12,14 +13,25 @@ import (
 //go:embed histogram.cl
 var histogramCL string
 
-// Count adds the elements of x to their bins, the most at a time.
+// A program is all that the text of the kernel depends on.
+type program struct {
+	loader string
+	kind   spec.Kind
+	tiled  bool
+}
+
+func (g program) Text() string {
+	return compute.Join(compute.Unaligned(compute.Defines{"SERIAL": !g.tiled, "DISTANCE": compute.Wrapping(g.kind)}), g.loader, histogramCL)
+}
+
+// Count adds the elements of x to the counts of their bins. A launch takes no more than most of them.
 func Count(op compute.Op, counts []uint64, x compute.Source, edges []float64, most int) error {
-	bounds, bins := BinBounds(x.Kind, edges)
+	bounds, bins := binBounds(x.Kind, edges)
 	if bins == 0 {
 		return nil
 	}
 	p := &compute.Pipeline{Scheme: op.Scheme(), Op: op}
-	k := p.Kernel("histogram", compute.Defines{"SERIAL": !p.Tiled, "DISTANCE": compute.Wrapping(x.Kind)}, op.Text(&x, "SRC"), histogramCL)
+	k := compute.KernelOf(p, program{op.Text(&x, "SRC"), x.Kind, p.Tiled}, "histogram")
 	own := bins
 	if 4*bins > op.LocalMemory-1024 { // drivers keep a little for themselves
 		own = 0
@@ -42,9 +54,9 @@ func Count(op compute.Op, counts []uint64, x compute.Source, edges []float64, mo
 	return p.Err
 }
 
-// BinBounds returns edges as a slice of a kind, rounded so that comparing with them is exact: each bin's least element, and
+// binBounds returns edges as a slice of a kind, rounded so that comparing with them is exact: each bin's least element, and
 // then the greatest of the last. Bins above the kind's range are left out.
-func BinBounds(kind spec.Kind, edges []float64) (bounds any, bins int) {
+func binBounds(kind spec.Kind, edges []float64) (bounds any, bins int) {
 	switch kind {
 	case spec.Float32:
 		return float32Bounds(edges), len(edges) - 1

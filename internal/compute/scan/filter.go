@@ -6,7 +6,8 @@ import (
 	"github.com/oclrun/oclrun/internal/compute"
 )
 
-// Filter counts before it writes, so that it can refuse a dst that is too short.
+// Filter copies the values at which mask is not zero to the front of dst, and returns their number.
+// It counts before it writes, so that it can refuse a dst that is too short.
 func Filter(p *compute.Pipeline, dst compute.Array, values, mask compute.Source) int {
 	s := newScan(p, dst.Kind, p.PlaceKind(values.N), values.N, true, p.Op.Text(&values, "SRC")+p.Op.Text(&mask, "KEEP"))
 	values, mask = values.MapArrays(p.Resident), mask.MapArrays(p.Resident)

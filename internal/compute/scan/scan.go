@@ -1,3 +1,4 @@
+// Package scan has the kernels for running sums, and for the filters that are made of them.
 package scan
 
 import (
@@ -19,7 +20,7 @@ var (
 	cumSumLookbackCL string
 )
 
-// CumSum is CumSum for checked operands that are not empty.
+// CumSum sets dst to the running sums of terms, which is not empty.
 func CumSum(p *compute.Pipeline, dst compute.Array, terms compute.Source) {
 	sum := compute.Wrapping(dst.Kind)
 	if terms.Kind == spec.Float64 {
@@ -41,42 +42,59 @@ func CumSum(p *compute.Pipeline, dst compute.Array, terms compute.Source) {
 	})
 }
 
-// A scan is the kernels for one running sum over n terms, which are cut into tiles.
+// A program is all that the text of a running sum's kernels depends on.
+type program struct {
+	scheme   compute.Scheme
+	dst, sum spec.Kind
+	filter   bool
+	loaders  string // of the operands
+}
+
+// tile returns the terms that a work-group adds up.
+func (g program) tile() int {
+	if g.scheme.Tiled {
+		return g.scheme.TileBytes()/compute.SizeOf(g.sum) - compute.LargestGroup
+	}
+	return 4096
+}
+
+func (g program) Text() string {
+	macros := compute.Unaligned(compute.Defines{"DST_T": g.dst, "SUM": g.sum, "FILTER": g.filter, "PTX": g.scheme.PTX})
+	if !g.scheme.Tiled {
+		macros["TILE"] = g.tile()
+		return compute.Join(macros, g.loaders, cumSumCL, cumSumSerialCL)
+	}
+	macros["ITEMS"] = g.tile() / compute.LargestGroup
+	text := compute.Join(macros, g.loaders, cumSumCL, compute.GroupScanCL, cumSumTiledCL)
+	if g.scheme.Lookback && !g.filter {
+		text += cumSumLookbackCL
+	}
+	return text
+}
+
+// A scan is one running sum over n terms, which are cut into tiles.
 type scan struct {
 	*compute.Pipeline
-	macros   compute.Defines
-	texts    []string
-	sum      spec.Kind
+	program
 	n, tiles int
 }
 
-// newScan prepares a running sum in the type sum. sources is the text of its operands.
-func newScan(p *compute.Pipeline, dst, sum spec.Kind, n int, filter bool, sources string) scan {
-	s := scan{Pipeline: p, sum: sum, n: n, macros: compute.Defines{"DST_T": dst, "SUM": sum, "FILTER": filter}}
-	tile := 4096
-	if p.Tiled {
-		items := p.TileBytes()/compute.LargestGroup/compute.SizeOf(sum) - 1
-		tile, s.macros["ITEMS"] = items*compute.LargestGroup, items
-		s.texts = []string{sources, cumSumCL, compute.GroupScanCL, cumSumTiledCL}
-	} else {
-		s.macros["TILE"] = tile
-		s.texts = []string{sources, cumSumCL, cumSumSerialCL}
-	}
-	if p.Lookback && !filter {
-		s.texts = append(s.texts, cumSumLookbackCL)
-	}
-	s.tiles = compute.CeilDiv(n, tile)
-	return s
+// newScan prepares a running sum in the type sum.
+func newScan(p *compute.Pipeline, dst, sum spec.Kind, n int, filter bool, loaders string) scan {
+	g := program{p.Scheme, dst, sum, filter, loaders}
+	return scan{p, g, n, compute.CeilDiv(n, g.tile())}
 }
 
 func (s scan) kernel(name string) *engine.Kernel {
-	return s.Pipeline.Kernel(name, s.macros, s.texts...)
+	return compute.KernelOf(s.Pipeline, s.program, name)
 }
 
 // totals returns the running sum at the end of each tile. mask is nil but for a filter.
 func (s scan) totals(terms, mask *compute.Source) compute.Array {
 	totals := s.NewArray(s.sum, s.tiles)
-	s.Launch(s.kernel("cumsum_totals"), s.Groups(s.tiles), func(c compute.Call) compute.Call { return c.Array(totals).Ints(s.n).Source(terms).Source(mask) })
+	s.Launch(s.kernel("cumsum_totals"), s.Groups(s.tiles), func(c compute.Call) compute.Call {
+		return c.Array(totals).Ints(s.n).Source(terms).Source(mask)
+	})
 	if s.tiles > 1 && s.Err == nil {
 		CumSum(s.Pipeline, totals, totals.AsSource())
 	}

@@ -1,3 +1,4 @@
+// Package sorting has the kernels that put elements in order.
 package sorting
 
 import (
@@ -24,13 +25,20 @@ const (
 	digits    = 1 << digitBits
 )
 
-// A Radix is a stable sort by digits, from the lowest up. Each pass counts the digits in every run of span elements,
+// Sort puts x in ascending order. It takes scratch memory for one more copy of x.
+func Sort(p *compute.Pipeline, x compute.Array) {
+	spare, r := p.NewLike(x), newRadix(p, x.Kind, x.Kind, x.N)
+	sorted, _ := r.sort(p.Resident(x), spare, 0)
+	p.Deliver(x, sorted)
+}
+
+// A radix is a stable sort by digits, from the lowest up. Each pass counts the digits in every run of span elements,
 // and then moves the runs to their places in a second array.
-type Radix struct {
+type radix struct {
 	*compute.Pipeline
 	count, offsets, move *engine.Kernel
 	table                compute.Array
-	n, Span, Tile        int
+	n, span, tile        int
 }
 
 // orderMacros tells radix_key.cl how elements of a kind are ordered.
@@ -38,20 +46,20 @@ func orderMacros(kind spec.Kind) compute.Defines {
 	return compute.Defines{"BITS": compute.UnsignedOf(kind), "FLOATING": kind.IsFloat(), "SIGNED": kind == spec.Int32 || kind == spec.Int64}
 }
 
-// NewRadix prepares to sort n elements of a kind as if their bits were of the kind order.
-func NewRadix(p *compute.Pipeline, kind, order spec.Kind, n int) *Radix {
-	r, macros := &Radix{Pipeline: p, n: n}, orderMacros(order)
+// newRadix prepares to sort n elements of a kind as if their bits were of the kind order.
+func newRadix(p *compute.Pipeline, kind, order spec.Kind, n int) *radix {
+	r, macros := &radix{Pipeline: p, n: n}, orderMacros(order)
 	macros["T"], macros["SUM"] = kind, p.PlaceKind(n)
 	texts, units := []string{radixKeyCL, radixSerialCL}, p.Op.ComputeUnits
 	if p.Tiled {
-		r.Tile = p.TileBytes() / compute.SizeOf(kind)
-		macros["ITEMS"], texts = r.Tile/compute.LargestGroup, []string{radixKeyCL, compute.GroupScanCL, radixTiledCL}
+		r.tile = p.TileBytes() / compute.SizeOf(kind)
+		macros["ITEMS"], texts = r.tile/compute.LargestGroup, []string{radixKeyCL, compute.GroupScanCL, radixTiledCL}
 		r.offsets = p.Kernel("radix_offsets", macros, texts...)
 		// A run's tiles share a column of the table, and the counts within it must fit a ushort.
-		r.Span = min(compute.CeilDiv(n, 4*units*r.Tile), 8) * r.Tile
+		r.span = min(compute.CeilDiv(n, 4*units*r.tile), 8) * r.tile
 	} else {
 		// A CPU gets a few runs for each core, in case one is busy, and each long enough to be worth its row of the table.
-		r.Span = max(compute.CeilDiv(n, min(4*units, 64)), 1<<14)
+		r.span = max(compute.CeilDiv(n, min(4*units, 64)), 1<<14)
 	}
 	r.count, r.move = p.Kernel("radix_count", macros, texts...), p.Kernel("radix_move", macros, texts...)
 	entries := digits * (r.runs() + 1)
@@ -62,14 +70,14 @@ func NewRadix(p *compute.Pipeline, kind, order spec.Kind, n int) *Radix {
 	return r
 }
 
-func (r *Radix) runs() int { return compute.CeilDiv(r.n, r.Span) }
+func (r *radix) runs() int { return compute.CeilDiv(r.n, r.span) }
 
 // movers returns the number of groups that radix_move takes.
-func (r *Radix) movers() int { return compute.CeilDiv(r.n, cmp.Or(r.Tile, r.Span)) }
+func (r *radix) movers() int { return compute.CeilDiv(r.n, cmp.Or(r.tile, r.span)) }
 
-// Sort orders data by its keys' bits from low up, and returns where the result is and the array that is then spare.
+// sort orders data by its keys' bits from low up, and returns where the result is and the array that is then spare.
 // A digit that is the same in all keys gets no pass, so small numbers in a wide type cost little.
-func (r *Radix) Sort(data, spare compute.Array, low int) (compute.Array, compute.Array) {
+func (r *radix) sort(data, spare compute.Array, low int) (compute.Array, compute.Array) {
 	words := make([]uint32, 2)
 	r.countDigits(data, low, compute.ArrayOf(words))
 	varying := (uint64(words[1])<<32 | uint64(words[0])) >> low << low
@@ -82,7 +90,7 @@ func (r *Radix) Sort(data, spare compute.Array, low int) (compute.Array, compute
 			r.Launch(r.offsets, r.Groups(digits), func(c compute.Call) compute.Call { return c.Array(r.table).Ints(r.runs()) })
 		}
 		r.Launch(r.move, r.Groups(r.movers()), func(c compute.Call) compute.Call {
-			return c.Widened(spare).Array(r.table).Widened(data).Ints(r.n, r.Span, shift)
+			return c.Widened(spare).Array(r.table).Widened(data).Ints(r.n, r.span, shift)
 		})
 		data, spare = spare, data
 		varying &^= (digits - 1) << shift
@@ -91,8 +99,8 @@ func (r *Radix) Sort(data, spare compute.Array, low int) (compute.Array, compute
 }
 
 // countDigits fills the table. Unless varying is the zero array, it gets the bits that are not the same in all keys.
-func (r *Radix) countDigits(data compute.Array, shift int, varying compute.Array) {
+func (r *radix) countDigits(data compute.Array, shift int, varying compute.Array) {
 	r.Launch(r.count, r.Groups(r.runs()), func(c compute.Call) compute.Call {
-		return c.Array(r.table).Array(varying).Ints(compute.Flag(varying.N > 0)).Widened(data).Ints(r.n, r.Span, shift)
+		return c.Array(r.table).Array(varying).Ints(compute.Flag(varying.N > 0)).Widened(data).Ints(r.n, r.span, shift)
 	})
 }
