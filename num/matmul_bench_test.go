@@ -4,11 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/blas/gonum"
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
@@ -55,31 +50,4 @@ func BenchmarkMatrix(b *testing.B) {
 	}
 	run("transpose", 2*area, 0, func() error { return Transpose(rt, out, Matrix(in, 2*side, 2*side)) })
 	run("copy", 2*area, 0, func() error { return out.CopyFrom(in) })
-}
-
-// BenchmarkBLAS shows where the device begins to pay, and what a factorization gains.
-func BenchmarkBLAS(b *testing.B) {
-	rt := ocltest.Default(b)
-	defer blas64.Use(blas64.Implementation())
-	run := func(name string, device blas.Float64, f func()) {
-		for i, impl := range []blas.Float64{gonum.Implementation{}, device} {
-			b.Run(name+[]string{"/gonum", "/device"}[i], func(b *testing.B) {
-				blas64.Use(impl)
-				f()
-				for b.Loop() {
-					f()
-				}
-			})
-		}
-	}
-	for _, s := range [][3]int{{32, 32, 32}, {48, 48, 48}, {64, 64, 64}, {96, 96, 96}, {128, 128, 128}, {512, 512, 4}, {512, 512, 8},
-		{512, 512, 16}, {4096, 4, 256}, {4096, 16, 256}, {16, 16, 16384}} {
-		left, right, c := smallDense(s[0], s[2]).RawMatrix(), smallDense(s[2], s[1]).RawMatrix(), smallDense(s[0], s[1]).RawMatrix()
-		run(fmt.Sprintf("%dx%dx%d", s[0], s[1], s[2]), forcedBLAS(rt), func() {
-			blas64.Gemm(blas.NoTrans, blas.NoTrans, 1, left, right, 1, c)
-		})
-	}
-	a := smallDense(1200, 1200)
-	run("LU", BLAS(rt), func() { new(mat.LU).Factorize(a) })
-	run("SymOuterK", BLAS(rt), func() { new(mat.SymDense).SymOuterK(1, a) })
 }

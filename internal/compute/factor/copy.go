@@ -47,7 +47,8 @@ type scaling struct {
 
 func (s scaling) inverse() scaling { return scaling{s.sizes, -s.power} }
 
-// A Copy sets a part of To to that of From, which has its shape. Either may be an operand, but they may not overlap.
+// A Copy sets a part of To to that of From, which has its shape. Either may be an operand. They may be one block,
+// and may not overlap otherwise.
 type Copy struct {
 	To, From compute.Matrix
 	Part     Part

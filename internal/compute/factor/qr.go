@@ -33,6 +33,31 @@ func (s *Solver) QR(a compute.Matrix) Reflectors {
 	return q
 }
 
+// QROf is QR for a matrix of any layout and scale, which it leaves as it is. It returns the factors in a new one.
+func (s *Solver) QROf(a compute.Matrix) (factors compute.Matrix, q Reflectors) {
+	factors, cols := s.NewMatrix(a.Rows, a.Cols), s.columnScaling(a, All, scaling{})
+	s.CopyPart(Copy{To: factors, From: a, cols: cols})
+	q = s.QR(factors)
+	r := rowsOf(factors, 0, q.V.Cols)
+	s.CopyPart(Copy{To: r, From: r, Part: Upper, Keep: true, cols: cols.inverse()})
+	return factors, q
+}
+
+// LeastSquares sets the first rows of b to the x that brings A·x closest to b. q is from QR of A, which is not wide.
+func (s *Solver) LeastSquares(b compute.Matrix, q Reflectors) {
+	n := q.V.Cols
+	s.ApplyQT(b, q)
+	s.SolveTriangle(rowsOf(b, 0, n), rowsOf(q.V, 0, n), Upper)
+}
+
+// LeastNorm sets b to the shortest x for which Aᵀ·x is b's first rows. q is from QR of A, which is not wide.
+func (s *Solver) LeastNorm(b compute.Matrix, q Reflectors) {
+	n := q.V.Cols
+	s.SolveTriangle(rowsOf(b, 0, n), rowsOf(q.V, 0, n).T(), Lower)
+	s.Zero(rowsOf(b, n, b.Rows))
+	s.ApplyQ(b, q)
+}
+
 func (s *Solver) factorQR(q Reflectors) {
 	n := q.V.Cols
 	if n <= panelWidth {

@@ -45,6 +45,15 @@ func New(p *compute.Pipeline, kind spec.Kind) *Solver {
 	return &Solver{Multiplier: matmul.NewMultiplier(p), Kind: kind}
 }
 
+// Scratch returns the bytes to admit a Solver with whose matrices have so many elements, for their padding and its own tables.
+func Scratch(d compute.Device, kind spec.Kind, elements int) int {
+	perUnit := 2 << 20 // what products take
+	if d.TakesTiles() {
+		perUnit = 256 << 10
+	}
+	return (elements+elements/4)*compute.SizeOf(kind) + d.ComputeUnits*perUnit
+}
+
 // A variant is all that the source of the kernels depends on.
 type variant struct {
 	kind       spec.Kind

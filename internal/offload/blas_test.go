@@ -1,7 +1,8 @@
-package num
+package offload_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -14,11 +15,39 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/offload"
+	"github.com/oclrun/oclrun/num"
 )
 
-func forcedBLAS(rt *oclrun.Runtime) blas.Float64 {
-	return deviceBLAS{rt: rt, pays: func(_, _, _ int) bool { return true }}
+func TestMain(m *testing.M) { ocltest.Main(m) }
+
+func forced(rt *oclrun.Runtime) offload.Device {
+	return offload.Device{Runtime: (*engine.Runtime)(rt), Always: true}
+}
+
+func forcedBLAS(rt *oclrun.Runtime) offload.BLAS { return offload.BLAS{Device: forced(rt)} }
+
+func forcedLAPACK(rt *oclrun.Runtime) offload.LAPACK { return offload.LAPACK{Device: forced(rt)} }
+
+// smallNumbers returns whole numbers, whose products are exact.
+func smallNumbers[T float32 | float64](n int) []T {
+	s := make([]T, n)
+	for i := range s {
+		s[i] = T(rand.IntN(17) - 8)
+	}
+	return s
+}
+
+func smallDense(rows, cols int) *mat.Dense {
+	return mat.NewDense(rows, cols, smallNumbers[float64](rows*cols))
+}
+
+func gonumProduct(a, b mat.Matrix) *mat.Dense {
+	var c mat.Dense
+	c.Mul(a, b)
+	return &c
 }
 
 // launchesIn returns how many kernels f launches.
@@ -99,6 +128,7 @@ func TestBLASPassesTestblas(t *testing.T) {
 		"Dgemm":  func(t *testing.T) { testblas.TestDgemm(t, impl) },
 		"Dsymm":  func(t *testing.T) { testblas.DsymmTest(t, impl) },
 		"Dsyrk":  func(t *testing.T) { testblas.DsyrkTest(t, impl) },
+		"Dtrsm":  func(t *testing.T) { testblas.DtrsmTest(t, impl) },
 		"Dsyr2k": func(t *testing.T) { testblas.Dsyr2kTest(t, impl) },
 	} {
 		t.Run(name, func(t *testing.T) { wantDevice(t, func() { suite(t) }) })
@@ -173,12 +203,12 @@ func TestBLASTakesOnlyLargeProducts(t *testing.T) {
 		blas64.Use(gonum.Implementation{})
 		a, b := smallDense(c.m, c.k), smallDense(c.k, c.n)
 		want := gonumProduct(a, b)
-		blas64.Use(BLAS(ocltest.Default(t)))
+		blas64.Use(num.BLAS(ocltest.Default(t)))
 		var got mat.Dense
 		if n := launchesIn(func() { got.Mul(a, b) }); (n > 0) != c.device {
 			t.Errorf("%+v: %d launches", c, n)
 		}
-		wantMatrix(t, &got, want)
+		ocltest.WantEqual(t, got.RawMatrix().Data, want.RawMatrix().Data)
 	}
 }
 

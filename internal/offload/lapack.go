@@ -1,0 +1,22 @@
+package offload
+
+import (
+	"gonum.org/v1/gonum/lapack/gonum"
+)
+
+// LAPACK implements lapack.Float64.
+//
+// A routine that takes a workspace needs none on the device. When it has succeeded, it calls gonum's with an lwork of -1, which
+// only reports the best size in work[0].
+type LAPACK struct {
+	gonum.Implementation
+	Device Device
+}
+
+// factorizationPays reports whether the device beats gonum at k steps that each update an m×n matrix.
+func factorizationPays(m, n, k int) bool { return k >= 8 && float64(m)*float64(n)*float64(k) >= 1<<22 }
+
+// hasWork reports whether a routine's workspace has the least size that gonum asks for.
+func hasWork(work []float64, lwork, least int) bool {
+	return lwork >= max(least, 1) && len(work) >= lwork
+}

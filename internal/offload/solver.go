@@ -1,0 +1,62 @@
+package offload
+
+import (
+	"errors"
+	"math"
+
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/factor"
+)
+
+var errNotFinite = errors.New("its result holds NaN or an infinity, which gonum may treat in its own way")
+
+// A solver is a factor.Solver that works for a routine, and holds its results back until all have arrived.
+type solver[T float] struct {
+	*factor.Solver
+	results []result[T]
+}
+
+type result[T float] struct {
+	to   view[T]
+	part factor.Part
+	held *view[T]
+}
+
+// solve is try for work that takes several steps. The operands are all the views that it loads or stores.
+func solve[T float](d Device, r request, work func(*solver[T]), operands ...view[T]) bool {
+	var s solver[T]
+	done := try(d, r, func(op compute.Op) error {
+		elements, kind := 0, compute.KindFor[T]()
+		for _, v := range operands {
+			elements += v.rows * v.cols
+		}
+		s = solver[T]{Solver: factor.New(op.NewPipeline(0, factor.Scratch(op.Device, kind, 2*elements)), kind)}
+		work(&s)
+		return s.Err
+	}, operands...)
+	for _, r := range s.results {
+		if done {
+			r.to.update(r.part, 1, *r.held, 0)
+		}
+		r.held.release()
+	}
+	return done
+}
+
+// load returns v where the kernels can read it. They must not write to it.
+func (s *solver[T]) load(v view[T]) compute.Matrix { return s.Load(v.matrix()) }
+
+// clone returns a row-major copy of v on the device.
+func (s *solver[T]) clone(v view[T]) compute.Matrix { return s.Clone(v.matrix()) }
+
+// store sets a part of to to that of from, once the routine has succeeded. It fails if the part is not finite.
+func (s *solver[T]) store(to view[T], from compute.Matrix, part factor.Part) {
+	if math.IsInf(s.Largest(from, part), 0) && s.Err == nil {
+		s.Err = errNotFinite
+	}
+	if s.Err == nil {
+		held := borrow[T](to.rows, to.cols)
+		s.results = append(s.results, result[T]{to, part, held})
+		s.CopyPart(factor.Copy{To: held.matrix(), From: from, Part: part})
+	}
+}
