@@ -42,6 +42,7 @@ type Device struct {
 
 	ComputeUnits, ClockMHz, AddressBits int
 	VectorBytes                         int // in one of its vector registers; 4 if it has none
+	Capability                          int // NVIDIA's major compute capability, or 0
 	MaxGroupSize                        int
 	MaxGroupSizes                       [3]int
 
@@ -58,7 +59,7 @@ type Device struct {
 func (d *Device) KnownTraits() trait.Set {
 	return trait.Of(trait.Device{
 		Platform: d.Platform.Name, Vendor: d.Vendor, Version: d.Version, DriverVersion: d.DriverVersion,
-		CPU: d.CPU, GPU: d.GPU, UnifiedMemory: d.UnifiedMemory,
+		CPU: d.CPU, GPU: d.GPU, UnifiedMemory: d.UnifiedMemory, Capability: d.Capability,
 	})
 }
 
@@ -211,6 +212,9 @@ func describeDevice(p *Platform, handle uintptr) (*Device, error) {
 	}
 	copy(d.MaxGroupSizes[:], list[int](q, 0x1005))
 	d.Double = slices.Contains(d.Extensions, "cl_khr_fp64")
+	if slices.Contains(d.Extensions, "cl_nv_device_attribute_query") {
+		d.Capability = q.uint(0x4000)
+	}
 	if d.Traits, d.Layer = d.KnownTraits(), Direct; d.Traits.Has(trait.NotThreadSafe) {
 		d.Layer = serially
 	}

@@ -27,6 +27,8 @@ const (
 	ManyRegisters
 	// PTX: kernels may use NVIDIA's assembly language.
 	PTX
+	// MatrixDoubles: it has PTX's matrix instruction for 16×8×8 doubles.
+	MatrixDoubles
 	// ForwardProgress: a work-group that has begun goes on running, so another may wait for it. On Apple's GPUs that can hang.
 	ForwardProgress
 	// ReliableFinish: clFinish fails if any command has. OpenCL does not promise that. AMD's driver, Rusticl, clvk and
@@ -102,6 +104,7 @@ const Faults = ^(OneThreadAtATime - 1)
 type Device struct {
 	Platform, Vendor, Version, DriverVersion string
 	CPU, GPU, UnifiedMemory                  bool
+	Capability                               int // NVIDIA's major compute capability
 }
 
 var table = []struct {
@@ -114,6 +117,7 @@ var table = []struct {
 	{func(d Device) bool { return d.CPU }, CompilesEachShape},
 	{Device.nvidia, ManyRegisters | PTX | ForwardProgress | ReliableFinish | ReportsFaults |
 		OneThreadAtATime | LazyAllocation | UnderstatesKernelGroup | SignedOffset | ExtraLocalByte},
+	{func(d Device) bool { return d.nvidia() && d.Capability >= 9 }, MatrixDoubles},
 	{func(d Device) bool { return d.GPU && d.Platform == "Apple" && d.Vendor == "Apple" }, TimesInTicks},
 	{func(d Device) bool { return d.GPU && strings.HasPrefix(d.Platform, "Intel(R) OpenCL") }, SharesCacheLines},
 	{func(d Device) bool { return d.pocl() && d.CPU && d.UnifiedMemory && d.major() >= 7 }, SubBuffersCrash},

@@ -43,16 +43,18 @@ type Plan struct {
 // A variant is all that the source of a product's kernels depends on.
 type variant struct {
 	tiling
-	kernel, text              string
-	kind                      spec.Kind
-	group                     int
-	aAlongK, bAlongK, aligned bool
+	kernel, text     string
+	kind             spec.Kind
+	group            int
+	aAlongK, bAlongK bool
+	aligned, inside  bool
 }
 
 func (v variant) source() (string, error) {
 	macros := matrixDefines(v.kind, v.vectorBytes)
 	macros["TM"], macros["TN"], macros["TK"], macros["RM"], macros["RN"] = v.m, v.n, v.k, v.rows, v.cols
 	macros["GROUP"], macros["A_ALONG_K"], macros["B_ALONG_K"], macros["ALIGNED"] = v.group, v.aAlongK, v.bAlongK, v.aligned
+	macros["INSIDE"] = v.inside
 	return compute.Join(macros, matrixCL, v.text), nil
 }
 
@@ -71,7 +73,7 @@ func (p Product) Plan(d compute.Device) Plan {
 		plan.A, plan.B, plan.C = plan.B.T(), plan.A.T(), plan.C.T()
 		plan.matVec(d)
 	case d.TakesTiles():
-		plan.forGPU(d, gpuTiling(d, p.Kind, m, n, k))
+		plan.forGPU(d, gpuTiling(d, p.Kind, m, n))
 	default:
 		plan.forCPU(d, cpuTiling(p.Kind, d.RegisterBytes()))
 	}

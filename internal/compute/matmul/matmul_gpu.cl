@@ -2,6 +2,7 @@
 // Slabs of a and b pass through local memory, the next being fetched while one is multiplied.
 //
 //   ALIGNED       every row in memory is whole vectors
+//   INSIDE        they are not, and the last tiles are moved back to lie inside c, so that vectors are read all the same
 //   A_ALONG_K     a's rows in memory run along k; likewise B_ALONG_K
 //   TM, TN, TK    the tile's rows and columns, and the slab's depth
 //   RM, RN        a work-item's rows and columns
@@ -10,13 +11,30 @@
 
 #if ALIGNED
 #define PARAM VECTOR(ELEM, W) // so that the runtime aligns the arrays
+#define STORED TW
+#else
+#define PARAM ELEM
+#define STORED T
+#endif
+
+#if ALIGNED || INSIDE
 #define PIECE TW
 #define V W
 #else
-#define PARAM ELEM
 #define PIECE T
 #define V 1
 #endif
+
+// load returns a piece, of which only so many elements need exist. The others are zeros.
+INLINE PIECE load(global const T *from, int count) {
+#if INSIDE
+	PIECE piece;
+	UNROLL for (int v = 0; v < V; v++) ((T *)&piece)[v] = v < count ? from[v] : 0;
+	return piece;
+#else
+	return count > 0 ? *(global const PIECE *)from : (PIECE)0;
+#endif
+}
 
 // A slab is TK deep and has a line for each row of a's tile, or column of b's. Each work-item moves PIECES of it.
 #define PIECES(lines) ((lines) * TK / V / ITEMS)
@@ -38,14 +56,14 @@ INLINE void begin(PIECE *held, global const T **from, global const T *x, uint li
 		uint2 at = place(p, lines, along_k);
 		long line = min(first + at.x, size - (along_k ? 1 : V)), depth = start + at.y;
 		from[p] = x + (along_k ? line * pitch + depth : depth * pitch + line);
-		held[p] = at.y < head ? *(global const PIECE *)from[p] : (PIECE)0;
+		held[p] = load(from[p], along_k ? (int)(head - at.y) : at.y < head ? V : 0);
 		from[p] += along_k ? head : head * pitch;
 	}
 }
 
 INLINE void fetch(PIECE *held, global const T **from, uint lines, long step) {
 	UNROLL for (int p = 0; p < PIECES(lines); p++) {
-		held[p] = *(global const PIECE *)from[p];
+		held[p] = load(from[p], V);
 		from[p] += step;
 	}
 }
@@ -75,9 +93,11 @@ INLINE void accumulate(TW (*sum)[RN / W], const TW *a, const TW *b) {
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1)))
 void multiply(RESULT(PARAM), FACTOR(PARAM, a), FACTOR(PARAM, b), int triangle, long m, long n, long k, long depth) {
 	local TW a_slabs[2 * TK * PITCH(TM) / W], b_slabs[2 * TK * PITCH(TN) / W];
-	uint across = (n + TN - 1) / TN, tile = get_group_id(0);
-	long top = (long)(tile / across) * TM, left = (long)(tile % across) * TN, start = get_group_id(1) * depth;
+	uint2 tile = tile_of(get_group_id(0), (m + TM - 1) / TM, (n + TN - 1) / TN);
+	long top = (long)tile.y * TM, left = (long)tile.x * TN, start = get_group_id(1) * depth;
 	if (is_idle(triangle, top, left, TM, TN)) return;
+	const int above = INSIDE ? max(top + TM - m, 0L) : 0, before = INSIDE ? max(left + TN - n, 0L) : 0; // those are other tiles' to store
+	top -= above, left -= before;
 	long length = min(depth, k - start);
 	uint head = (length - 1) % TK + 1;
 
@@ -123,8 +143,9 @@ void multiply(RESULT(PARAM), FACTOR(PARAM, a), FACTOR(PARAM, b), int triangle, l
 
 	global T *out = (global T *)c + c_at + (get_group_id(1) * m + top + row) * c_down + left + col;
 	int rows = min(m - top - row, (long)TM), cols = min(n - left - col, (long)TN);
-	UNROLL for (int i = 0; i < RM; i++) UNROLL for (int j = 0; j < RN; j += V) {
+	UNROLL for (int i = 0; i < RM; i++) UNROLL for (int j = 0; j < RN; j += ALIGNED ? W : 1) {
 		int y = i / W * 4 * W + i % W, x = j / W * 8 * W + j % W;
-		if (y < rows && x < cols) UPDATE(*(global PIECE *)(out + y * c_down + x), ((PIECE *)sum[i])[j / V]);
+		if (INSIDE ? row + y >= above && col + x >= before : y < rows && x < cols)
+			UPDATE(*(global STORED *)(out + y * c_down + x), *(STORED *)((T *)sum[i] + j));
 	}
 }

@@ -26,6 +26,13 @@ INLINE bool is_idle(int triangle, long top, long left, long rows, long cols) {
 	return triangle > 0 ? left >= top + rows : triangle < 0 && top >= left + cols;
 }
 
+// tile_of returns the column and the row of a group's tile. Groups that run together take a band of rows, and so share more of
+// what they read.
+INLINE uint2 tile_of(uint group, uint down, uint across) {
+	const uint band = 8, top = group / (band * across) * band, height = min(down - top, band), within = group - top * across;
+	return (uint2)(within / height, top + within % height);
+}
+
 // gather adds up the results for the parts of k. The order is fixed, so the sum is the same in every run.
 kernel void gather(RESULT(ELEM), global const ELEM *results, long first, long size, long n, int parts) {
 	long i = get_global_id(0);

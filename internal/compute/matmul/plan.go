@@ -6,7 +6,6 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/grid"
-	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -16,40 +15,9 @@ var (
 	matmulGPUCL string
 	//go:embed matmul_cpu.cl
 	matmulCPUCL string
+	//go:embed matmul_mma.cl
+	matmulMMACL string
 )
-
-// A tiling is how a product's kernel cuts up its work. BenchmarkTuneMatMul searches for the best.
-type tiling struct {
-	m, n, k     int // of a tile
-	rows, cols  int // of the sums that a work-item keeps in registers
-	vectorBytes int
-}
-
-func (t tiling) tiles(m, n int) int { return compute.CeilDiv(m, t.m) * compute.CeilDiv(n, t.n) }
-
-var (
-	// smallTiling suits any GPU and any type.
-	smallTiling = tiling{m: 64, n: 64, k: 8, rows: 8, cols: 4, vectorBytes: 16}
-	// largeTilings need the 255 registers that NVIDIA gives a work-item.
-	largeTilings = map[spec.Kind]tiling{
-		spec.Float32: {m: 128, n: 128, k: 8, rows: 16, cols: 8, vectorBytes: 16},
-		spec.Float64: {m: 128, n: 128, k: 8, rows: 8, cols: 8, vectorBytes: 16},
-	}
-)
-
-// gpuTiling returns a large tiling if its speed makes up for the compute units that it leaves idle, and for what its
-// tiles reach beyond the edges.
-func gpuTiling(d compute.Device, kind spec.Kind, m, n, k int) tiling {
-	large, ok := largeTilings[kind]
-	if !ok || !d.Traits.Has(trait.ManyRegisters) || large.tiles(m, n) <= d.ComputeUnits {
-		return smallTiling
-	}
-	busiest := func(t tiling) int { return compute.CeilDiv(t.tiles(m, n), d.ComputeUnits) * t.m * t.n }
-	if 5*busiest(large) > 6*busiest(smallTiling) {
-		return smallTiling
-	}
-	return large
-}
 
 func (p *Plan) forGPU(d compute.Device, t tiling) {
 	m, n, k := p.dims()
@@ -58,6 +26,11 @@ func (p *Plan) forGPU(d compute.Device, t tiling) {
 	aligned := func(x compute.Matrix) bool { return (x.Offset|x.Pitch()|x.Width())%lanes == 0 }
 	p.aAlongK, p.bAlongK, p.aligned = !p.A.Transposed, p.B.Transposed, aligned(p.A) && aligned(p.B) && aligned(p.C)
 	tiles, items := t.tiles(m, n), t.m/t.rows*t.n/t.cols
+	if t.byWarps {
+		p.text, items = matmulMMACL, 32*items
+	} else {
+		p.inside = !p.aligned && m >= t.m && n >= t.n
+	}
 	const sums = 1 << 14 // that keep a compute unit busy
 	depth, parts := cutDepth(k, d.ComputeUnits*sums/(tiles*t.m*t.n), 128, t.k)
 	p.size, p.parts = ocl.Dim(tiles*items, parts), parts
