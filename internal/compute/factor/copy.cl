@@ -29,9 +29,9 @@ INLINE T scaled(T x, int e) { return x * power_of_two(e / 3) * power_of_two(e / 
 #define EACH(y, height, x, width) for (int y = LINE; y < (height); y += LINES) for (int x = LANE; x < (width); x += LANES)
 #define IN_BAND(y, x) ((x) - (y) >= first && (x) - (y) <= last)
 
-// copy sets the band of to. The rest is kept, or becomes zero with the given diagonal.
+// copy sets the band of to, or adds to it. The rest is kept, or becomes zero with the given diagonal.
 KERNEL void copy(global T *to, long to_at, long to_down, global const MATRIX(from), long rows, long cols, long lo, long hi,
-		int keep, int diagonal, T factor, SCALING(row), SCALING(col)) {
+		int keep, int add, int diagonal, T factor, SCALING(row), SCALING(col)) {
 	SHARED T square[TILE][TILE + TILED]; // the padding spreads a column over the banks
 	SHARED int row_exponent[TILE], col_exponent[TILE];
 	FIND_TILE;
@@ -49,6 +49,7 @@ KERNEL void copy(global T *to, long to_at, long to_down, global const MATRIX(fro
 	SYNC();
 	EACH(y, height, x, width) {
 		T value = scaled(square[y][x], row_exponent[y] + col_exponent[x]) * factor;
+		if (add) value += to[y * to_down + x];
 		if (IN_BAND(y, x) || !keep) to[y * to_down + x] = IN_BAND(y, x) ? value : top + y == left + x ? diagonal : 0;
 	}
 }

@@ -3,6 +3,7 @@ package factor
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -55,6 +56,7 @@ type Copy struct {
 	Keep     bool    // the rest of To stays as it is; otherwise it becomes zero
 	Factor   float64 // multiplies the elements, unless it is 0
 
+	add        bool // the part is added to To's
 	rows, cols scaling
 }
 
@@ -74,13 +76,14 @@ func (s *Solver) CopyPart(c Copy) {
 	}
 	to := c.To
 	s.launch("copy", tilesOf(to), func(call compute.Call) compute.Call {
-		if to.Rows*to.Cols == to.Data.N && !c.Keep {
+		if to.Rows*to.Cols == to.Data.N && !c.Keep && !c.add {
 			call.Output(to.Data)
 		} else {
 			call.Array(to.Data)
 		}
 		lo, hi := c.Part.band(to)
-		pass(call.Ints(to.Offset, to.Pitch()), c.From).Ints(to.Rows, to.Cols, lo, hi, compute.Flag(c.Keep), compute.Flag(c.Part.isUnit()))
+		pass(call.Ints(to.Offset, to.Pitch()), c.From).Ints(to.Rows, to.Cols, lo, hi)
+		call.Ints(compute.Flag(c.Keep), compute.Flag(c.add), compute.Flag(c.Part.isUnit()))
 		return call.Values(cmp.Or(c.Factor, 1)).Array(c.rows.sizes).Ints(c.rows.power).Array(c.cols.sizes).Ints(c.cols.power)
 	})
 }
@@ -115,24 +118,32 @@ func (s *Solver) Largest(m compute.Matrix, part Part) float64 {
 	if m.Rows < m.Cols {
 		m, part = m.T(), part.T()
 	}
-	return s.largestOf(s.columnScaling(m, part, scaling{}))
+	return slices.Max(s.largestInColumns(m, part))
 }
 
-func (s *Solver) largestOf(lines scaling) float64 {
-	sizes := read[uint32](s, lines.sizes)
-	if s.Err != nil {
-		return math.Inf(1)
+// largestInColumns is Largest for each column. It returns one zero if there are none.
+func (s *Solver) largestInColumns(m compute.Matrix, part Part) []float64 {
+	sizes, largest := make([]uint32, max(m.Cols, 1)), make([]float64, max(m.Cols, 1))
+	s.Deliver(compute.ArrayOf(sizes), s.columnScaling(m, part, scaling{}).sizes)
+	for j, size := range sizes {
+		switch {
+		case s.Err != nil:
+			largest[j] = math.Inf(1)
+		case s.Kind == spec.Float32:
+			largest[j] = float64(math.Float32frombits(min(size, 0x7f80_0000)))
+		default:
+			largest[j] = math.Float64frombits(uint64(min(size, 0x7ff0_0000)) << 32)
+		}
 	}
-	most := slices.Max(sizes)
-	if s.Kind == spec.Float32 {
-		return float64(math.Float32frombits(min(most, 0x7f80_0000)))
-	}
-	return math.Float64frombits(uint64(min(most, 0x7ff0_0000)) << 32)
+	return largest
 }
 
-// read waits for the steps so far, and returns the elements of scratch memory.
-func read[T any](s *Solver, a compute.Array) []T {
-	host := make([]T, a.N)
-	s.Deliver(compute.ArrayOf(host), a)
-	return host
+func isInfinite(x float64) bool { return math.IsInf(x, 0) }
+
+// checkFinite returns the pipeline's failure, or ErrNotFinite if a part of the operand m has NaN or an infinity.
+func (s *Solver) checkFinite(m compute.Matrix, part Part) error {
+	if isInfinite(s.Largest(m, part)) && s.Err == nil {
+		return fmt.Errorf("%s %w", m.Name, ErrNotFinite)
+	}
+	return s.Err
 }

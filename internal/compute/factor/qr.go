@@ -28,6 +28,7 @@ func (q Reflectors) part(lo, hi int) Reflectors {
 func (s *Solver) QR(a compute.Matrix) Reflectors {
 	k := min(a.Rows, a.Cols)
 	q := Reflectors{V: colsOf(a, 0, k), Tau: s.NewArray(s.Kind, max(k, 1))}
+	s.reserve(q, a.Cols)
 	s.factorQR(q)
 	s.ApplyQT(colsOf(a, k, a.Cols), q)
 	return q
@@ -90,6 +91,7 @@ func (s *Solver) reflectPanel(q Reflectors) {
 
 // ApplyQ sets c to Q·c. For c·Qᵀ, pass c's transpose.
 func (s *Solver) ApplyQ(c compute.Matrix, q Reflectors) {
+	s.reserve(q, c.Cols)
 	for lo := lastBlock(q); lo >= 0; lo -= blockOfReflectors {
 		s.reflect(rowsOf(c, lo, c.Rows), q.block(lo), Upper)
 	}
@@ -97,6 +99,7 @@ func (s *Solver) ApplyQ(c compute.Matrix, q Reflectors) {
 
 // ApplyQT sets c to Qᵀ·c. For c·Q, pass c's transpose.
 func (s *Solver) ApplyQT(c compute.Matrix, q Reflectors) {
+	s.reserve(q, c.Cols)
 	for lo := 0; lo < q.V.Cols; lo += blockOfReflectors {
 		s.reflect(rowsOf(c, lo, c.Rows), q.block(lo), Lower)
 	}
@@ -104,10 +107,19 @@ func (s *Solver) ApplyQT(c compute.Matrix, q Reflectors) {
 
 // FormQ sets c to the first columns of Q. It must have a column for each reflector, or more, and may not overlap them.
 func (s *Solver) FormQ(c compute.Matrix, q Reflectors) {
+	s.reserve(q, c.Cols)
 	s.Identity(c)
 	for lo := lastBlock(q); lo >= 0; lo -= blockOfReflectors {
 		s.reflect(corner(c, lo), q.block(lo), Upper)
 	}
+}
+
+// reserve takes the memory for q's largest block at once, as what is outgrown is not freed.
+func (s *Solver) reserve(q Reflectors, cols int) {
+	k := min(q.V.Cols, blockOfReflectors)
+	s.matrixIn(&s.vectors, q.V.Rows, k)
+	s.matrixIn(&s.gram, k, k)
+	s.matrixIn(&s.products, k, cols)
 }
 
 func lastBlock(q Reflectors) int {

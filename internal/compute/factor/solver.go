@@ -23,6 +23,12 @@ var (
 	triangleCL string
 	//go:embed qr.cl
 	qrCL string
+	//go:embed pivot.cl
+	pivotCL string
+	//go:embed lu.cl
+	luCL string
+	//go:embed cholesky.cl
+	choleskyCL string
 )
 
 const (
@@ -56,20 +62,20 @@ func Scratch(d compute.Device, kind spec.Kind, elements int) int {
 
 // A variant is all that the source of the kernels depends on.
 type variant struct {
-	kind       spec.Kind
-	tiled, ptx bool
+	kind              spec.Kind
+	tiled, ptx, redux bool
 }
 
 func (v variant) defines() compute.Defines {
-	return compute.Unaligned(compute.Defines{"T": v.kind, "DOUBLE": v.kind == spec.Float64, "TILED": v.tiled, "PTX": v.ptx,
+	return compute.Unaligned(compute.Defines{"T": v.kind, "DOUBLE": v.kind == spec.Float64, "TILED": v.tiled, "PTX": v.ptx, "REDUX": v.redux,
 		"PANEL": panelWidth, "SIDE": triangleSide, "TILE": tileSide})
 }
 
 func (v variant) source() (string, error) {
-	return compute.Join(v.defines(), commonCL, copyCL, triangleCL, qrCL), nil
+	return compute.Join(v.defines(), commonCL, copyCL, triangleCL, qrCL, pivotCL, luCL, choleskyCL), nil
 }
 
-func (s *Solver) variant() variant { return variant{s.Kind, s.Tiled, s.PTX} }
+func (s *Solver) variant() variant { return variant{s.Kind, s.Tiled, s.PTX, s.PTX && Redux} }
 
 // launch runs so many groups of the named kernel.
 func (s *Solver) launch(name string, groups int, args func(compute.Call) compute.Call) {
@@ -119,6 +125,7 @@ func (s *Solver) Load(m compute.Matrix) compute.Matrix {
 // Clone returns a row-major copy of a matrix, which may be an operand.
 func (s *Solver) Clone(m compute.Matrix) compute.Matrix {
 	c := s.NewMatrix(m.Rows, m.Cols)
+	c.Name = m.Name
 	s.Copy(c, m)
 	return c
 }
@@ -133,6 +140,14 @@ func (s *Solver) product(c, a, b compute.Matrix) {
 	s.Multiply(matmul.Product{Kind: s.Kind, A: a, B: b, C: c, Alpha: 1})
 }
 
+// epsilon returns the distance from 1 to the next number.
+func (s *Solver) epsilon() float64 {
+	if s.Kind == spec.Float32 {
+		return 0x1p-23
+	}
+	return 0x1p-52
+}
+
 // split returns the first of two parts of n: about half, in whole units, and no more than most.
 func split(n, unit, most int) int { return min(grid.RoundUp(n/2, unit), most) }
 
@@ -144,3 +159,5 @@ func colsOf(m compute.Matrix, lo, hi int) compute.Matrix { return m.Block(0, lo,
 
 // corner returns what is left of m without its first k rows and columns.
 func corner(m compute.Matrix, k int) compute.Matrix { return m.Block(k, k, m.Rows-k, m.Cols-k) }
+
+var Redux = true

@@ -1,0 +1,67 @@
+// LU of a panel by one group, which holds a strip of STRIP columns in its registers. Each work-item has ROWS rows of it, GROUP apart.
+//
+// No row moves: one that has been a pivot is marked as done, and the kernel exchange puts it in its place later. A strip first
+// repeats the steps of the columns on its left, and then takes its own. So the panel is written once, and the steps wait only
+// for barriers.
+
+// publish copies the strip's part of a row to local memory. Indices that vary would keep the strip out of the registers.
+INLINE void publish(local T *to, T (*x)[STRIP], int which) {
+	UNROLL for (int r = 0; r < ROWS; r++)
+		if (r == which) UNROLL for (int c = 0; c < STRIP; c++) to[c] = x[r][c];
+}
+
+KERNEL void eliminate_held(PANEL_PARAMS) {
+	local Candidate candidates[CANDIDATES];
+	local T pivot_rows[2][STRIP] __attribute__((aligned(16)));
+	local int chosen[PANEL], places[PANEL];
+	a += a_at + ITEM;
+	uint missing = 0;
+	UNROLL for (int r = 0; r < ROWS; r++) missing |= (uint)(r * GROUP + ITEM >= rows) << r;
+	int place = ITEM; // where the exchanges so far would have put this work-item's first row
+
+	for (int left = 0; left < cols; left += STRIP) {
+		T x[ROWS][STRIP], multipliers[ROWS];
+		uint done = missing;
+		UNROLL for (int c = 0; c < STRIP; c++)
+			UNROLL for (int r = 0; r < ROWS; r++) x[r][c] = left + c < cols && !(done >> r & 1) ? a[(left + c) * pitch + r * GROUP] : 0;
+
+#if STRIP < PANEL
+		UNROLL for (int r = 0; r < ROWS; r++) multipliers[r] = left > 0 && !(done >> r & 1) ? a[r * GROUP] : 0;
+		PLAIN for (int k = 0; k < left; k++) {
+			local T *u = pivot_rows[k % 2];
+			uint row = chosen[k];
+			if (row % GROUP == ITEM) publish(u, x, row / GROUP), done |= 1u << row / GROUP;
+			SYNC();
+			UNROLL for (int r = 0; r < ROWS; r++) {
+				T l = done >> r & 1 ? 0 : multipliers[r];
+				if (k + 1 < left && !(done >> r & 1)) multipliers[r] = a[(k + 1) * pitch + r * GROUP];
+				UNROLL for (int c = 0; c < STRIP; c++) x[r][c] -= l * u[c];
+			}
+		}
+#endif
+
+		// Each step stores the strip's first column, and moves the others one to the left.
+		PLAIN for (int k = left; k < min(left + STRIP, cols); k++) {
+			Candidate mine = {0, 0};
+			UNROLL for (int r = 0; r < ROWS; r++) {
+				Key key = done >> r & 1 ? 0 : key_of(x[r][0]);
+				if (key > mine.key) mine = (Candidate){key, r * GROUP + ITEM};
+			}
+			local T *u = pivot_rows[k % 2];
+			uint row = best_row(mine, candidates);
+			if (row % GROUP == ITEM) {
+				publish(u, x, row / GROUP), done |= 1u << row / GROUP;
+				chosen[k] = row, places[k] = row < GROUP ? place : row;
+			}
+			SYNC();
+			if (place == k) place = places[k];
+			T reciprocal = u[0] == 0 ? 0 : 1 / u[0];
+			UNROLL for (int r = 0; r < ROWS; r++) {
+				T l = done >> r & 1 ? 0 : x[r][0] * reciprocal;
+				if (!(missing >> r & 1)) a[k * pitch + r * GROUP] = done >> r & 1 ? x[r][0] : l;
+				UNROLL for (int c = 1; c < STRIP; c++) x[r][c - 1] = x[r][c] - l * u[c];
+			}
+		}
+	}
+	if (ITEM < cols) pivots[first + ITEM] = first + places[ITEM];
+}
