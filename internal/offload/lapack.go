@@ -16,6 +16,9 @@ type LAPACK struct {
 // factorizationPays reports whether the device beats gonum at k steps that each update an m×n matrix.
 func factorizationPays(m, n, k int) bool { return k >= 8 && float64(m)*float64(n)*float64(k) >= 1<<22 }
 
+// eliminationPays is factorizationPays for LU, Cholesky and inverses, at which gonum is faster than at QR.
+func eliminationPays(m, n, k int) bool { return factorizationPays(m, n, k/2) }
+
 // hasWork reports whether a routine's workspace has the least size that gonum asks for.
 func hasWork(work []float64, lwork, least int) bool {
 	return lwork >= max(least, 1) && len(work) >= lwork

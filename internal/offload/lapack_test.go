@@ -11,6 +11,17 @@ import (
 func TestLAPACKPassesTestlapack(t *testing.T) {
 	impl := forcedLAPACK(ocltest.Default(t))
 	for name, suite := range map[string]func(*testing.T){
+		"Dgetrf": func(t *testing.T) { testlapack.DgetrfTest(t, impl) },
+		"Dgetrs": func(t *testing.T) { testlapack.DgetrsTest(t, impl) },
+		"Dgetri": func(t *testing.T) { testlapack.DgetriTest(t, impl) },
+		"Dgecon": func(t *testing.T) { testlapack.DgeconTest(t, impl) },
+		"Dpotrf": func(t *testing.T) { testlapack.DpotrfTest(t, impl) },
+		"Dpotrs": func(t *testing.T) { testlapack.DpotrsTest(t, impl) },
+		"Dpotri": func(t *testing.T) { testlapack.DpotriTest(t, impl) },
+		"Dpocon": func(t *testing.T) { testlapack.DpoconTest(t, impl) },
+		"Dtrtrs": func(t *testing.T) { testlapack.DtrtrsTest(t, impl) },
+		"Dtrtri": func(t *testing.T) { testlapack.DtrtriTest(t, impl) },
+		"Dtrcon": func(t *testing.T) { testlapack.DtrconTest(t, impl) },
 		"Dgeqrf": func(t *testing.T) { testlapack.DgeqrfTest(t, impl) },
 		"Dgelqf": func(t *testing.T) { testlapack.DgelqfTest(t, impl) },
 		"Dormqr": func(t *testing.T) { testlapack.DormqrTest(t, impl) },
