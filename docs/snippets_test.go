@@ -27,7 +27,7 @@ var (
 	printed = regexp.MustCompile(`fmt\.Print.*\)\s+// (.*)`)
 	// importable are the packages that a snippet may use without importing them.
 	importable = strings.Fields(`context errors fmt image image/color math os slices strings testing testing/fstest time
-		gonum.org/v1/gonum/mat gonum.org/v1/gonum/blas/blas64`)
+		gonum.org/v1/gonum/mat gonum.org/v1/gonum/blas/blas64 gonum.org/v1/gonum/lapack/lapack64 gonum.org/v1/gonum/lapack/gonum`)
 )
 
 func snippets(t *testing.T) (programs, parts []snippet) {

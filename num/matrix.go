@@ -37,7 +37,7 @@ func Shape(data any, dims ...int) Shaped {
 // elements, row after row, and is not copied. Mistakes are reported by the call that uses the result.
 func Matrix(data any, rows, cols int) Shaped { return Shape(data, rows, cols) }
 
-// T returns the transpose of s, which has its axes in reverse order. It moves no data, and serves scripts, products, [Transpose],
+// T returns the transpose of s, which has its axes in reverse order. It moves no data, and serves scripts, products, solvers, [Transpose],
 // [ReduceRows] and [ReduceCols].
 func (s Shaped) T() Shaped {
 	s.transposed = !s.transposed

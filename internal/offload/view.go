@@ -51,11 +51,6 @@ func (v view[T]) matrix() compute.Matrix {
 
 func (v view[T]) row(i int) []T { return v.data[i*v.stride:][:v.cols] }
 
-// rowsFrom returns the rows from lo up to hi.
-func (v view[T]) rowsFrom(lo, hi int) view[T] {
-	return view[T]{hi - lo, v.cols, v.data[lo*v.stride:], v.stride}
-}
-
 // span returns the columns that a part has in row i. A unit triangle's are without the diagonal.
 func (v view[T]) span(part factor.Part, i int) (lo, hi int) {
 	switch part {

@@ -14,7 +14,7 @@ import (
 var luHeldCL string
 
 // deepestUpdate is the most columns that LU and Cholesky factorize before they update all the others.
-var deepestUpdate = 256
+const deepestUpdate = 256
 
 // LU factorizes a, which must be column-major, with partial pivoting. It leaves U in the upper triangle and L below it, and returns
 // LAPACK's pivots, as int32. A zero pivot stays on U's diagonal. If a is wide, its further columns get L⁻¹·P applied to them.

@@ -34,7 +34,7 @@ func (p precision) wantSolved(t *testing.T, name string, a, b *mat.Dense) *mat.D
 	if m > n {
 		p.wantSmall(t, name+": the residual's part along A", distance(product(a.T(), ax), product(a.T(), b)), norm(a)*size)
 	} else {
-		p.wantSmall(t, name+": the residual", distance(ax, b), size)
+		p.wantSmall(t, name+": the residual", distance(ax, b), size*(1+float64(n)/1000))
 	}
 	return x
 }

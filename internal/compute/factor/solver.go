@@ -75,7 +75,9 @@ func (v variant) source() (string, error) {
 	return compute.Join(v.defines(), commonCL, copyCL, triangleCL, qrCL, pivotCL, luCL, choleskyCL), nil
 }
 
-func (s *Solver) variant() variant { return variant{s.Kind, s.Tiled, s.PTX, s.PTX && Redux} }
+func (s *Solver) variant() variant {
+	return variant{s.Kind, s.Tiled, s.PTX, s.PTX && s.Op.Capability >= 8}
+}
 
 // launch runs so many groups of the named kernel.
 func (s *Solver) launch(name string, groups int, args func(compute.Call) compute.Call) {
@@ -159,5 +161,3 @@ func colsOf(m compute.Matrix, lo, hi int) compute.Matrix { return m.Block(0, lo,
 
 // corner returns what is left of m without its first k rows and columns.
 func corner(m compute.Matrix, k int) compute.Matrix { return m.Block(k, k, m.Rows-k, m.Cols-k) }
-
-var Redux = true

@@ -27,7 +27,7 @@ KERNEL void substitute(SUBSTITUTE_PARAMS) {
 		int e = pass * GROUP + ITEM, i = b_by_rows ? e / STRIP : e % SIDE, j = b_by_rows ? e % STRIP : e / SIDE;
 		x[i][j] = i < n && j < width ? AT(b, i, j) : 0;
 	}
-	SYNC();
+	SYNC_GLOBAL();
 
 	// Every work-item solves the next four rows of its column for itself, which saves three barriers of four.
 	int line = ITEM / STRIP, j = ITEM % STRIP;
@@ -46,7 +46,7 @@ KERNEL void substitute(SUBSTITUTE_PARAMS) {
 			UNROLL for (int q = 0; q < 4; q++) rest -= triangle[PACKED(i, k + q)] * solved[q];
 			x[i][j] = rest;
 		}
-		SYNC_GLOBAL();
+		SYNC();
 	}
 }
 
