@@ -86,6 +86,11 @@ func (op operation) matrix(name string, v any, written bool) (compute.Matrix, er
 
 // intoMatrix has write fill dst with rows×cols results. An empty gonum dst is sized, if it can have that shape.
 func (op operation) intoMatrix(dst any, rows, cols int, write func(compute.Matrix) error) error {
+	return op.intoNamed("dst", dst, rows, cols, write)
+}
+
+// intoNamed is intoMatrix for a function with several results, each of which errors call by its name.
+func (op operation) intoNamed(name string, dst any, rows, cols int, write func(compute.Matrix) error) error {
 	if over, n := bits.Mul(uint(rows), uint(cols)); over != 0 || n > min(1<<45, math.MaxInt) { // make would panic
 		return fmt.Errorf("%w: the result is %d×%d", oclrun.ErrOutOfMemory, rows, cols)
 	}
@@ -94,7 +99,7 @@ func (op operation) intoMatrix(dst any, rows, cols int, write func(compute.Matri
 		result = compute.Shape{}
 	}
 	return sizing(dst, result, func(bool) error {
-		c, err := op.resultOf(dst, rows, cols)
+		c, err := op.resultOf(name, dst, rows, cols)
 		if err != nil || c.Data.N == 0 {
 			return err
 		}
@@ -104,22 +109,22 @@ func (op operation) intoMatrix(dst any, rows, cols int, write func(compute.Matri
 
 // resultOf checks dst for rows×cols results. A slice or a Buffer takes on that shape, as does a vector if the results are
 // one row or column.
-func (op operation) resultOf(dst any, rows, cols int) (c compute.Matrix, err error) {
+func (op operation) resultOf(name string, dst any, rows, cols int) (c compute.Matrix, err error) {
 	_, isShaped := dst.(Shaped)
 	_, isMatrix := dst.(mat.Matrix)
 	_, isVector := dst.(*mat.VecDense)
 	if isShaped || isMatrix && (!isVector || min(rows, cols) > 1) {
-		c, err = op.matrix("dst", dst, true)
+		c, err = op.matrix(name, dst, true)
 	} else {
-		c = compute.Matrix{Name: "dst", Rows: rows, Cols: cols}
-		c.Data, err = op.output("dst", dst)
+		c = compute.Matrix{Name: name, Rows: rows, Cols: cols}
+		c.Data, err = op.output(name, dst)
 	}
 	switch n := rows * cols; {
 	case err != nil || n == 0 && c.Data.N == 0:
 	case c.Rows != rows || c.Cols != cols:
-		err = fmt.Errorf("%v, and the result is %d×%d; pass a dst of that shape, or an empty *mat.Dense", c, rows, cols)
+		err = fmt.Errorf("%v, and the result is %d×%d; pass one of that shape, or an empty *mat.Dense", c, rows, cols)
 	case c.Data.N != n:
-		err = fmt.Errorf("dst has %d elements, and the result is %d×%d; give it %d", c.Data.N, rows, cols, n)
+		err = fmt.Errorf("%s has %d elements, and the result is %d×%d; give it %d", name, c.Data.N, rows, cols, n)
 	}
 	return c, err
 }

@@ -110,7 +110,7 @@ func (s *Solver) matrixIn(room *compute.Array, rows, cols int) compute.Matrix {
 		pitch += 2 * line
 	}
 	if n := max(rows*pitch, 1); n > room.N {
-		*room = s.NewArray(s.Kind, max(n, 2*room.N))
+		*room = s.NewArray(s.Kind, grid.RoundUp(max(n, 2*room.N), line)) // products take whole vectors
 	}
 	return compute.Matrix{Data: *room, Rows: rows, Cols: cols, Stride: pitch}
 }

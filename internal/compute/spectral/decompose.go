@@ -1,0 +1,145 @@
+package spectral
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/factor"
+	"github.com/oclrun/oclrun/spec"
+)
+
+// EigenSym admits the operation, and decomposes the symmetric matrix of which a has the lower triangle. values is one row, and
+// vectors is empty if they are not wanted. Nothing is written until a has been read and the values are known to fit.
+func EigenSym(op compute.Op, kind spec.Kind, values, vectors, a compute.Matrix) error {
+	n := a.Rows
+	s := newSolver(op, kind, n*n+3*vectors.Rows*n)
+	a = s.Load(a)
+	scale, work := s.scaleOf(a, factor.Lower), s.newPadded(n, n)
+	s.CopyPart(factor.Copy{To: work, From: a, Part: factor.Lower, Factor: scale})
+	s.CopyPart(factor.Copy{To: work, From: a.T(), Part: factor.Upper, Factor: scale, Keep: true})
+	r := s.reduce(work, true)
+	if s.Err != nil {
+		return s.Err
+	}
+	diagonal, beside, shift := shiftedCholesky(r.diagonal, r.beside)
+	found, _, right := s.conquer(diagonal, beside, false, vectors.Rows > 0, true)
+	for i, root := range found {
+		found[i] = root*root - shift
+	}
+	s.deliverValues(values, found, scale)
+	s.deliverRight(vectors, right, r)
+	return s.Err
+}
+
+// SVD is EigenSym for a = u·diag(values)·vt. u may have any number of columns from the values' up to its rows, and vt likewise.
+func SVD(op compute.Op, kind spec.Kind, u, values, vt, a compute.Matrix) error {
+	v := vt.T()
+	if a.Rows < a.Cols {
+		a, u, v = a.T(), v, u
+	}
+	m, n := a.Rows, a.Cols
+	s := newSolver(op, kind, 2*m*n+3*(u.Rows*u.Cols+v.Rows*v.Cols))
+	a = s.Load(a)
+	scale := s.scaleOf(a, factor.All)
+	from, q := factor.Copy{From: a, Factor: scale}, factor.Reflectors{}
+	if m >= 2*n && m > 16*s.mostTeams() { // the reduction would pass over a tall matrix for each column, and QR does for each panel
+		from.To = s.NewMatrix(m, n)
+		s.CopyPart(from)
+		q = s.QR(from.To)
+		from = factor.Copy{From: q.V.Block(0, 0, n, n), Part: factor.Upper}
+	}
+	from.To = s.newPadded(from.From.Rows, n)
+	s.CopyPart(from)
+	r := s.reduce(from.To, false)
+	if s.Err != nil {
+		return s.Err
+	}
+	found, left, right := s.conquer(r.diagonal, r.beside, u.Rows > 0, v.Rows > 0, false)
+	s.deliverValues(values, found, scale)
+	s.deliverRight(v, right, r)
+	s.deliverLeft(u, left, r, q)
+	return s.Err
+}
+
+// scaleOf returns the power of two that brings the largest element in a part of a near 1. It fails unless all are finite.
+func (s solver) scaleOf(a compute.Matrix, part factor.Part) float64 {
+	return s.scaleFor(s.Largest(a, part))
+}
+
+func (s solver) scaleFor(largest float64) float64 {
+	if s.Err == nil && !(largest <= math.MaxFloat64) {
+		s.Err = fmt.Errorf("a %w", factor.ErrNotFinite)
+	}
+	return math.Ldexp(1, -min(max(math.Ilogb(largest), -s.widest), s.widest))
+}
+
+// shiftedCholesky returns the upper bidiagonal B for which BᵀB is a tridiagonal matrix plus shift·I. The shift is near the least
+// that will do, so it is no larger than the matrix's norm, and nor are the errors that it brings.
+func shiftedCholesky(diagonal, beside []float64) (d, e []float64, shift float64) {
+	n := len(diagonal)
+	d, e = make([]float64, n), make([]float64, n-1)
+	var largest float64
+	for _, x := range slices.Concat(diagonal, beside) {
+		largest = max(largest, math.Abs(x))
+	}
+	const steps = 256 // each a quarter of a doubling. The last is 4·largest, which makes the diagonal dominant.
+	factorizes := func(step int) bool {
+		shift = 4 * largest * math.Exp2(float64(step-steps)/4) * float64(min(step, 1))
+		pivot := diagonal[0] + shift
+		for i, x := range beside {
+			if pivot < 0 || pivot == 0 && x != 0 {
+				return false
+			}
+			if d[i], e[i] = math.Sqrt(pivot), 0; x != 0 {
+				e[i] = x / d[i]
+			}
+			pivot = diagonal[i+1] + shift - e[i]*e[i]
+		}
+		d[n-1] = math.Sqrt(pivot)
+		return pivot >= 0
+	}
+	factorizes(sort.Search(steps, factorizes))
+	return d, e, shift
+}
+
+// deliverValues undoes the scale, and fails if a value is then too large.
+func (s solver) deliverValues(to compute.Matrix, values []float64, scale float64) {
+	for i := range values {
+		if values[i] /= scale; s.Err == nil && math.IsInf(s.rounded(values[i]), 0) {
+			s.Err = fmt.Errorf("a value is too large for %v; divide the matrix by a number, and pass that", s.Kind)
+		}
+	}
+	s.deliver(to, values)
+}
+
+// deliver sets a result to the elements of a row-major matrix on the host.
+func (s solver) deliver(to compute.Matrix, from []float64) {
+	s.Copy(to, compute.Matrix{Data: s.arrayOf(from), Rows: to.Rows, Cols: to.Cols})
+}
+
+// deliverRight takes the right vectors of the reduced matrix back, if they are wanted.
+func (s solver) deliverRight(to, vectors compute.Matrix, r reduction) {
+	if n := to.Rows; n > 0 {
+		s.ApplyQ(vectors.Block(1, 0, n-1, n), r.right)
+		s.Copy(to, vectors)
+	}
+}
+
+// deliverLeft is deliverRight for the left vectors. If a QR factorization came before the reduction, q is its factor.
+func (s solver) deliverLeft(to, vectors compute.Matrix, r reduction, q factor.Reflectors) {
+	if to.Rows == 0 {
+		return
+	}
+	if square := vectors; to.Rows > square.Rows {
+		vectors = s.NewMatrix(to.Rows, to.Cols)
+		s.Identity(vectors)
+		s.Copy(vectors.Block(0, 0, square.Rows, square.Cols), square)
+	}
+	reduced := r.left.V.Rows
+	s.ApplyQ(vectors.Block(0, 0, reduced, min(reduced, to.Cols)), r.left)
+	s.ApplyQ(vectors, q)
+	s.Copy(to, vectors)
+}

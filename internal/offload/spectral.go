@@ -1,0 +1,88 @@
+package offload
+
+import (
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/lapack"
+
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/factor"
+	"github.com/oclrun/oclrun/internal/compute/spectral"
+	"github.com/oclrun/oclrun/spec"
+)
+
+// Dsyev sets w to the eigenvalues of a symmetric matrix, and may overwrite A with its eigenvectors.
+func (impl LAPACK) Dsyev(jobz lapack.EVJob, uplo blas.Uplo, n int, a []float64, lda int, w, work []float64, lwork int) bool {
+	matrix, wanted := viewOf(n, n, a, lda), jobz == lapack.EVCompute
+	var vectors view[float64]
+	if wanted {
+		vectors = matrix
+	}
+	valid := (wanted || jobz == lapack.EVNone) && isTriangle(uplo) && hasWork(work, lwork, 3*n-1)
+	done := lwork != -1 && decompose(impl.Device, request{"Dsyev", n, n, n, decompositionPays(n, n, wanted), valid},
+		func(op compute.Op, to []compute.Matrix) error {
+			return spectral.EigenSym(op, spec.Float64, to[0], to[1], turned(matrix.matrix(), uplo == blas.Upper))
+		}, matrix, vectorOf(n, w), vectors)
+	if done {
+		lwork = -1
+	}
+	return impl.Implementation.Dsyev(jobz, uplo, n, a, lda, w, work, lwork) || done
+}
+
+// Dgesvd finds the singular values of A, and the vectors that the jobs ask for.
+func (impl LAPACK) Dgesvd(jobU, jobVT lapack.SVDJob, m, n int, a []float64, lda int, s, u []float64, ldu int, vt []float64, ldvt int,
+	work []float64, lwork int) bool {
+	matrix, k := viewOf(m, n, a, lda), min(m, n)
+	lefts, leftIsValid := vectorsFor(jobU, m, k)
+	rights, rightIsValid := vectorsFor(jobVT, n, k)
+	valid := leftIsValid && rightIsValid && min(ldu, ldvt) >= 1 && hasWork(work, lwork, max(3*k+max(m, n), 5*k))
+	if lwork != -1 && decompose(impl.Device, request{"Dgesvd", m, n, k, decompositionPays(m, n, lefts+rights > 0), valid},
+		func(op compute.Op, to []compute.Matrix) error {
+			return spectral.SVD(op, spec.Float64, to[0], to[1], to[2], matrix.matrix())
+		}, matrix, viewOf(m, lefts, u, ldu), vectorOf(k, s), viewOf(rights, n, vt, ldvt)) {
+		lwork = -1
+	}
+	return impl.Implementation.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork)
+}
+
+// vectorsFor returns how many singular vectors a job asks for, and whether gonum knows the job.
+func vectorsFor(job lapack.SVDJob, all, thin int) (count int, isValid bool) {
+	count, isValid = map[lapack.SVDJob]int{lapack.SVDAll: all, lapack.SVDStore: thin, lapack.SVDNone: 0}[job]
+	return count, isValid
+}
+
+// decompositionPays is factorizationPays for a routine that takes gonum several times as long, and more so with vectors.
+func decompositionPays(m, n int, vectors bool) bool {
+	if vectors {
+		return factorizationPays(8*m, n, min(m, n))
+	}
+	return factorizationPays(m, n, min(m, n))
+}
+
+// decompose is try for work that fills a matrix for each result. It gets an empty one for a result that has no elements.
+func decompose(d Device, r request, work func(compute.Op, []compute.Matrix) error, a view[float64], results ...view[float64]) bool {
+	operands, held := []view[float64]{a}, map[int]*view[float64]{}
+	for i, v := range results {
+		if v.rows*v.cols != 0 {
+			operands, held[i] = append(operands, v), nil
+		}
+	}
+	done := try(d, r, func(op compute.Op) error {
+		to := make([]compute.Matrix, len(results))
+		for i := range held {
+			if held[i] == nil {
+				held[i] = borrow[float64](results[i].rows, results[i].cols)
+			}
+			to[i] = held[i].matrix()
+		}
+		return work(op, to)
+	}, operands...)
+	for i, v := range held {
+		if done {
+			results[i].update(factor.All, 1, *v, 0)
+		}
+		if v != nil {
+			v.release()
+		}
+	}
+	return done
+}
