@@ -6,7 +6,6 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/compute/spectral"
-	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -98,9 +97,5 @@ func decompositionKind(a compute.Matrix, results []compute.Matrix) (spec.Kind, e
 		}
 		operands = append(operands, m)
 	}
-	kind, err := matrixKind(operands...)
-	if err == nil && !kind.IsFloat() {
-		err = fmt.Errorf("a holds %v; use float32 or float64 (Eval converts)", match.TypeOf(kind))
-	}
-	return kind, err
+	return solverKind(operands...)
 }
