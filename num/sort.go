@@ -17,15 +17,13 @@ func Sort(rt *oclrun.Runtime, x any) error {
 		if err != nil || a.N < 2 {
 			return err
 		}
-		p := op.NewPipeline(a.N, a.Bytes())
-		sorting.Sort(p, a)
-		return p.Err
+		return sorting.Sort(op.Op, a)
 	})
 }
 
 // ArgSort sets dst, an array of integers, to the indices of the source's elements in the order that [Sort] would give
 // them: src[dst[0]] is the least, and the indices of equal elements ascend. It takes scratch memory for one more copy of
-// dst. For a long source, indices of 64 bits are faster than those of 32.
+// dst, or for a short source of that. For a long source, indices of 64 bits are faster than those of 32.
 func ArgSort(rt *oclrun.Runtime, dst, src any) error {
 	return do(rt, "ArgSort", func(op operation) error {
 		out, err := op.output("dst", dst)
@@ -39,25 +37,26 @@ func ArgSort(rt *oclrun.Runtime, dst, src any) error {
 		if err != nil || out.N == 0 {
 			return err
 		}
-		p, words := op.NewPipeline(out.N, out.Bytes()), out
-		if !p.Op.Reaches(out) || keys.Reads(out.Overlaps) {
-			words = p.NewLike(out)
-		}
-		sorting.ArgSort(p, words, keys.MapArrays(p.Resident))
-		p.Deliver(out, words)
-		return p.Err
+		return sorting.Job{Indices: out, Src: keys, Cols: out.N, Keep: out.N}.Run(op.Op)
 	})
 }
 
 // checkIndices returns an error unless dst can take the indices of n elements.
 func checkIndices(dst compute.Array, n int) error {
-	switch {
-	case dst.Kind.IsFloat():
-		return fmt.Errorf("dst holds %v, and indices are integers; pass an []int, or a Buffer of integers", match.TypeOf(dst.Kind))
-	case dst.N != n:
+	err := checkWidth("dst", dst, n)
+	if err == nil && dst.N != n {
 		return fmt.Errorf("dst has %d elements and src has %d; they must have one length", dst.N, n)
-	case compute.SizeOf(dst.Kind) == 4 && uint64(n) > 1<<31:
-		return fmt.Errorf("dst holds %v, which is too narrow for %d indices; use int64", match.TypeOf(dst.Kind), n)
+	}
+	return err
+}
+
+// checkWidth returns an error unless a named array holds integers, and can take those below n.
+func checkWidth(name string, a compute.Array, n int) error {
+	switch {
+	case a.Kind.IsFloat():
+		return fmt.Errorf("%s holds %v, and is to get integers; pass an []int, or a Buffer of integers", name, match.TypeOf(a.Kind))
+	case compute.SizeOf(a.Kind) == 4 && uint64(n) > 1<<31:
+		return fmt.Errorf("%s holds %v, which is too narrow for numbers up to %d; use int64", name, match.TypeOf(a.Kind), n-1)
 	}
 	return nil
 }

@@ -40,9 +40,9 @@ func checkSort[T Number](t *testing.T, x []T) {
 // sortLengths is tileLengths for a sort, whose many passes take a simulator long.
 func sortLengths() []int {
 	if ocltest.Simulated() {
-		return []int{0, 1, 33, 600}
+		return []int{0, 1, 33, 1100}
 	}
-	return tileLengths()
+	return append(tileLengths(), 1024, 1025, 2049)
 }
 
 func testSort[T Number](t *testing.T) {
@@ -63,27 +63,25 @@ func TestSort(t *testing.T) {
 func TestSortOnOtherDevices(t *testing.T) {
 	withScheme(t, "serial", 0, testSort[float32])
 	withScheme(t, "tiled", trait.ManyThreads, func(t *testing.T) {
-		if ocltest.Simulated() { // which has time for one pass
-			checkSort(t, tabulate(33, func(i int) float32 { return 1<<23 + float32(i*7%23) }))
-			return
-		}
-		for _, n := range []int{33, 4096, 70001} {
+		for _, n := range []int{33, 4097, 140001}[:ocltest.Scale(3, 2)] {
 			checkSort(t, wildNumbers[float32](n))
 		}
 	})
 	withScheme(t, "wide", trait.ManyThreads|trait.WideIndices, testSortInLongRuns)
+	withScheme(t, "lookback", trait.ManyThreads|trait.ForwardProgress, testSortInLongRuns)
 	t.Run("own", testSortInLongRuns)
 }
 
-// testSortInLongRuns gives the runs several tiles each, as only a very long array would.
+// testSortInLongRuns gives the runs several tiles each, as only very long rows would.
 func testSortInLongRuns(t *testing.T) {
 	rt := ocltest.OpenAs(t, oclrun.Config{}, standin.Pose{Describe: func(d *cl.Device) { d.ComputeUnits = 1 }})
-	x := wildNumbers[int64](ocltest.Scale(50000, 2100))
+	cols := ocltest.Scale(50000, 8200)
+	x := wildNumbers[int64](2 * cols)
 	for i := range ocltest.Scale(0, len(x)) {
 		x[i] &= 0xff // a simulator has time for one pass
 	}
-	want := stablySorted(x)
-	ocltest.Check(t, Sort(rt, x))
+	want := slices.Concat(stablySorted(x[:cols]), stablySorted(x[cols:]))
+	ocltest.Check(t, SortRows(rt, x, nil, Matrix(x, 2, cols)))
 	ocltest.WantEqual(t, x, want)
 }
 
@@ -91,7 +89,7 @@ func testSortInLongRuns(t *testing.T) {
 func TestSortSkipsDigits(t *testing.T) {
 	rt := ocltest.Default(t)
 	for _, mask := range []uint64{0, 1, 0xff, 0x1ff, 0xff0, 1 << 63, 0xf00f00f00, 1<<40 | 1} {
-		x := wildNumbers[uint64](ocltest.Scale(20000, 80))
+		x := wildNumbers[uint64](ocltest.Scale(140000, 1100))
 		for i := range x {
 			x[i] = x[i]&mask | 0x1234_5678_9abc_def0&^mask
 		}

@@ -17,7 +17,10 @@ func init() {
 	suites["cumsum"] = cumSumSuite
 	suites["sort"] = func(c *comparison) error {
 		if c.onGPU() {
-			return timeDeviceSort(c)
+			return c.timeTableJobs([]tableJob{
+				{"sort", "uint32", 1, 1 << 26, 0}, {"sort", "float64", 1, 1 << 26, 0}, {"sort", "float32", 1, 1 << 16, 0},
+				{"median", "float32", 1, 1 << 26, 0}, {"top", "float32", 1, 1 << 26, 100},
+			}, 11)
 		}
 		return errors.Join(timeHostSort(c, "sort uint32", (*rand.Rand).Uint32), timeHostSort(c, "sort float64", (*rand.Rand).NormFloat64))
 	}
@@ -60,7 +63,7 @@ func cumSumSuite(c *comparison) error {
 		return err
 	}
 	if c.onGPU() {
-		return c.python("cupy", sortingScript, "cumsum", job, strconv.Itoa(n), strconv.Itoa(reps))
+		return c.python("cupy", sortingScript, strconv.Itoa(reps), fmt.Sprintf("%s;cumsum;float32;1;%d;0", job, n))
 	}
 	return c.time(job, "a Go loop", reps, func() error {
 		var sum float32
@@ -70,33 +73,6 @@ func cumSumSuite(c *comparison) error {
 		}
 		return nil
 	})
-}
-
-func timeDeviceSort(c *comparison) error {
-	const job, reps = "sort uint32", 11
-	host := drawn(c.size(26), (*rand.Rand).Uint32)
-	x, errX := oclrun.Upload(c.rt, host)
-	keys, errKeys := oclrun.NewBuffer[uint32](c.rt, len(host))
-	defer x.Close()
-	defer keys.Close()
-	err := errors.Join(errX, errKeys,
-		c.timeFrom(job, "num.Sort", reps, func() error { return keys.CopyFrom(x) }, func() error { return num.Sort(c.rt, keys) }))
-	got, errRead := keys.Read()
-	if err = errors.Join(err, errRead); err != nil {
-		return err
-	}
-	if !slices.IsSorted(got) || fingerprint(got) != fingerprint(host) {
-		return errors.New("the sort is wrong")
-	}
-	return c.python("cupy", sortingScript, "sort", job, strconv.Itoa(len(host)), strconv.Itoa(reps))
-}
-
-// fingerprint depends on the elements and not on their order. It takes far less time than slices.Sort would.
-func fingerprint(x []uint32) (sum uint64) {
-	for _, v := range x {
-		sum += rand.NewPCG(uint64(v), uint64(v)).Uint64()
-	}
-	return sum
 }
 
 func timeHostSort[T uint32 | float64](c *comparison, job string, draw func(*rand.Rand) T) error {

@@ -77,3 +77,15 @@ func (c Call) Widened(a Array) Call {
 	a.Data, skip = a.Data.Widen(Alignment)
 	return c.Array(a).Ints(skip)
 }
+
+// Front passes an array of which the kernel writes the first n elements, and no others. The sources are those of
+// [Call.OutputOver], and a may be the zero array.
+func (c Call) Front(a Array, n int, sources ...*Source) Call {
+	if a.N == 0 {
+		return c.Array(a)
+	}
+	if a = a.Slice(0, CeilDiv(n, a.Grain())*a.Grain()); a.N == n {
+		return c.OutputOver(a, sources...)
+	}
+	return c.Array(a)
+}

@@ -49,7 +49,8 @@ static inline SUM group_scan(SUM v, SUM *total, local SUM *cells) {
 #define RAKE 16
 #define SCAN_CELLS (GROUP + GROUP / RAKE)
 
-static SUM group_scan(SUM v, SUM *total, local SUM *cells) {
+// If this were static, the optimizer could move the caller's cells into it, and PoCL 3.1 would then let all groups share them.
+SUM group_scan(SUM v, SUM *total, local SUM *cells) {
 	uint me = get_local_id(0);
 	cells[me] = v;
 	SYNC();

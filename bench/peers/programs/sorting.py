@@ -1,7 +1,8 @@
-"""CuPy's cumulative sum of float32, or its sort of uint32, on arrays that are on the device.
+"""The jobs of tables.go, for CuPy and PyTorch. The arrays and the results are on the device, and each time includes the wait.
 
-Usage: sorting.py cumsum|sort JOB N REPS
+Usage: sorting.py REPS NAME;FUNCTION;DTYPE;ROWS;COLS;K...
 """
+import functools
 import statistics
 import sys
 import time
@@ -9,31 +10,112 @@ import time
 import cupy as cp
 import numpy as np
 
-mode, job, n, reps = sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])
-rng = np.random.default_rng(1)
+try:
+    import torch
+except ImportError:
+    torch = None
 
 
-def report(prepare, work):
-    times = []
-    for _ in range(reps + 1):
-        prepare()
-        cp.cuda.Device().synchronize()
-        start = time.perf_counter()
-        work()
-        cp.cuda.Device().synchronize()
-        times.append(time.perf_counter() - start)
-    print(job, "CuPy", statistics.median(times[1:]) * 1e6, sep="\t")
+@functools.cache
+def draw(dtype, n):
+    """Returns normal floats, or integers of their whole range."""
+    random = np.random.default_rng(1)
+    if dtype.startswith("float"):
+        return random.standard_normal(n, dtype)
+    return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, n, dtype)
 
 
-if mode == "cumsum":
-    host = rng.random(n, np.float32)
-    x = cp.asarray(host)
-    report(lambda: None, x.cumsum)
-    right = np.allclose(x.cumsum().get(), host.cumsum(dtype=np.float64), rtol=1e-4, atol=0)
-else:
-    x = cp.asarray(rng.integers(0, 1 << 32, n, np.uint32))
-    keys = cp.empty_like(x)
-    report(lambda: cp.copyto(keys, x), keys.sort)  # in place, as num.Sort is
-    right = bool((keys[1:] >= keys[:-1]).all()) and int(keys.sum()) == int(x.sum())
-if not right:
-    sys.exit("CuPy is wrong")
+def spaced(k):
+    return np.arange(1, k + 1) / (k + 1)
+
+
+def for_cupy(function, x, y, k):
+    """Returns the call, or None. y is a copy of x that it may change."""
+    q, random = spaced(k), cp.random
+    return {
+        "sort": lambda: y.sort() or y,  # in place, as num.Sort is
+        "argsort": x.argsort,
+        "sortrows": x.argsort,  # it has no call that gives the values too
+        "median": lambda: cp.median(x),
+        "quantiles": lambda: cp.quantile(x, q),
+        "unique": lambda: cp.unique(x, return_counts=True)[1],
+        "cumsum": x.cumsum,
+        "filter": lambda: x[x > 0],
+        "histogram": lambda: cp.histogram(x, k, (-4, 4))[0],
+        "uniform": lambda: random.rand(x.size, dtype=x.dtype),
+        "normal": lambda: random.randn(x.size, dtype=x.dtype),
+    }.get(function)
+
+
+def for_torch(function, x, y, k):
+    if torch is None or x.dtype == "uint32":  # which it cannot sort
+        return None
+    x, y = torch.from_dlpack(x), torch.from_dlpack(y)
+    q = torch.tensor(spaced(k), dtype=x.dtype, device="cuda") if function == "quantiles" else None
+    return {
+        "sort": lambda: y.sort().values,
+        "argsort": lambda: x.argsort(stable=True),
+        "sortrows": lambda: x.sort(stable=True).indices,
+        "top": lambda: x.topk(k).values,
+        "median": x.median,  # the lower of the middle two
+        "quantiles": lambda: x.quantile(q),
+        "unique": lambda: x.unique(return_counts=True)[1],
+        "cumsum": lambda: x.cumsum(0),
+        "filter": lambda: x[x > 0],
+        "histogram": lambda: x.histc(k, -4, 4),
+        "uniform": y.uniform_,
+        "normal": y.normal_,
+    }[function]
+
+
+def is_right(function, x, k, got):
+    """Checks with NumPy, since CuPy would take seconds to compile each check."""
+
+    def is_sorted(y):
+        return (y[..., 1:] >= y[..., :-1]).all() and y.view("u4").sum() == x.view("u4").sum()
+
+    def near(a, b, tolerance):
+        return np.abs(a - b).max() <= tolerance
+
+    spread = x.size**0.5
+    return {
+        "sort": lambda: is_sorted(got),
+        "argsort": lambda: is_sorted(x[got]),
+        "sortrows": lambda: is_sorted(np.take_along_axis(x, got, 1)),
+        "top": lambda: np.array_equal(got[..., ::-1], np.sort(np.partition(x, -k)[..., -k:])),
+        "median": lambda: near(np.count_nonzero(x < got), x.size / 2, 4),
+        "quantiles": lambda: near(np.searchsorted(np.sort(x), got), spaced(k) * x.size, 8),
+        "unique": lambda: np.array_equal(got, np.unique(x, return_counts=True)[1]),
+        "cumsum": lambda: near(got, x.cumsum(dtype=x.dtype.kind + "8"), 1e-4 * spread),
+        "filter": lambda: np.array_equal(got, x[x > 0]),
+        "histogram": lambda: near(got, np.histogram(x, k, (-4, 4))[0], 30),  # they round elements near an edge differently
+        "uniform": lambda: near(got.mean(dtype="f8"), 0.5, 2 / spread),
+        "normal": lambda: near(got.std(dtype="f8"), 1, 5 / spread),
+    }[function]()
+
+
+def run(name, function, dtype, rows, cols, k):
+    host = draw(dtype, rows * cols).reshape((rows, cols) if rows > 1 else cols)
+    if function == "unique":
+        host = host % k
+    x, y = cp.asarray(host), cp.empty(host.shape, dtype)
+    for contender, work in ("CuPy", for_cupy(function, x, y, k)), ("PyTorch", for_torch(function, x, y, k)):
+        if work is None:
+            continue
+        times = []
+        for _ in range(int(sys.argv[1]) + 1):
+            if function == "sort":
+                y.data.copy_from_device(x.data, x.nbytes)
+            cp.cuda.runtime.deviceSynchronize()
+            start = time.perf_counter()
+            got = work()
+            cp.cuda.runtime.deviceSynchronize()
+            times.append(time.perf_counter() - start)
+        if not is_right(function, host, k, got.get() if contender == "CuPy" else got.cpu().numpy()):
+            sys.exit(f"{contender} is wrong at {name}")
+        print(name, contender, statistics.median(times[1:]) * 1e6, sep="\t")
+
+
+for job in sys.argv[2:]:
+    fields = job.split(";")
+    run(*fields[:3], *map(int, fields[3:]))

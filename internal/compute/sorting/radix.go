@@ -1,9 +1,6 @@
-// Package sorting has the kernels that put elements in order.
 package sorting
 
 import (
-	"cmp"
-	_ "embed"
 	"math/bits"
 
 	"github.com/oclrun/oclrun/internal/compute"
@@ -11,86 +8,71 @@ import (
 	"github.com/oclrun/oclrun/spec"
 )
 
-var (
-	//go:embed radix_key.cl
-	radixKeyCL string
-	//go:embed radix_serial.cl
-	radixSerialCL string
-	//go:embed radix_tiled.cl
-	radixTiledCL string
-)
-
 const (
 	digitBits = 8
 	digits    = 1 << digitBits
+
+	// lookbackLimit bounds the rows of radix_lookback.cl, whose counts have 30 bits.
+	lookbackLimit = 1<<30 - 1<<13
 )
 
-// Sort puts x in ascending order. It takes scratch memory for one more copy of x.
-func Sort(p *compute.Pipeline, x compute.Array) {
-	spare, r := p.NewLike(x), newRadix(p, x.Kind, x.Kind, x.N)
-	sorted, _ := r.sort(p.Resident(x), spare, 0)
-	p.Deliver(x, sorted)
-}
-
-// A radix is a stable sort by digits, from the lowest up. Each pass counts the digits in every run of span elements,
-// and then moves the runs to their places in a second array.
+// A radix is a stable sort of each row by digits, from the lowest up. The digits are counted in every run of span elements,
+// and a pass moves the elements to their places in a second array.
 type radix struct {
 	*compute.Pipeline
-	count, offsets, move *engine.Kernel
-	table                compute.Array
-	n, span, tile        int
+	count, move *engine.Kernel
+	prepare     *engine.Kernel // clears the table with lookback, and otherwise sums it up; a CPU has none
+	lookback    bool
+	table       compute.Array
+
+	rows, cols, span      int
+	runs, movers, entries int // for each row: the groups that count, those that move, and its part of the table
 }
 
-// orderMacros tells radix_key.cl how elements of a kind are ordered.
-func orderMacros(kind spec.Kind) compute.Defines {
-	return compute.Defines{"BITS": compute.UnsignedOf(kind), "FLOATING": kind.IsFloat(), "SIGNED": kind == spec.Int32 || kind == spec.Int64}
-}
-
-// newRadix prepares to sort n elements of a kind as if their bits were of the kind order.
-func newRadix(p *compute.Pipeline, kind, order spec.Kind, n int) *radix {
-	r, macros := &radix{Pipeline: p, n: n}, orderMacros(order)
-	macros["T"], macros["SUM"] = kind, p.PlaceKind(n)
-	texts, units := []string{radixKeyCL, radixSerialCL}, p.Op.ComputeUnits
-	if p.Tiled {
-		r.tile = p.TileBytes() / compute.SizeOf(kind)
-		macros["ITEMS"], texts = r.tile/compute.LargestGroup, []string{radixKeyCL, compute.GroupScanCL, radixTiledCL}
-		r.offsets = p.Kernel("radix_offsets", macros, texts...)
+// newRadix prepares to sort rows of elements of a kind, as if their bits were of the order's kind.
+func newRadix(p *compute.Pipeline, kind spec.Kind, o order, rows, cols int) *radix {
+	g := program{family: radixFamily, order: o, scheme: p.Scheme, typ: kind, place: p.PlaceKind(cols)}
+	g.scheme.Lookback = p.Lookback && g.place == spec.Uint32 && cols < lookbackLimit
+	r := &radix{Pipeline: p, lookback: g.scheme.Lookback, rows: rows, cols: cols}
+	r.count, r.move = compute.KernelOf(p, g, "radix_count"), compute.KernelOf(p, g, "radix_move")
+	tile, units := g.tile(), p.Op.ComputeUnits
+	switch r.movers = compute.CeilDiv(cols, tile); {
+	case r.lookback:
+		r.prepare = compute.KernelOf(p, g, "radix_clear")
+		r.cut(compute.CeilDiv(rows*cols, 8*units*tile) * tile)
+		r.entries = digits * (compute.SizeOf(kind) + 1 + r.movers)
+	case p.Tiled:
+		r.prepare = compute.KernelOf(p, g, "radix_offsets")
 		// A run's tiles share a column of the table, and the counts within it must fit a ushort.
-		r.span = min(compute.CeilDiv(n, 4*units*r.tile), 8) * r.tile
-	} else {
-		// A CPU gets a few runs for each core, in case one is busy, and each long enough to be worth its row of the table.
-		r.span = max(compute.CeilDiv(n, min(4*units, 64)), 1<<14)
+		r.cut(min(compute.CeilDiv(rows*cols, 4*units*tile), 8) * tile)
+		r.entries = digits*(r.runs+1) + digits*2/compute.SizeOf(g.place)*r.movers
+	default:
+		// A CPU gets a few runs for each core, in case one is busy, and each long enough to be worth its part of the table.
+		r.cut(max(compute.CeilDiv(rows*cols, min(4*units, 64)), 1<<14))
+		r.movers, r.entries = r.runs, digits*r.runs
 	}
-	r.count, r.move = p.Kernel("radix_count", macros, texts...), p.Kernel("radix_move", macros, texts...)
-	entries := digits * (r.runs() + 1)
-	if p.Tiled {
-		entries += digits * 2 / compute.SizeOf(p.PlaceKind(n)) * r.movers()
-	}
-	r.table = p.NewArray(p.PlaceKind(n), entries)
+	r.table = p.NewArray(g.place, rows*r.entries)
 	return r
 }
 
-func (r *radix) runs() int { return compute.CeilDiv(r.n, r.span) }
+func (r *radix) cut(span int) { r.span, r.runs = span, compute.CeilDiv(r.cols, span) }
 
-// movers returns the number of groups that radix_move takes.
-func (r *radix) movers() int { return compute.CeilDiv(r.n, cmp.Or(r.tile, r.span)) }
-
-// sort orders data by its keys' bits from low up, and returns where the result is and the array that is then spare.
-// A digit that is the same in all keys gets no pass, so small numbers in a wide type cost little.
-func (r *radix) sort(data, spare compute.Array, low int) (compute.Array, compute.Array) {
-	words := make([]uint32, 2)
-	r.countDigits(data, low, compute.ArrayOf(words))
-	varying := (uint64(words[1])<<32 | uint64(words[0])) >> low << low
-	for counted := true; varying != 0 && r.Err == nil; counted = false {
+// sort orders data by its keys' bits from low up to high, and returns where the result is and the array that is then spare.
+// A digit that is the same in all of a row's keys gets no pass, so small numbers in a wide type cost little.
+func (r *radix) sort(data, spare compute.Array, low, high int) (compute.Array, compute.Array) {
+	varying := r.survey(data, low, high)
+	for done := 0; varying != 0 && r.Err == nil; done++ {
 		shift := bits.TrailingZeros64(varying)
-		if !counted || shift != low {
-			r.countDigits(data, shift, compute.Array{})
+		if r.lookback { // its digits have been counted
+			shift -= (shift - low) % digitBits
+		} else if done > 0 || shift != low {
+			r.countDigits(data, shift, compute.Array{}, 0)
 		}
-		if r.Tiled {
-			r.Launch(r.offsets, r.Groups(digits), func(c compute.Call) compute.Call { return c.Array(r.table).Ints(r.runs()) })
+		if r.Tiled && !r.lookback {
+			r.Launch(r.prepare, r.Groups(r.rows*digits), func(c compute.Call) compute.Call { return c.Array(r.table).Ints(r.runs, r.entries) })
 		}
-		r.Launch(r.move, r.Groups(r.movers()), func(c compute.Call) compute.Call {
-			return c.Widened(spare).Array(r.table).Widened(data).Ints(r.n, r.span, shift)
+		r.Launch(r.move, r.Groups(r.rows*r.movers), func(c compute.Call) compute.Call {
+			return c.Widened(spare).Array(r.table).Ints(low, done).Widened(data).Ints(r.cols, r.movers, r.entries, r.span, shift)
 		})
 		data, spare = spare, data
 		varying &^= (digits - 1) << shift
@@ -98,9 +80,19 @@ func (r *radix) sort(data, spare compute.Array, low int) (compute.Array, compute
 	return data, spare
 }
 
-// countDigits fills the table. Unless varying is the zero array, it gets the bits that are not the same in all keys.
-func (r *radix) countDigits(data compute.Array, shift int, varying compute.Array) {
-	r.Launch(r.count, r.Groups(r.runs()), func(c compute.Call) compute.Call {
-		return c.Array(r.table).Array(varying).Ints(compute.Flag(varying.N > 0)).Widened(data).Ints(r.n, r.span, shift)
+// survey counts the lowest digits, or with lookback all, and returns the bits that are not the same throughout each row.
+func (r *radix) survey(data compute.Array, low, high int) uint64 {
+	if r.lookback {
+		r.Launch(r.prepare, r.Groups(r.table.N/digits), func(c compute.Call) compute.Call { return c.Array(r.table) })
+	}
+	words := make([]uint32, 2)
+	r.countDigits(data, low, compute.ArrayOf(words), compute.CeilDiv(high-low, digitBits))
+	return (uint64(words[1])<<32 | uint64(words[0])) >> low << low & (1<<high - 1)
+}
+
+// countDigits fills the table. If passes is not 0, varying gets the bits that differ.
+func (r *radix) countDigits(data compute.Array, shift int, varying compute.Array, passes int) {
+	r.Launch(r.count, r.Groups(r.rows*r.runs), func(c compute.Call) compute.Call {
+		return c.Array(r.table).Array(varying).Ints(passes).Widened(data).Ints(r.cols, r.runs, r.entries, r.span, shift)
 	})
 }

@@ -1,18 +1,19 @@
-// One pass of a radix sort, for CPUs. Each work-item takes a run of span elements. table has a row for each run.
+// One pass of a radix sort, for CPUs. Each work-item takes a run of span elements. The table has a count for each run and digit.
 
-// radix_count fills the work-item's row with the number of each digit in its run.
+// radix_count counts the digits in the work-item's run.
 kernel void radix_count(global SUM *table, global uint *varying, int noting, RUN_PARAMS) {
-	global const BITS *in = (global const BITS *)from + from_skip;
+	uint row = get_global_id(0) / groups, mine = get_global_id(0) % groups;
+	global const BITS *in = ROW(from, from_skip, row);
 	SUM even[DIGITS] = {0}, odd[DIGITS] = {0}; // two, so that equal digits do not wait for each other
 	BITS first = key_of(in[0]), bits = 0;
-	ulong at = get_global_id(0) * span, end = min(n, at + span);
+	ulong at = mine * span, end = min(n, at + span);
 	for (; at < end; at += 2) {
 		BITS a = in[at], b = in[min(at + 1, end - 1)];
 		bits |= (key_of(a) ^ first) | (key_of(b) ^ first);
 		even[digit_of(a, shift)]++;
 		odd[digit_of(b, shift)] += at + 1 < end;
 	}
-	for (uint d = 0; d < DIGITS; d++) table[get_global_id(0) * DIGITS + d] = even[d] + odd[d];
+	for (uint d = 0; d < DIGITS; d++) table[row * entries + mine * DIGITS + d] = even[d] + odd[d];
 	if (noting) NOTE_BITS(varying, bits);
 }
 
@@ -34,19 +35,20 @@ static inline void write_line(global BITS *to, const BITS *line) {
 // evenly spread keys, whose places are a power of two apart, would evict each other from the cache at every write.
 // Places count from the start of the line that the output begins in. None reaches stop, even if another goroutine has
 // changed the elements since they were counted.
-kernel void radix_move(global T *to, uint to_skip, global const SUM *table, RUN_PARAMS) {
-	global const BITS *in = (global const BITS *)from + from_skip;
-	SUM phase = (size_t)(to + to_skip) / sizeof(BITS) % LINE, stop = phase + n;
-	global BITS *out = (global BITS *)to + to_skip;
+kernel void radix_move(global T *to, uint to_skip, global const SUM *table, uint low, uint done, RUN_PARAMS) {
+	uint row = get_global_id(0) / groups, mine = get_global_id(0) % groups;
+	global const BITS *in = ROW(from, from_skip, row);
+	global BITS *out = ROW(to, to_skip, row);
+	SUM phase = (size_t)out / sizeof(BITS) % LINE, stop = phase + n;
 	SUM start[DIGITS], next[DIGITS], sum = phase;
 	for (uint d = 0; d < DIGITS; d++) {
-		for (uint run = 0; run < get_global_size(0); run++) {
-			if (run == get_global_id(0)) start[d] = next[d] = sum;
-			sum += table[run * DIGITS + d];
+		for (uint run = 0; run < groups; run++) {
+			if (run == mine) start[d] = next[d] = sum;
+			sum += table[row * entries + run * DIGITS + d];
 		}
 	}
 	BITS lines[DIGITS][LINE] __attribute__((aligned(64)));
-	for (ulong at = get_global_id(0) * span, end = min(n, at + span); at < end; at++) {
+	for (ulong at = mine * span, end = min(n, at + span); at < end; at++) {
 		BITS x = in[at];
 		uint d = digit_of(x, shift);
 		SUM place = next[d]++;

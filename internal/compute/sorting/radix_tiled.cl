@@ -1,58 +1,8 @@
-// One pass of a radix sort, for GPUs. No work-group waits for another. The elements are cut into runs of span, and those
-// into tiles. table has a row for each digit and a column for each run; then the total of each row; and then, as ushorts,
-// how many of each digit come before each tile in its run.
+// One pass of a radix sort, for GPUs. radix_table.cl or radix_lookback.cl comes first, and gives each group its tile with
+// take_tile. Work-item d then calls their other functions about the digit d: total_of for its count in the row, post_count to
+// announce its count in the tile, and count_before for its count in the row's earlier tiles.
 
-#define TILE (GROUP * ITEMS)
 #define WARPS (GROUP / 32)
-#define EARLIER(columns, tile) ((global ushort *)(table + DIGITS * ((columns) + 1)) + (ulong)(tile) * DIGITS)
-
-// radix_count counts the digits. It takes a group for each run.
-kernel TILED void radix_count(global SUM *table, global uint *varying, int noting, RUN_PARAMS) {
-	global const BITS *in = (global const BITS *)from + from_skip;
-	local uint counts[DIGITS], differ[2];
-	uint me = get_local_id(0), columns = get_num_groups(0);
-	counts[me] = 0;
-	if (me < 2) differ[me] = 0;
-	BITS first = key_of(in[0]), bits = 0;
-	for (ulong at = get_group_id(0) * span, end = min(n, at + span); at < end; at += TILE) {
-		EARLIER(columns, at / TILE)[me] = counts[me];
-		SYNC();
-		if (at + TILE <= end) {
-			BITS key[ITEMS];
-			UNROLL for (uint j = 0; j < ITEMS; j++) key[j] = key_of((in + at + me)[j * GROUP]);
-			UNROLL for (uint j = 0; j < ITEMS; j++) {
-				bits |= key[j] ^ first;
-				atomic_inc(&counts[(key[j] >> shift) % DIGITS]);
-			}
-		} else {
-			for (ulong k = at + me; k < end; k += GROUP) {
-				bits |= key_of(in[k]) ^ first;
-				atomic_inc(&counts[digit_of(in[k], shift)]);
-			}
-		}
-		SYNC();
-	}
-	table[me * columns + get_group_id(0)] = counts[me];
-	if (noting) NOTE_BITS(differ, bits);
-	SYNC();
-	if (noting && me < 2) atomic_or(&varying[me], differ[me]);
-}
-
-// radix_offsets replaces each count with the sum of those to its left. It takes a group for each row.
-kernel TILED void radix_offsets(global SUM *table, uint columns) {
-	local SUM cells[SCAN_CELLS];
-	global SUM *row = table + get_group_id(0) * columns;
-	uint each = (columns + GROUP - 1) / GROUP, from = get_local_id(0) * each, to = min(columns, from + each);
-	SUM sum = 0, total;
-	for (uint k = from; k < to; k++) sum += row[k];
-	sum = group_scan(sum, &total, cells);
-	for (uint k = from; k < to; k++) {
-		SUM count = row[k];
-		row[k] = sum;
-		sum += count;
-	}
-	if (get_local_id(0) == 0) table[DIGITS * columns + get_group_id(0)] = total;
-}
 
 // A warp is 32 neighbouring work-items. peers_of returns a bit for each of them that has this one's digit.
 
@@ -85,7 +35,7 @@ static inline uint peers_of(uint digit, local uint *masks) {
 #define MASKS (WARPS * 32)
 
 // Each warp has a mask for each value of a digit's low half, and for each of its high half.
-static uint peers_of(uint digit, local uint *masks) {
+INLINE uint peers_of(uint digit, local uint *masks) {
 	uint me = get_local_id(0);
 	local uint *low = masks + me / 32 * 32 + digit % 16, *high = masks + me / 32 * 32 + 16 + digit / 16;
 	masks[me] = 0;
@@ -99,7 +49,7 @@ static uint peers_of(uint digit, local uint *masks) {
 #endif
 
 // take_place returns places[digit] and advances it, as if the work-items of the warp came one after another.
-static inline uint take_place(local uint *places, uint digit, local uint *masks) {
+INLINE uint take_place(local uint *places, uint digit, local uint *masks) {
 	uint lane = get_local_id(0) % 32, peers = peers_of(digit, masks);
 	uint place = places[digit] + popcount(peers & ((1u << lane) - 1));
 	SYNC_WARP();
@@ -116,15 +66,18 @@ static inline void put(global BITS *out, SUM n, local const SUM *origin, uint k,
 
 // radix_move sorts a tile in local memory, and writes it to its places. It takes a group for each tile, and not for each
 // run: neighbouring tiles write to neighbouring places, which is much faster if they do so at the same time.
-kernel TILED void radix_move(global T *to, uint to_skip, global const SUM *table, RUN_PARAMS) {
+kernel TILED void radix_move(global T *to, uint to_skip, global SUM *table, uint low, uint done, RUN_PARAMS) {
 	local BITS tile[TILE];
 	local uint places[WARPS][DIGITS], masks[MASKS];
 	local SUM cells[SCAN_CELLS], origin[DIGITS];
+	local uint taken;
 	volatile local uint same_shift;
-	ulong at = (ulong)get_group_id(0) * TILE;
+	uint id = take_tile(table, done, &taken, ROW(from, from_skip, 0), n, groups), row = id / groups, number = id % groups;
+	ulong at = (ulong)number * TILE;
 	uint me = get_local_id(0), warp = me / 32, mine = warp * 32 * ITEMS + me % 32, size = min(n - at, (ulong)TILE);
-	global const BITS *in = (global const BITS *)from + from_skip + at;
-	global BITS *out = (global BITS *)to + to_skip;
+	global const BITS *in = ROW(from, from_skip, row) + at;
+	global BITS *out = ROW(to, to_skip, row);
+	table += row * entries;
 
 	// A short tile is filled with elements that sort to its end.
 	BITS item[ITEMS];
@@ -137,24 +90,25 @@ kernel TILED void radix_move(global T *to, uint to_skip, global const SUM *table
 	UNROLL for (uint w = 0; w < WARPS; w++) places[w][me] = 0;
 
 	// Work-item d finds where the tile's elements with the digit d go in out, and where each warp's go in the tile.
-	uint tiles = span / TILE, columns = ((uint)get_num_groups(0) + tiles - 1) / tiles, count = 0;
-	SUM unused, first = table[me * columns + (uint)get_group_id(0) / tiles] + EARLIER(columns, get_group_id(0))[me];
-	first += group_scan(table[DIGITS * columns + me], &unused, cells);
+	SUM unused, first = group_scan(total_of(table, shift, low, groups, span), &unused, cells);
 	UNROLL for (uint j = 0; j < ITEMS; j++) atomic_inc(&places[warp][digit_of(item[j], shift)]);
 	SYNC();
+	uint count = 0;
 	UNROLL for (uint w = 0; w < WARPS; w++) count += places[w][me];
+	post_count(table, number, done, count);
 	uint place = group_scan(count, &unused, cells);
 	origin[me] = first - place;
 	UNROLL for (uint w = 0; w < WARPS; w++) {
-		count = places[w][me];
+		uint some = places[w][me];
 		places[w][me] = place;
-		place += count;
+		place += some;
 	}
 	SYNC();
 
 	// If the compiler saw that the digits are those above, it would keep them all, in so many registers that few groups fit.
 	shift = same_shift;
 	UNROLL for (uint j = 0; j < ITEMS; j++) tile[take_place(places[warp], digit_of(item[j], shift), masks)] = item[j];
+	origin[me] += count_before(table, number, done, count, groups, span);
 	SYNC();
 	if (size == TILE) {
 		UNROLL for (uint j = 0; j < ITEMS; j++) put(out, n, origin, me + j * GROUP, tile[me + j * GROUP], shift);

@@ -1,0 +1,102 @@
+// Package sorting has the kernels that put elements in order, and those that find elements by their rank. All work on rows,
+// of which a plain array is one. Short rows are sorted by comparisons, and long ones by the digits of their keys.
+package sorting
+
+import (
+	"embed"
+
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/spec"
+)
+
+//go:embed *.cl
+var files embed.FS
+
+func text(name string) string {
+	data, _ := files.ReadFile(name + ".cl") // the names are constants, and a wrong one fails every build
+	return string(data)
+}
+
+// An order says how elements of a kind are compared. key.cl makes their keys.
+type order struct {
+	kind       spec.Kind
+	descending bool
+}
+
+func (o order) bits() int { return 8 * compute.SizeOf(o.kind) }
+
+func (o order) macros() compute.Defines {
+	return compute.Defines{
+		"BITS": compute.UnsignedOf(o.kind), "FLOATING": o.kind.IsFloat(), "SIGNED": o.kind == spec.Int32 || o.kind == spec.Int64,
+		"DESCENDING": o.descending,
+	}
+}
+
+// A family is the kernels that are built together.
+type family int
+
+const (
+	radixFamily family = iota
+	wordsFamily
+	compareFamily
+	selectFamily
+	uniqueFamily
+)
+
+// A program is all that the text of a family's kernels depends on.
+type program struct {
+	family
+	order
+	scheme compute.Scheme
+	loader string    // SRC
+	typ    spec.Kind // T: of the elements that a radix sort moves, and otherwise of indices or counts
+	place  spec.Kind // SUM: holds any place in a row
+}
+
+// newProgram returns the program of a family that reads rows of cols elements from src.
+func newProgram(p *compute.Pipeline, f family, src *compute.Source, descending bool, typ spec.Kind, cols int) program {
+	return program{f, order{src.Kind, descending}, p.Scheme, p.Op.Text(src, "SRC"), typ, p.PlaceKind(cols)}
+}
+
+func (g program) Text() string {
+	macros, texts := compute.Unaligned(g.macros()), []string{g.loader, text("key")}
+	macros["T"], macros["WORD"], macros["SUM"], macros["NOTHING"] = g.typ, compute.UnsignedOf(g.typ), g.place, 0
+	macros["PTX"], macros["TILE"], macros["ITEMS"] = g.scheme.PTX, g.tile(), "(TILE / GROUP)"
+	if g.scheme.Tiled {
+		texts = append(texts, compute.GroupScanCL)
+	} else {
+		texts = append(texts, text("alone"))
+	}
+	for _, name := range g.files() {
+		texts = append(texts, text(name))
+	}
+	return compute.Join(macros, texts...)
+}
+
+func (g program) files() []string {
+	switch tiled := g.scheme.Tiled; {
+	case g.family == radixFamily && g.scheme.Lookback:
+		return []string{"radix", "radix_lookback", "radix_tiled"}
+	case g.family == radixFamily && tiled:
+		return []string{"radix", "radix_table", "radix_tiled"}
+	case g.family == radixFamily:
+		return []string{"radix", "radix_serial"}
+	case g.family == compareFamily && tiled:
+		return []string{"compare", "compare_tiled"}
+	case g.family == compareFamily:
+		return []string{"compare", "compare_serial"}
+	case g.family == selectFamily:
+		return []string{"select", "topk"}
+	case g.family == wordsFamily:
+		return []string{"words"}
+	}
+	return []string{"unique"}
+}
+
+// tile returns the elements that a work-group holds at a time.
+func (g program) tile() int {
+	if g.family == radixFamily {
+		return g.scheme.TileBytes() / compute.SizeOf(g.typ)
+	}
+	return compareTile(g.scheme)
+}
