@@ -1,5 +1,5 @@
-// Package numpy_test holds the table of idioms in scripts.md against NumPy. It is apart from the manual's other tests, since
-// those also run where there is no Python.
+// Package numpy_test holds the table of idioms in scripts.md, and the Fourier transforms, against NumPy. It is apart from the
+// manual's other tests, since those also run where there is no Python.
 package numpy_test
 
 import (
