@@ -107,16 +107,12 @@ func elementKind(d compute.Device, data operand.Array) (spec.Kind, error) {
 	return kind, d.CheckKind(kind)
 }
 
-// The errors for elements that only the compiler of scripts has kernels for.
-var (
-	errComplex = errors.New("only scripts, Eval, Norm, and a complex Sum or Dot take complex numbers; use their real, imag or abs")
-	errNarrow  = errors.New("use float32, float64, or integers of 32 or 64 bits; Eval converts")
-)
+var errComplex = errors.New("only scripts, Eval, Norm, and a complex Sum or Dot take complex numbers; use their real, imag or abs")
 
 // wide passes on the results of checking an operand, with an error if it holds bools or integers of 8 or 16 bits.
 func wide(name string, a compute.Array, err error) (compute.Array, error) {
 	if err == nil && compute.SizeOf(a.Kind) < 4 {
-		return a, fmt.Errorf("%s holds %v: %w", name, pack.GoType(a.Kind), errNarrow)
+		return a, fmt.Errorf("%s holds %v: use float32, float64, or integers of 32 or 64 bits; Eval converts", name, pack.GoType(a.Kind))
 	}
 	return a, err
 }

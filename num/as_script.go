@@ -1,6 +1,6 @@
 package num
 
-// Eval and the reductions have kernels of their own for the usual operands. This file runs them as scripts for the others.
+// A source is real. This file runs Eval and the reductions as scripts where complex numbers take part.
 
 import (
 	"context"
@@ -14,14 +14,12 @@ import (
 	"github.com/oclrun/oclrun/internal/expr"
 )
 
-var errUnaligned = errors.New("a part of a Buffer would be copied")
-
-// doOr is do, but calls asScript instead if work finds operands that it has no kernel for.
+// doOr is do, but calls asScript instead if work finds complex numbers.
 func doOr(asScript func() error, rt *oclrun.Runtime, function string, work func(operation) error) error {
 	passedOn := false
 	err := begin(context.Background(), rt, function, func(op operation) error {
 		err := work(op)
-		if passedOn = errors.Is(err, errComplex) || errors.Is(err, errNarrow) || errors.Is(err, errUnaligned); passedOn {
+		if passedOn = errors.Is(err, errComplex); passedOn {
 			op.Discard()
 			return nil
 		}

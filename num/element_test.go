@@ -44,7 +44,7 @@ func TestEvalStoresNarrowElements(t *testing.T) {
 	ocltest.WantEqual(t, ocltest.Must(flags.Read())(t), []bool{false, false, true, true, false})
 	ocltest.WantError(t, Eval(rt, bytes, "x +", Vars{"x": x}), `num.Eval: in "x +", at character 4`)
 	ocltest.WantError(t, Eval(rt, bytes, "x - min(x)", Vars{"x": x}), "min takes 2 argument(s)")
-	ocltest.WantError(t, Eval(rt, bytes[1:], "x", Vars{"x": x}), "dst has 4 elements and x has 5")
+	ocltest.WantError(t, Eval(rt, bytes[1:], "x", Vars{"x": x}), `dst has 4 elements and the arrays in "x" have 5`)
 }
 
 func TestSinglesAreWidenedBeforeTheyAreUsed(t *testing.T) {

@@ -62,8 +62,7 @@ func (op operation) expression(e Expression, to target) (s compute.Source, err e
 		}
 	}
 	s.Types = typeCodes(tree.Names, s.Vars)
-	c, err := engine.Memo(op.Operation, s.Loader("SRC"), func(l compute.Loader) (compute.Compiled, error) { return l.CompileAmong(e.vars) })
-	s.Kind = c.Kind
+	s.Kind, err = op.Check(s.Formula, e.vars)
 	return s, err
 }
 

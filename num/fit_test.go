@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/cl"
-	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
 )
@@ -37,26 +35,6 @@ func inPlace(t *testing.T, rt *oclrun.Runtime) {
 // On this Mali, a running sum's first kernel takes groups of 256, and its last does not.
 func TestKernelsWithSmallerGroupsThanTheDevice(t *testing.T) {
 	inPlace(t, ocltest.OpenAs(t, oclrun.Config{}, standin.Mali))
-}
-
-func TestOnlyTheLastBandOfRowsNeedsSmallerGroups(t *testing.T) {
-	const rows, cols = 17, 512 // in bands of two rows
-	limit, launches := compute.LargestGroup, 0
-	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 8 * 4 * 2 * cols}, standin.Pose{
-		Platform: standin.Mali.Platform, Describe: standin.Mali.Describe, KernelGroup: func(int, int) int { return limit },
-		Quirk: standin.On("clEnqueueNDRangeKernel", func(c *cl.Call, next cl.Layer) cl.Status {
-			if launches++; launches == 2 { // the first band's kernels have been built
-				limit = 64
-			}
-			return next(c)
-		}),
-	})
-	x, want := smallWhole[int32](rows*cols), make([]int32, rows)
-	for i, v := range x {
-		want[i/cols] += v
-	}
-	ocltest.Check(t, ReduceRows(rt, x[:rows], x, OpSum))
-	ocltest.WantEqual(t, x[:rows], want)
 }
 
 func TestDriverWithoutNullOrDoubleLiterals(t *testing.T) {

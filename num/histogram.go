@@ -8,6 +8,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/compiled"
 	"github.com/oclrun/oclrun/internal/compute/histogram"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/spec"
@@ -60,7 +61,7 @@ func (op operation) histogram(dst, src any, edgesFor func(bins int) ([]float64, 
 	if most := slices.Max(counts); out.Kind == spec.Int32 && most > math.MaxInt32 || out.Kind == spec.Uint32 && most > math.MaxUint32 {
 		return fmt.Errorf("a bin has %d elements, and dst holds %v; use int64", most, match.TypeOf(out.Kind))
 	}
-	return op.assign(out, compute.ArrayOf(counts).AsSource())
+	return compiled.Assign(op.Op, out, compute.ArrayOf(counts).AsSource())
 }
 
 func equalEdges(lo, hi float64, bins int) ([]float64, error) {

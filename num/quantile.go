@@ -6,6 +6,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/compiled"
 	"github.com/oclrun/oclrun/internal/compute/sorting"
 	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/spec"
@@ -36,13 +37,13 @@ func Quantile(rt *oclrun.Runtime, dst, src any, q []float64) error {
 				return err
 			}
 			if out.Kind == spec.Float64 {
-				return op.assign(out, compute.ArrayOf(results).AsSource())
+				return compiled.Assign(op.Op, out, compute.ArrayOf(results).AsSource())
 			}
 			narrow := make([]float32, len(q))
 			for i, result := range results {
 				narrow[i] = float32(result)
 			}
-			return op.assign(out, compute.ArrayOf(narrow).AsSource())
+			return compiled.Assign(op.Op, out, compute.ArrayOf(narrow).AsSource())
 		})
 	})
 }

@@ -7,12 +7,13 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/compiled"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/spec"
 )
 
-// Sum returns the sum of src, which is 0 if that is empty. Floats are added pairwise, in the wider of their type and T.
-// Integers are added exactly, and a sum that T cannot hold is an error.
+// Sum returns the sum of src, which is 0 if that is empty. Floats are added at least as accurately as pairwise, in the wider of
+// their type and T. Integers are added exactly, and a sum that T cannot hold is an error.
 //
 // This and the other reductions give the same bits each time for the same device and Config, and NaN if any element is.
 func Sum[T summable](rt *oclrun.Runtime, src any) (T, error) {
@@ -46,8 +47,8 @@ func Mean(rt *oclrun.Runtime, src any) (float64, error) {
 	return reduceAll[float64]("Mean", rt, src, OpMean)
 }
 
-// Variance returns the sample variance of src, whose divisor is n-1 as in gonum's stat.Variance. It reads src twice, so
-// that a large mean costs no accuracy. With fewer than two elements, the error is [ErrEmpty].
+// Variance returns the sample variance of src, whose divisor is n-1 as in gonum's stat.Variance. It sums deviations from a
+// value near the mean, so a large mean costs no accuracy. With fewer than two elements, the error is [ErrEmpty].
 func Variance(rt *oclrun.Runtime, src any) (float64, error) {
 	return reduceAll[float64]("Variance", rt, src, OpVariance)
 }
@@ -116,38 +117,35 @@ func reduceSource[T summable](op operation, src compute.Source, how Op) (T, erro
 	if isComplex(reflect.TypeFor[T]()) {
 		return 0, errComplex
 	}
-	all, kind := pass{layout: layout{lines: 1, length: src.N}, src: src}, resultKind[T](op.Device)
-	r, err := op.reducer(how, all, kind)
-	if err == nil {
-		err = op.Admit(r.memory(all))
-	}
-	if err != nil {
-		return 0, err
-	}
-	if how == OpSum && src.Kind.IsFloat() && expr.Common(src.Kind, kind) == kind && src.N <= r.most {
-		return sumAtOnce[T](r, all)
+	kind := resultKind[T](op.Device)
+	if how == OpSum && src.Kind.IsFloat() && expr.Common(src.Kind, kind) == kind {
+		parts, err := compiled.SumInParts[T](op.Op, src, kind)
+		if err != nil {
+			return 0, err
+		}
+		return pairwiseSum(parts), nil
 	}
 	result := []T{0}
 	dst := compute.ArrayOf(result)
 	dst.Kind = kind
-	if err := r.reduce(all, dst); err != nil {
+	r, err := reductionOf(how, &src, kind, 1, src.N)
+	if err == nil {
+		err = r.Store(op.Op, dst, src)
+	}
+	if err != nil {
 		return 0, err
 	}
 	return result[0], nil
 }
 
-// sumAtOnce adds floats with one launch: the host adds the parts in less time than a second launch takes.
-func sumAtOnce[T summable](r reducer, p pass) (T, error) {
-	parts := make([]T, r.divide(p.layout).parts)
-	if err := r.launch(p, compute.ArrayOf(parts), 0, 0); err != nil {
-		return 0, err
-	}
-	for n := len(parts); n > 1; n -= n / 2 {
+// pairwiseSum overwrites x, which is not empty.
+func pairwiseSum[T summable](x []T) T {
+	for n := len(x); n > 1; n -= n / 2 {
 		for i := range n / 2 {
-			parts[i] += parts[n-1-i]
+			x[i] += x[n-1-i]
 		}
 	}
-	return parts[0], nil
+	return x[0]
 }
 
 // ReduceRows sets each element of dst to what op makes of a row of src. A source that is not a matrix, nor an Expression
@@ -190,53 +188,18 @@ func (op operation) reduceAlong(dst, v any, how Op, columns bool) error {
 			return fmt.Errorf("dst has %v; pass a vector", to.Shape)
 		case src.Rows+src.Cols != 0 && lines != to.N:
 			return fmt.Errorf("src has %v, and dst has %d; give it one for each of the %d %s", src.Shape, to.N, lines, noun)
-		case to.N == 0 && src.N == 0: // no line is too short, but the Op must suit the types
-			_, err := op.reducer(how, pass{layout: layout{length: fewest[OpVariance]}, src: src}, to.Kind)
-			return err
-		case to.N == 0 || src.N%to.N != 0:
+		case src.N > 0 && (to.N == 0 || src.N%to.N != 0):
 			return fmt.Errorf("the %v of src do not make %d %s, one for each element of dst", src.Shape, to.N, noun)
 		}
-		return op.reduceLines(to, pass{layout: layout{to.N, src.N / to.N, columns && to.N > 1}, src: src}, how)
-	})
-}
-
-// reduceLines stores in dst what an Op makes of each line. It works on a band of rows at a time, so that the source and the
-// states take little memory.
-func (op operation) reduceLines(dst compute.Array, all pass, how Op) error {
-	const bytesOfRow = 64 // twice a row's state and mean
-	band := max(min(op.ReducePiece(&all.src)/max(all.length, 1), min(compute.ReducePieceBytes, op.MemoryLimit()/2)/bytesOfRow), 1)
-	if all.columns {
-		band = all.lines
-	} else if band > compute.Alignment {
-		band -= band % compute.Alignment
-	}
-	bandOf := func(lo, hi int) pass {
-		return pass{layout: layout{hi - lo, all.length, all.columns}, src: all.src.Slice(lo*all.length, hi*all.length)}
-	}
-	atRisk := func(a compute.Array) bool { return band < dst.N && a.Overlaps(dst) }
-	first := bandOf(0, min(band, dst.N))
-	r, err := op.reducer(how, first, dst.Kind)
-	if err == nil {
-		err = op.Admit(r.memory(first) + all.src.BytesApart(atRisk))
-	}
-	if err == nil && band < dst.N {
-		all.src, err = op.Apart(all.src, atRisk)
-	}
-	for lo := 0; lo < dst.N && err == nil; lo += band {
-		hi := min(lo+band, dst.N)
-		p := bandOf(lo, hi)
-		if p.lines == first.lines {
-			err = r.reduce(p, dst.Slice(lo, hi))
-			continue
+		length := fewest[OpVariance] // with no line, none is too short, but the Op must suit the types
+		if to.N > 0 {
+			length = src.N / to.N
 		}
-		// The last band may take other kernels, and it is too late for the whole operation to start again.
-		err = op.Fitting(func(d compute.Device) error {
-			last, err := operation{compute.Op{Operation: op.Operation, Device: d}}.reducer(how, p, dst.Kind)
-			if err != nil {
-				return err
-			}
-			return last.reduce(p, dst.Slice(lo, hi))
-		})
-	}
-	return err
+		r, err := reductionOf(how, &src, to.Kind, to.N, length)
+		if err != nil {
+			return err
+		}
+		r.Columns = columns && to.N > 0
+		return r.Store(op.Op, to, src)
+	})
 }

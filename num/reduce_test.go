@@ -107,6 +107,28 @@ func testReduceBeyondTheMemoryLimit[T float32 | float64](t *testing.T) {
 	ocltest.WantEqual(t, ocltest.Must(b.Read())(t), slices.Concat(x[:1000], want))
 }
 
+// A GPU's parts of long columns interleave, and ties among them must still go to the first row.
+func TestLongColumns(t *testing.T) {
+	poseAsGPU(t, true)
+	checkAlong(t, ocltest.Default(t), noiseView(ocltest.Scale(200_003, 300), 3), OpArgMin)
+}
+
+func TestRowsThatAreEachBeyondTheMemoryLimit(t *testing.T) {
+	rt, cols := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 64 << 10}, ocltest.Staging), ocltest.Scale(30_001, 3001)
+	x := smallWhole[int32](3 * cols)
+	want := make([]int32, 3)
+	for i, v := range x {
+		want[i/cols] += v + int32(i%5)
+	}
+	ocltest.Check(t, ReduceRows(rt, x[len(x)-3:], Expr("x + i % 5", Vars{"x": x}), OpSum))
+	ocltest.WantEqual(t, x[len(x)-3:], want)
+
+	x[len(x)-1], x[len(x)-2] = math.MaxInt32, math.MaxInt32
+	for _, rows := range []int{3, cols} {
+		ocltest.WantError(t, ReduceRows(rt, make([]int32, rows), x, OpSum), "does not fit in int32")
+	}
+}
+
 func TestSumIsPairwiseAndRepeatable(t *testing.T) {
 	rt, n := ocltest.Default(t), ocltest.Scale(20_000_000, 5000)
 	b := ocltest.Must(oclrun.NewBuffer[float32](rt, n))(t)

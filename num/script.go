@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute/compiled"
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/internal/script"
-	"github.com/oclrun/oclrun/internal/trait"
 )
 
 // Do runs a script: statements in index notation, on lines or between semicolons.
@@ -52,7 +52,7 @@ func Start(ctx context.Context, rt *oclrun.Runtime, script string, vars Vars) (*
 		switch {
 		case err == nil && x.isOneLaunch(): // such jobs share their waits
 			defer op.Discard()
-			job, err = x.startLaunch(ctx)
+			job, err = x.StartLaunch(ctx)
 			return err
 		case err == nil:
 			err = x.use()
@@ -73,7 +73,7 @@ func Explain(rt *oclrun.Runtime, script string, vars Vars) (text string, err err
 		defer op.Discard()
 		x, err := op.compile(scriptText{code: script}, vars)
 		if err == nil {
-			text = x.plan.String()
+			text = x.Plan.String()
 		}
 		return err
 	})
@@ -119,7 +119,7 @@ type planKey struct {
 
 // compile returns an execution that has its plan.
 func (op operation) compile(text scriptText, vars Vars) (*execution, error) {
-	x := &execution{op: op}
+	x := &execution{Execution: compiled.Execution{Op: op.Op}}
 	parsed, err := engine.Memo(op.Operation, text, scriptText.parse)
 	if err == nil {
 		err = x.bind(parsed, vars)
@@ -127,7 +127,7 @@ func (op operation) compile(text scriptText, vars Vars) (*execution, error) {
 	if err != nil {
 		return x, err
 	}
-	x.plan, err = engine.Memo(op.Operation, planKey{parsed, op.forScripts(), script.Key(x.variables)}, func(key planKey) (*script.Plan, error) {
+	x.Plan, err = engine.Memo(op.Operation, planKey{parsed, compiled.DeviceOf(op.Op), script.Key(x.variables)}, func(key planKey) (*script.Plan, error) {
 		return script.Compile(parsed.Script, x.variables, slices.Collect(maps.Keys(vars)), key.device)
 	})
 	return x, err
@@ -143,24 +143,9 @@ func (op operation) prepare(text scriptText, vars Vars) (*execution, error) {
 		err = x.sizeResults()
 	}
 	if err == nil {
-		err = x.build()
+		err = x.Build()
 	}
 	return x, err
-}
-
-// rowGroup is the work-items that keep a row in their registers, where there are enough of those.
-const rowGroup = 512
-
-func (op operation) forScripts() script.Device {
-	d := op.Device
-	s := script.Device{
-		GPU: d.IsGPU(), Units: d.ComputeUnits, Group: d.GroupSize(), LargestGroup: d.GroupSize(), Double: d.Double,
-		Simulated: d.Traits.Has(trait.Simulated), Memory: min(op.MemoryLimit(), d.MaxAlloc),
-	}
-	if d.Traits.Has(trait.ManyRegisters) && d.TakesTiles() && min(d.MaxGroupSize, d.MaxGroupSizes[0]) >= rowGroup {
-		s.LargestGroup = rowGroup
-	}
-	return s
 }
 
 func variableError(name string, value any, err error) error {

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/compiled"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/internal/operand"
 	"github.com/oclrun/oclrun/internal/pack"
@@ -30,19 +31,9 @@ type binding struct {
 	rowAxis int
 }
 
-// A memory is what a kernel gets one pointer to: a whole Buffer, or the host's memory for variables that overlap.
-type memory struct {
-	compute.Array
-	name    string
-	written bool
-	gaps    bool          // it spans elements that are no variable's
-	pointer bool          // it is one number, which may need converting
-	copy    compute.Array // on the device, if the steps work on that
-}
-
 func (x *execution) bind(s *parsedScript, vars Vars) error {
 	x.variables, x.bindings = make([]script.Variable, len(s.Names)), make([]binding, len(s.Names))
-	x.memories = make([]memory, 0, len(s.Names))
+	x.Memories, x.Numbers = make([]compiled.Memory, 0, len(s.Names)), make([]any, len(s.Names))
 	for i, name := range s.Names {
 		value, found := vars[name]
 		if !found {
@@ -52,7 +43,7 @@ func (x *execution) bind(s *parsedScript, vars Vars) error {
 			return reservedError(name, meaning)
 		}
 		v, b := &x.variables[i], &x.bindings[i]
-		b.name, b.value, b.written = name, value, s.written[i]
+		b.name, b.value, b.written, x.Numbers[i] = name, value, s.written[i], value
 		if err := x.describe(v, b, value, s.written[i]); err != nil {
 			return err
 		}
@@ -99,7 +90,7 @@ func (x *execution) describe(v *script.Variable, b *binding, value any, written 
 	case isNumber(to.Kind()):
 		v.Class, v.Kind, v.Complex = script.Pointer, pack.ScalarKind(to.Type()), isComplex(to.Type())
 		if b.data = (operand.Array{Elem: to.Type(), Len: 1, Host: pack.Of(r)}); v.Kind.IsFloat() {
-			v.Kind = min(max(v.Kind, spec.Float32), x.op.WidestFloat())
+			v.Kind = min(max(v.Kind, spec.Float32), x.Op.WidestFloat())
 		}
 		return nil
 	case r.Kind() == reflect.Pointer && to.Kind() == reflect.Slice:
@@ -129,7 +120,7 @@ func (x *execution) describeArray(v *script.Variable, b *binding, value any, wri
 	if _, isExpression := value.(Expression); isExpression {
 		err = errors.New("an array is needed here, and not an Expr; store it with Eval, or write its code in its place")
 	} else if b.data, dims, err = operand.Of(value, written); err == nil {
-		v.Kind, err = elementKind(x.op.Device, b.data)
+		v.Kind, err = elementKind(x.Op.Device, b.data)
 	}
 	if err != nil {
 		return variableError(b.name, b.value, err)
@@ -171,31 +162,31 @@ func (b *binding) transpose(v *script.Variable) {
 	}
 }
 
-// addMemory gives a variable a memory. Those that overlap in the host's memory get one that spans them all, so that each
+// addMemory gives a variable a memory: all of a Buffer, or some of the host's. Those that overlap in the host's memory get one that spans them all, so that each
 // statement sees what the earlier ones wrote.
 func (x *execution) addMemory(variable int, written bool) error {
 	v, b := &x.variables[variable], &x.bindings[variable]
-	m := memory{Array: compute.Array{Kind: v.Kind, Data: b.data}, name: b.name, written: written, pointer: v.Class == script.Pointer}
-	shares := x.op.Traits.Has(trait.SharedMemory)
+	m := compiled.Memory{Array: compute.Array{Kind: v.Kind, Data: b.data}, Name: b.name, Written: written, Pointer: v.Class == script.Pointer}
+	shares := x.Op.Traits.Has(trait.SharedMemory)
 	if m.OnDevice() {
 		m.Data.Start, m.Data.Len = 0, m.Data.Storage.Len()
 	} else if shares && !written && m.Grain() > 1 && b.rowAxis >= 0 { // a view is read in place, gaps and all
-		m.span(m.Data.Host)
+		span(&m, m.Data.Host)
 	}
-	v.Memory = len(x.memories)
-	for other := 0; other < len(x.memories); other++ {
-		o := &x.memories[other]
+	v.Memory = len(x.Memories)
+	for other := 0; other < len(x.Memories); other++ {
+		o := &x.Memories[other]
 		same := m.Data.Len > 0 && m.Data.Same(&o.Data)
-		if matters := shares || m.written || o.written; !same && (!matters || !m.Data.Overlaps(&o.Data)) {
+		if matters := shares || m.Written || o.Written; !same && (!matters || !m.Data.Overlaps(&o.Data)) {
 			continue
 		}
 		if m.Kind != o.Kind || m.Data.Elem.Size() != o.Data.Elem.Size() {
-			return fmt.Errorf("%s and %s overlap, and hold different types; pass separate memory", o.name, b.name)
+			return fmt.Errorf("%s and %s overlap, and hold different types; pass separate memory", o.Name, b.name)
 		}
 		if !same {
-			m.span(m.Data.Host, o.Data.Host)
+			span(&m, m.Data.Host, o.Data.Host)
 		}
-		m.written, m.pointer, *o = m.written || o.written, m.pointer && o.pointer, memory{}
+		m.Written, m.Pointer, *o = m.Written || o.Written, m.Pointer && o.Pointer, compiled.Memory{}
 		for i := range x.variables[:variable] {
 			if x.variables[i].Memory == other {
 				x.variables[i].Memory = v.Memory
@@ -204,11 +195,11 @@ func (x *execution) addMemory(variable int, written bool) error {
 		other = -1 // the larger span may overlap one that has been passed
 	}
 	m.N = m.Data.Len
-	x.memories = append(x.memories, m)
+	x.Memories = append(x.Memories, m)
 	return nil
 }
 
-func (m *memory) span(views ...pack.View) {
+func span(m *compiled.Memory, views ...pack.View) {
 	m.Data.Host = pack.Span(views...)
 	m.Data.Len = m.Data.Host.Size() / int(m.Data.Elem.Size())
 }
@@ -219,33 +210,23 @@ func (x *execution) locate(v *script.Variable, b *binding) error {
 		v.Memory = 0
 		return nil
 	}
-	m, size := &x.memories[v.Memory], int(b.data.Elem.Size())
+	m, size := &x.Memories[v.Memory], int(b.data.Elem.Size())
 	v.Offset, v.Whole = b.data.Start, m.Data.Same(&b.data)
 	if v.Whole || m.OnDevice() {
 		return nil
 	}
-	v.Offset, m.gaps = b.data.Host.After(m.Data.Host)/size, m.gaps || b.data.Host.RowBytes() > 0
-	if b.data.Host.RowBytes() > 0 && b.rowAxis < 0 {
+	if v.Offset = b.data.Host.After(m.Data.Host) / size; b.data.Host.RowBytes() > 0 && b.rowAxis < 0 {
 		return fmt.Errorf("%s is a view with gaps that has been given another shape, and it overlaps another variable; pass the view itself", b.name)
 	} else if b.data.Host.RowBytes() > 0 {
-		v.Strides[b.rowAxis] = b.data.Host.Stride() / size
+		v.Strides[b.rowAxis], x.gaps = b.data.Host.Stride()/size, append(x.gaps, v.Memory)
 	}
 	return nil
 }
 
-// number returns the value of a kernel's parameter.
-func (x *execution) number(n script.NumberArgument) any {
-	value := x.bindings[n.Variable].value
-	if r := reflect.ValueOf(value); r.CanComplex() {
-		return []float64{real(r.Complex()), imag(r.Complex())}[n.Part]
-	}
-	return value
-}
-
 func (x *execution) checkNumbers() error {
-	for i := range x.plan.Steps {
-		for _, n := range x.plan.Steps[i].Numbers {
-			if err := checkFits(x.bindings[n.Variable].name, x.number(n), n.Kind); err != nil {
+	for i := range x.Plan.Steps {
+		for _, n := range x.Plan.Steps[i].Numbers {
+			if err := checkFits(x.bindings[n.Variable].name, x.Number(n), n.Kind); err != nil {
 				return err
 			}
 		}
@@ -255,7 +236,7 @@ func (x *execution) checkNumbers() error {
 
 // sizeResults gives the empty variables the shapes that the script calls for.
 func (x *execution) sizeResults() error {
-	for i, v := range x.plan.Sized {
+	for i, v := range x.Plan.Sized {
 		b, n := &x.bindings[i], 1
 		for _, d := range v.Dims[:v.Rank] {
 			n *= d
@@ -282,7 +263,7 @@ func (x *execution) sizeResults() error {
 			slice.Set(reflect.MakeSlice(slice.Type(), n, n))
 			sized, x.undo = slice.Interface(), append(x.undo, func() { slice.Set(empty) })
 		}
-		m := &x.memories[v.Memory]
+		m := &x.Memories[v.Memory]
 		m.Data, _, _ = operand.Of(sized, true) // it has been an operand while it was empty
 		m.N = n
 	}

@@ -3,7 +3,7 @@ package num
 import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/compute"
-	"github.com/oclrun/oclrun/internal/compute/matmul"
+	"github.com/oclrun/oclrun/internal/compute/compiled"
 )
 
 // Transpose sets dst to the transpose of a, which comes from [Matrix] or is a gonum matrix. dst and the types are as for
@@ -15,11 +15,19 @@ func Transpose(rt *oclrun.Runtime, dst, a any) error {
 			return err
 		}
 		return op.intoMatrix(dst, from.Cols, from.Rows, func(to compute.Matrix) error {
-			kind, err := matrixKind(from, to)
-			if err != nil {
+			if _, err := matrixKind(from, to); err != nil {
 				return err
 			}
-			return matmul.Transpose(op.Op, kind, to, from)
+			if from.Transposed {
+				from, to = from.T(), to.T()
+			}
+			if !to.Transposed && min(from.Rows, from.Cols) > 1 {
+				return compiled.Transpose(op.Op, to.Data, from.Data.AsSource(), from.Rows)
+			}
+			if err := op.Admit(op.SplitCopies()); err != nil {
+				return err
+			}
+			return compiled.Assign(op.Op, to.Data, from.Data.AsSource()) // the elements are in the right order already
 		})
 	})
 }

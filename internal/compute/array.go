@@ -32,6 +32,7 @@ func (s Shape) String() string {
 	return fmt.Sprintf("%d elements", s.N)
 }
 
+// KindFor returns the kind of a Go number.
 func KindFor[T any]() spec.Kind { return pack.ScalarKind(reflect.TypeFor[T]()) }
 
 // SizeOf returns the bytes in a number of kind k.
@@ -59,18 +60,19 @@ func ArrayOf[T any](s []T) Array { return Array{Shape{N: len(s)}, KindFor[T](), 
 // OnDevice reports whether a is a Buffer or scratch memory.
 func (a Array) OnDevice() bool { return a.Data.OnDevice() }
 
+// Bytes returns the size of a on the device.
 func (a Array) Bytes() int { return a.N * SizeOf(a.Kind) }
 
 // Grain is the length of a row of a view with gaps, and otherwise 1.
 func (a Array) Grain() int { return a.Data.Grain() }
 
 // Slice returns the elements from lo up to hi, which share a's memory. They must lie within one grain, or be whole
-// grains, as those from [pieces] do. A kernel works on a copy of a Buffer's slice unless that begins at a multiple of
-// [alignment] elements.
+// grains, as those from [Pieces] do. A kernel works on a copy of a Buffer's slice unless that begins at a multiple of
+// [Alignment] elements.
 func (a Array) Slice(lo, hi int) Array { return Array{Shape{N: hi - lo}, a.Kind, a.Data.Part(lo, hi)} }
 
 // Overlaps reports whether a and b share an element.
 func (a Array) Overlaps(b Array) bool { return a.Data.Overlaps(&b.Data) }
 
-// same reports whether a and b are the same elements, in the same order.
-func (a Array) same(b Array) bool { return a.Kind == b.Kind && a.Data.Same(&b.Data) }
+// Same reports whether a and b are the same elements, in the same order.
+func (a Array) Same(b Array) bool { return a.Kind == b.Kind && a.Data.Same(&b.Data) }

@@ -14,6 +14,7 @@ type Call struct {
 	refusesNull bool
 }
 
+// Begin begins a launch of k.
 func (op Op) Begin(k *engine.Kernel) Call {
 	return Call{Call: op.Call(k), refusesNull: op.Traits.Has(trait.RefusesNull)}
 }
@@ -22,8 +23,10 @@ func (op Op) Begin(k *engine.Kernel) Call {
 // must have been admitted for its SplitCopies.
 func (c Call) Splitting(perGroup int) Call { c.perGroup = perGroup; return c }
 
+// Ints passes integers, for parameters of any numeric type.
 func (c Call) Ints(values ...int) Call { c.Call.Ints(values...); return c }
 
+// Values passes anything that oclrun.Run takes.
 func (c Call) Values(values ...any) Call { c.Call.Values(values...); return c }
 
 // Array passes a with no gaps, and reads it back unless the parameter is const. The zero array is for a pointer that
@@ -34,11 +37,11 @@ func (c Call) Array(a Array) Call { return c.pass(a, arg.Declared) }
 // input, the kernel writes to a copy.
 func (c Call) Output(a Array) Call { return c.pass(a, arg.Overwritten) }
 
-// OutputOver is output for a kernel that reads each element of its sources before it writes that of a, and no other. So a
+// OutputOver is Output for a kernel that reads each element of its sources before it writes that of a, and no other. So a
 // needs no copy if it is one of their arrays.
 func (c Call) OutputOver(a Array, sources ...*Source) Call {
 	for _, s := range sources {
-		if s.Reads(a.same) {
+		if s.Reads(a.Same) {
 			return c.Array(a)
 		}
 	}

@@ -25,13 +25,13 @@ func (d Device) Fitting(work func(Device) error) error {
 	}
 }
 
-// The bytes in a kernel's vectors: a cache line for a CPU, and the widest load for a GPU.
-const CPUVector, GPUVector = 64, 16
+// GPUVector is the bytes of a GPU's widest load.
+const GPUVector = 16
 
 // RegisterBytes returns the size of the vectors that the matrix kernels compute with.
 func (d Device) RegisterBytes() int {
 	if d.TakesTiles() {
-		return 16
+		return GPUVector
 	}
 	return min(max(d.VectorBytes, 16), 64)
 }
@@ -44,6 +44,7 @@ type Device struct {
 
 var errNoDouble = errors.New("the device has no double precision; use float32, or a Buffer from UploadAs(rt, data, ocl.Float32)")
 
+// CheckKind returns an error if the device lacks a type.
 func (d Device) CheckKind(k spec.Kind) error {
 	if k == spec.Float64 && !d.Double {
 		return errNoDouble
@@ -51,6 +52,7 @@ func (d Device) CheckKind(k spec.Kind) error {
 	return nil
 }
 
+// WidestFloat returns double if the device has it, and otherwise float.
 func (d Device) WidestFloat() spec.Kind { return engine.Numeric(d.Double) }
 
 // IsGPU reports whether kernels should be shaped for a GPU (many work-items that read side by side, and local memory) and
@@ -65,7 +67,7 @@ func (d Device) GroupSize() int {
 	return grid.FloorPow2(min(cmp.Or(d.groupLimit, LargestGroup), d.MaxGroupSize, d.MaxGroupSizes[0]))
 }
 
-// TakesTiles is isGPU for the kernels that need groups of largestGroup. Those for CPUs run anywhere.
+// TakesTiles is IsGPU for the kernels that need groups of LargestGroup. Those for CPUs run anywhere.
 func (d Device) TakesTiles() bool { return d.IsGPU() && d.GroupSize() == LargestGroup }
 
 // EachOf returns the range for a kernel that tests its index against n. Its groups are the same for any n, since PoCL

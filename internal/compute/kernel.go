@@ -31,6 +31,7 @@ func (op Op) Build(name string, macros Defines, texts ...string) (*engine.Kernel
 	return KernelFor(op, Join(macros, texts...), func(source string) (string, error) { return source, nil }, name)
 }
 
+// Join returns the source of the texts, after the macros.
 func Join(macros Defines, texts ...string) string {
 	var head strings.Builder
 	for _, macro := range slices.Sorted(maps.Keys(macros)) {
@@ -46,6 +47,7 @@ func Join(macros Defines, texts ...string) string {
 	return strings.Join(append([]string{head.String()}, texts...), "\n")
 }
 
+// CeilDiv returns a/b, rounded up.
 func CeilDiv(a, b int) int { return (a + b - 1) / b }
 
 // Unaligned adds to a kernel's macros the promise that it needs no array to be aligned beyond its parameter's type. A CPU

@@ -30,7 +30,7 @@ func (a Array) HostBytes() int {
 	return SizeOf(a.Kind)
 }
 
-// HostBytes is array.hostBytes for all the arrays of a source.
+// HostBytes is [Array.HostBytes] for all the arrays of a source.
 func (s *Source) HostBytes() (bytes int) {
 	for a := range s.arrays() {
 		bytes += a.HostBytes()
@@ -49,32 +49,4 @@ func (op Op) ReducePiece(src *Source) int {
 		return math.MaxInt / 2
 	}
 	return max(min(ReducePieceBytes, op.MaxAlloc, op.MemoryLimit()/8)/each/Alignment, 1) * Alignment
-}
-
-// Apart returns s with copies of the arrays that are at risk of being written before they have been read. Within one
-// launch the engine sees to that, but not from one piece to the next.
-func (op Op) Apart(s Source, atRisk func(Array) bool) (_ Source, err error) {
-	s = s.MapArrays(func(a Array) Array {
-		switch original := a; {
-		case err != nil || !atRisk(a):
-		case !a.OnDevice():
-			a.Data.Host = a.Data.Host.Clone()
-		default:
-			if a, err = op.NewLike(a); err == nil {
-				err = op.Copy(a.Data, original.Data)
-			}
-		}
-		return a
-	})
-	return s, err
-}
-
-// BytesApart returns the scratch memory that apart takes.
-func (s *Source) BytesApart(atRisk func(Array) bool) (bytes int) {
-	for a := range s.arrays() {
-		if a.OnDevice() && atRisk(a) {
-			bytes += a.Bytes()
-		}
-	}
-	return bytes
 }

@@ -27,6 +27,8 @@ func (p *Pipeline) LastOf(places Array) int {
 	return int(narrow[0]) + int(wide[0])
 }
 
+// GroupScanCL has the running sum of a work-group, for other kernels.
+//
 //go:embed groupscan.cl
 var GroupScanCL string
 
@@ -38,6 +40,7 @@ type Scheme struct {
 	wide     bool // places take 64 bits however few the elements are
 }
 
+// Scheme returns the device's.
 func (d Device) Scheme() Scheme {
 	tiled := d.TakesTiles() && d.LocalMemory >= 32<<10
 	lookback := tiled && d.Traits.Has(trait.ForwardProgress) && slices.Contains(d.Extensions, "cl_khr_int64_base_atomics")
@@ -83,12 +86,12 @@ func (op Op) NewPipeline(n, scratch int) *Pipeline {
 	return &Pipeline{op.Scheme(), op, op.AdmitWhole(scratch + tableBytes*n)}
 }
 
-// NewArray is operation.scratch.
+// NewArray is [Op.NewArray].
 func (p *Pipeline) NewArray(kind spec.Kind, n int) Array {
 	return p.NewLike(Array{Shape: Shape{N: n}, Kind: kind})
 }
 
-// NewLike returns scratch memory that deliver can copy to a.
+// NewLike returns scratch memory that Deliver can copy to a.
 func (p *Pipeline) NewLike(a Array) (like Array) {
 	if p.Err == nil {
 		like, p.Err = p.Op.NewLike(a)
@@ -114,10 +117,10 @@ func (p *Pipeline) Resident(a Array) Array {
 	return c
 }
 
-// Deliver copies src, which is dst itself or from scratchLike, to dst.
+// Deliver copies src, which is dst itself or from NewLike, to dst.
 func (p *Pipeline) Deliver(dst, src Array) {
 	switch {
-	case p.Err != nil || dst.same(src):
+	case p.Err != nil || dst.Same(src):
 	case dst.OnDevice():
 		p.Err = p.Op.Copy(dst.Data, src.Data)
 	default:
@@ -125,7 +128,7 @@ func (p *Pipeline) Deliver(dst, src Array) {
 	}
 }
 
-// Kernel is operation.build, with what groupscan.cl needs to know.
+// Kernel is [Op.Build], with what groupscan.cl needs to know.
 func (p *Pipeline) Kernel(name string, macros Defines, texts ...string) (k *engine.Kernel) {
 	if p.Err == nil {
 		macros["PTX"] = p.PTX

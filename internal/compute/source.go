@@ -15,6 +15,7 @@ type Variable struct {
 	Array  // of a number, only the kind is set
 }
 
+// IsArray reports whether v is no number.
 func (v Variable) IsArray() bool { return v.Number == nil }
 
 // A Source is a checked operand that a kernel reads element by element: an array, or an Expression that is fused into
@@ -22,15 +23,15 @@ func (v Variable) IsArray() bool { return v.Number == nil }
 //
 //	kernel void twice(global SRC_T *out, SRC_PARAMS) { out[get_global_id(0)] = 2 * SRC(get_global_id(0)); }
 //
-//	k, err := op.build("twice", nil, op.text(src, "SRC"), twiceCL)
-//	err = op.call(k).output(dst).source(src).Launch(ocl.Dim(src.n))
+//	k, err := op.Build("twice", nil, op.Text(&src, "SRC"), twiceCL)
+//	err = op.Begin(k).Output(dst).Source(&src).Launch(ocl.Dim(src.N))
 type Source struct {
 	Shape
 	Formula
 	Vars []Variable // those that the code uses
 	base int        // the index i of element 0
 
-	// Times, if not nil, is a source of the same kind and length, by which each element is multiplied.
+	// Times, if not nil, is a source of the same kind and length, by which each element is multiplied. Only reductions take one.
 	Times *Source
 }
 
@@ -79,16 +80,10 @@ func (s *Source) Grain() int {
 	return grain
 }
 
-// Widest returns the bytes in the widest of s's elements and those of its arrays.
-func (s *Source) Widest() int {
-	widest := SizeOf(s.Kind)
-	for a := range s.arrays() {
-		widest = max(widest, SizeOf(a.Kind))
-	}
-	return widest
-}
+// Base returns the index i of element 0.
+func (s *Source) Base() int { return s.base }
 
-// Slice is array.slice for a source. The index i goes on counting from the start of the whole.
+// Slice is [Array.Slice] for a source. The index i goes on counting from the start of the whole.
 func (s Source) Slice(lo, hi int) Source {
 	if lo == 0 && hi == s.N {
 		return s
@@ -115,17 +110,17 @@ func (s Source) MapArrays(replace func(Array) Array) Source {
 	return s
 }
 
-// Source passes the arguments for SRC_PARAMS.
+// Source passes the arguments for SRC_PARAMS, or none if s is nil.
 func (c Call) Source(s *Source) Call {
-	for ; s != nil; s = s.Times {
-		for i := range s.Vars {
-			if v := &s.Vars[i]; v.IsArray() {
-				c.Array(v.Array)
-			} else {
-				c.Values(v.Number)
-			}
-		}
-		c.Ints(s.base)
+	if s == nil {
+		return c
 	}
-	return c
+	for i := range s.Vars {
+		if v := &s.Vars[i]; v.IsArray() {
+			c.Array(v.Array)
+		} else {
+			c.Values(v.Number)
+		}
+	}
+	return c.Ints(s.base)
 }

@@ -26,12 +26,12 @@ func (t *Tree) Formula(root *Node, operands map[*Node]Operand) Formula {
 	return Formula{t.source, root, operands}
 }
 
-// Template returns an expression whose names a, b, c and so on are operands of the given kinds.
-func (t *Tree) Template(kinds ...spec.Kind) Formula {
+// Over returns the whole of an expression, with operands for some of its names.
+func (t *Tree) Over(operands map[string]Operand) Formula {
 	f := t.Formula(t.root, map[*Node]Operand{})
 	t.root.Walk(func(n *Node) {
-		if number := int(n.text[0] - 'a'); n.form == Name && len(n.text) == 1 && number < len(kinds) {
-			f.operands[n] = Operand{Number: number, Kind: kinds[number]}
+		if o, ok := operands[n.text]; ok && n.form == Name {
+			f.operands[n] = o
 		}
 	})
 	return f

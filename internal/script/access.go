@@ -20,14 +20,16 @@ func (e *emitter) stride(a *array, axis int) string {
 	if a.strides[axis] == 1 {
 		return "1"
 	}
-	return e.argument(arrayRole{a, axis}, a.strides[axis])
+	return e.argument(arrayRole{a, axis}, Size{N: a.strides[axis]})
 }
 
 // place returns where a load is in its memory, for the subscripts that value gives.
 func (e *emitter) place(load *term, value func(*term) string) string {
 	a, parts := load.array, []string{"0"}
-	if a.number >= 0 {
-		parts[0] = e.argument(arrayRole{a, -1}, a.offset+a.part)
+	if a.start != nil {
+		parts[0] = e.value(a.start)
+	} else if a.number >= 0 {
+		parts[0] = e.argument(arrayRole{a, -1}, Size{N: a.offset + a.part})
 	}
 	for axis, subscript := range load.args {
 		parts = append(parts, value(subscript)+" * "+e.stride(a, axis))
@@ -43,8 +45,9 @@ func storedAs(kind spec.Kind) spec.Kind {
 	return kind
 }
 
-// locate returns the element of a load for each lane. If they lie side by side, it also returns a pointer to the first.
-func (e *emitter) locate(load *term, lanes int) (element func(lane int) string, first string) {
+// locate returns the element of a load for each lane. If they lie side by side, it also returns a pointer to the first. An
+// idle lane's element can be read, but not written.
+func (e *emitter) locate(load *term, lanes int, written bool) (element func(lane int) string, first string) {
 	m := fmt.Sprint("m", placeIn(&e.memories, load.array.memory))
 	if e.lanesOf(load) == 1 {
 		at := e.place(load, e.value)
@@ -56,10 +59,15 @@ func (e *emitter) locate(load *term, lanes int) (element func(lane int) string, 
 		return func(lane int) string { return m + "[" + laneOf(at, lanes, lane) + "]" }, ""
 	}
 	at := e.let(spec.Int64, 1, "%s", e.place(load, func(t *term) string { return e.value(e.inFirstLane(t)) }))
-	if step == "1" && !e.GPU {
+	if e.wide.careful && !written {
+		return func(lane int) string {
+			return fmt.Sprintf("(%s + %s)[%s * (%s)]", m, at, laneOf(e.wide.offsets, lanes, lane), step)
+		}, ""
+	}
+	if step == "1" && !e.GPU && !e.wide.careful {
 		first = m + " + " + at
 	}
-	return func(lane int) string { return fmt.Sprintf("%s[%s + %d * team * (%s)]", m, at, lane, step) }, first
+	return func(lane int) string { return fmt.Sprintf("(%s + %s)[%d * team * (%s)]", m, at, lane, step) }, first
 }
 
 // stepOf returns how far apart a load's elements are for neighbouring values of the wide index, if that is the same for all
@@ -70,7 +78,7 @@ func (e *emitter) stepOf(load *term) (step string, isEven bool) {
 		if !subscript.uses(e.wide.index) {
 			continue
 		}
-		if f, ok := e.unbounded(subscript).affine(); !ok || f.slopes[e.wide.index] != 1 || e.wide.careful {
+		if f, ok := e.unbounded(subscript).affine(); !ok || f.slopes[e.wide.index] != 1 {
 			return "", false
 		}
 		strides = append(strides, e.stride(load.array, axis))
@@ -91,7 +99,7 @@ func (e *emitter) inFirstLane(subscript *term) *term {
 }
 
 func (e *emitter) loadOf(t *term, lanes int) string {
-	element, first := e.locate(t, lanes)
+	element, first := e.locate(t, lanes, false)
 	text := fmt.Sprintf("vload%d(0, %s)", lanes, first)
 	if first == "" {
 		text = byLanes(storedAs(t.array.kind), lanes, element)
@@ -103,11 +111,12 @@ func (e *emitter) boundOf(t *term, lanes int) string {
 	if inside := e.unbounded(t); inside != t {
 		return e.value(inside)
 	}
+	name := t.name + either(isNear(t), "_near", "")
 	call := func(lane int) string {
 		if t.name == checked {
 			return fmt.Sprintf("checked(%s, %s, %s, %d, fault)", e.lane(t.args[0], lane), e.value(t.args[1]), e.lane(t.args[2], lane), t.site)
 		}
-		return fmt.Sprintf("%s(%s, %s)", t.name, e.lane(t.args[0], lane), e.value(t.args[1]))
+		return fmt.Sprintf("%s(%s, %s)", name, e.lane(t.args[0], lane), e.value(t.args[1]))
 	}
 	if t.name == checked && lanes > 1 && !e.GPU { // one test serves all the lanes
 		at := e.let(spec.Int64, lanes, "%s", e.vector(t.args[0], lanes))
@@ -116,6 +125,17 @@ func (e *emitter) boundOf(t *term, lanes int) string {
 		return at
 	}
 	return e.let(spec.Int64, lanes, "%s", byLanes(spec.Int64, lanes, call))
+}
+
+// isNear reports whether a wrap or a mirror has a subscript that is less than the axis's length outside it, and so needs no division.
+func isNear(bound *term) bool {
+	f, isAffine := bound.args[0].affine()
+	n, isKnown := bound.args[1].constant()
+	if bound.name != "wrap" && bound.name != "mirror" || !isAffine || !isKnown || !allStatic(bound.free) {
+		return false
+	}
+	least, greatest := f.extremes()
+	return least > -int64(n) && greatest < 2*int64(n)-1
 }
 
 // writeAll writes the kernel's statements, for the values of the indices that are in scope.
@@ -143,7 +163,7 @@ func (e *emitter) writeAll() {
 var writes = map[write]string{set: "%s = %s;", setIf: "%s = %s;", atomicMax: "raise_to(&%s, %s);", atomicAdd: "add_to(&%s, %s);"}
 
 func (e *emitter) write(s statement, target *term, value string, lanes int) {
-	element, first := e.locate(target, lanes)
+	element, first := e.locate(target, lanes, true)
 	if first != "" && s.write == set {
 		e.printf("vstore%d(%s, 0, %s);", lanes, value, first)
 		return

@@ -13,8 +13,9 @@ import (
 type memory struct {
 	name   string
 	kind   spec.Kind
-	number int // among the variables' memories, or -1 for scratch memory
-	length int // or -1 if no variable is all of it
+	number int   // among the variables' memories, or -1 for scratch memory
+	length int   // or -1 if no variable is all of it
+	start  *term // where its arrays begin, in a Flat
 }
 
 // An array is a strided view of a memory. Equal ones are the same pointer.
@@ -39,7 +40,7 @@ func (b *builder) scratch(name string, kind spec.Kind, dims []int) *array {
 	if size(dims) > maxElements {
 		b.failf("%s would have %s elements, which is more than any device holds", name, FormatShape(dims))
 	}
-	m := &memory{name, kind, -1, product(dims)}
+	m := &memory{name: name, kind: kind, number: -1, length: product(dims)}
 	return b.view(array{memory: m, name: name, dims: dims, strides: rowMajor(dims, 1)})
 }
 

@@ -21,9 +21,9 @@ type checker struct {
 }
 
 // check returns the statements of a script as terms.
-func check(s *expr.Script, vars []Variable, others []string, double bool) *program {
+func check(s *expr.Script, vars []Variable, others []string, d Device) *program {
 	c := &checker{vars: map[string]*variable{}, others: others, complex: map[*expr.Node]bool{}}
-	c.builder = newBuilder(s, expr.Setting{Real: realOf(vars), Double: double})
+	c.builder = newBuilder(s, realOf(vars), d)
 	c.declare(vars)
 	for _, st := range s.Statements {
 		c.place, c.scope = st.Target, scope{}

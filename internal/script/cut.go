@@ -4,6 +4,7 @@ package script
 // sizes and the device, so results repeat.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/grid"
@@ -16,8 +17,8 @@ const (
 	groupsPerUnit = 4
 	// cpuPart is a part that takes a CPU much longer than starting it does.
 	cpuPart = 1 << 15
-	// partsInPiece is how many parts a piece of a host array may have to hold, for their results to begin on a device's alignment.
-	partsInPiece = 128
+	// smallArray is the elements that a GPU reads, in any order, in less time than another launch takes.
+	smallArray = 1 << 19
 	// cpuRows is how many rows a CPU can follow at once, on their way into its cache.
 	cpuRows = 16
 )
@@ -28,6 +29,11 @@ func (d Device) shortLoop() int {
 		return 8
 	}
 	return 16
+}
+
+// isShared reports whether a loop is long enough for lanes and work-items to share it.
+func (d Device) isShared(k *index) bool {
+	return k.count >= longLoop || d.GPU && k.static && k.count >= 2
 }
 
 // fillsDevice reports whether it is enough to share out rows, each of which takes so many steps.
@@ -41,10 +47,11 @@ func (d Device) fillsDevice(rows, steps float64) bool {
 // runsAlong reports whether lanes should share a reduction's own index, and not take a value each of the index across, which
 // may be nil. They should read neighbouring elements.
 func (d Device) runsAlong(t *term, across *index) bool {
-	if t.index.count < longLoop {
+	if !d.isShared(t.index) || t.index.strided {
 		return false
 	}
-	return across == nil || across.count < d.shortLoop() || slices.ContainsFunc(find(opLoad, t.args[0]), func(load *term) bool {
+	isSmall := d.GPU && t.index.count >= longLoop && size(counts(t.free))*float64(t.index.count) <= smallArray
+	return across == nil || across.count < d.shortLoop() || isSmall || slices.ContainsFunc(find(opLoad, t.args[0]), func(load *term) bool {
 		axis := load.array.unitAxis()
 		return axis >= 0 && load.uses(across) && load.args[axis].uses(t.index) && !isAlong(load.args[axis], across)
 	})
@@ -62,7 +69,7 @@ func (d Device) spanFor(t *term, side []*index, along bool) (span int) {
 	case d.GPU && along:
 		span = grid.RoundUp(max(int(n*lines/float64(groupsPerUnit*d.Units)), 16*d.Group), 8*d.Group)
 	case d.GPU:
-		span = max(int(n*lines/float64(d.Units*d.Group*groupsPerUnit*gpuLanes)), longLoop)
+		span = max(int(n*lines/float64(d.Units*d.Group*groupsPerUnit/2*gpuLanes)), longLoop)
 	case along && lines < cpuPart/longLoop && readsColumns(t, false): // the lines then find a part's rows in the cache
 		span = cpuPart / 8
 	case along && lines < 8*float64(d.Units):
@@ -70,18 +77,13 @@ func (d Device) spanFor(t *term, side []*index, along bool) (span int) {
 	case !along && n*lines > 4*cpuPart && (lines < cpuPart/longLoop || readsColumns(t, true)):
 		span = max(int(cpuPart/lines), cpuRows)
 	}
-	if span = d.fitSpan(span, lines, t); span == 0 || t.index.count < 3*span {
-		return 0
+	if t.index.count < 3*span {
+		span = 0
+	}
+	if fitting := d.fittingSpan(lines, t); fitting < cmp.Or(span, t.index.count) && (len(side) == 0 || readsColumns(t, false)) {
+		return fitting
 	}
 	return span
-}
-
-// fitSpan shortens the parts of so many lines, if the terms read an array that may have to go to the device in pieces.
-func (d Device) fitSpan(span int, lines float64, terms ...*term) int {
-	if largestArray(terms...) <= d.Memory/16 {
-		return span
-	}
-	return min(span, max(int(float64(d.Memory)/64/partsInPiece/lines), cpuRows))
 }
 
 // readsColumns reports whether a reduction steps from row to row of an array. With once set, no element may be read twice.
@@ -94,7 +96,7 @@ func readsColumns(t *term, once bool) bool {
 
 // part returns an index for the part of k's range that has the given number.
 func (b *builder) part(k, number *index, span int) *index {
-	length, first, end := b.size("span", span), b.size("first", k.first), b.size("end", k.first+k.count)
+	length, first, end := b.size("span", span), b.size("first", k.first), b.endOf(k, "end")
 	lo := b.apply("a * b + c", b.at(number), length, first)
 	return b.newIndex(index{name: k.name, lo: lo, hi: b.apply("min(a + b, c)", lo, length, end), count: span, isPart: k.first == 0})
 }
@@ -105,30 +107,55 @@ func (b *builder) ofPart(reducer string, k *index, body *term, number *index, sp
 	return b.reduce(reducer, within, b.substitute(body, substitution{k: b.at(within)}))
 }
 
+// ofStridedPart is ofPart for a part that has every so many of k's values, from that of its number on.
+func (b *builder) ofStridedPart(reducer string, k *index, body *term, number *index) *term {
+	first, parts := b.apply("a + b", b.at(number), b.size("first", k.first)), b.size("parts", number.count)
+	steps := b.apply("(a - b + c - 1) / c", b.endOf(k, "end"), first, parts)
+	step := b.newIndex(index{name: k.name, lo: b.integer(0), hi: steps, count: max(k.count/number.count, longLoop), strided: true})
+	value := func(step *term) *term { return b.apply("a * b + c", step, parts, first) }
+	result := b.reduce(reducer, step, b.substitute(body, substitution{k: value(b.at(step))}))
+	if reducer == argMin {
+		return value(result)
+	}
+	return result
+}
+
 // cutReduction returns a reduction of the stored results of t's parts, or nil if t is best left whole.
 func (l *lowerer) cutReduction(t *term, order []*index) *term {
-	if !t.index.static || !canMove(t, order) {
+	k, lines := t.index, usedBy(t, order)
+	if !k.static || !canMove(t, order) {
 		return nil
 	}
-	lines := usedBy(t, order)
-	along := l.runsAlong(t, lastOf(lines))
+	// Neighbouring work-items then read neighbouring rows, however short those are.
+	strided := l.GPU && len(lines) == 1 && readsColumns(t, true) && !l.mayStream(t) && k.count*lines[0].count > smallArray
+	along := !strided && l.runsAlong(t, lastOf(lines))
 	span := l.spanFor(t, lines, along)
 	if span == 0 {
 		return nil
 	}
-	number := l.staticIndex("part", 0, grid.CeilDiv(t.index.count, span))
-	if along && len(lines) > 0 && lastOf(lines).count >= l.shortLoop() {
+	parts := k.length().over(span)
+	if strided {
+		parts.Per = 0
+	} else if len(lines) == 0 && parts.Per > 0 { // any number of them is merged by the same source
+		parts.N = max(parts.N, longLoop)
+	}
+	number := l.indexOver("part", parts)
+	if along && len(lines) > 0 && either(l.mayStream(t), !readsColumns(t, false), lastOf(lines).count >= l.shortLoop()) {
 		order = slices.Concat(lines, []*index{number})
 	} else {
 		order = slices.Insert(lines, 0, number)
 	}
 	stored := func(reducer string) *term {
-		return l.store(l.ofPart(reducer, t.index, t.args[0], number, span), order)
+		if strided {
+			return l.store(l.ofStridedPart(reducer, k, t.args[0], number), order)
+		}
+		return l.store(l.ofPart(reducer, k, t.args[0], number, span), order)
 	}
 	if t.name != argMin {
 		return l.reduce(t.name, number, stored(t.name))
 	}
-	return l.substitute(stored(argMin), substitution{number: l.reduce(argMin, number, stored(least))})
+	keys := stored(least)
+	return l.reduce(least, number, l.apply("a == b ? c : LONG_MAX", keys, l.reduce(least, number, keys), stored(argMin)))
 }
 
 func lastOf(indices []*index) *index {
@@ -147,7 +174,7 @@ func (l *lowerer) cutScans(s statement) statement {
 		wanted *= float64(l.Group)
 		span = max(int(rows*float64(along.count)/(wanted*groupsPerUnit)), longLoop)
 	}
-	if span = l.fitSpan(span, rows, s.values...); len(find(opScan, s.values...)) == 0 || rows >= wanted || along.count < 8*span {
+	if span = min(span, max(l.fittingSpan(rows, s.values...), cpuRows)); len(find(opScan, s.values...)) == 0 || rows >= wanted || along.count < 8*span {
 		return s
 	}
 	number := l.staticIndex("part", 0, grid.CeilDiv(along.count, span))

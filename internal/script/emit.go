@@ -16,7 +16,6 @@ import (
 // A unit is the source of all a plan's kernels.
 type unit struct {
 	*builder
-	Device
 	functions map[functionKey]string
 	random    map[int]bool // the numbers of lanes for which there are random numbers
 	head      strings.Builder
@@ -46,7 +45,7 @@ type emitter struct {
 
 	memories []*memory
 	numbers  []*term
-	sizes    []int
+	sizes    []Size
 	sizeName map[any]string
 }
 
@@ -80,7 +79,7 @@ func (e *emitter) let(kind spec.Kind, lanes int, format string, args ...any) str
 }
 
 // argument returns the name of a parameter that gets n. Calls with the same role share it.
-func (e *emitter) argument(role any, n int) string {
+func (e *emitter) argument(role any, n Size) string {
 	if e.sizeName[role] == "" {
 		e.sizeName[role], e.sizes = fmt.Sprint("n", len(e.sizes)), append(e.sizes, n)
 	}
@@ -147,7 +146,7 @@ func (e *emitter) compute(t *term, lanes int) string {
 	}
 	switch t.op {
 	case opSize:
-		return e.argument(t, int(t.value))
+		return e.argument(t, cmp.Or(t.late, Size{N: int(t.value)}))
 	case opNumber:
 		return fmt.Sprint("x", placeIn(&e.numbers, t))
 	case opGroup:

@@ -19,14 +19,18 @@ type index struct {
 	// static says that the range is known when compiling: count values from first on. Otherwise count is an estimate.
 	static       bool
 	first, count int
+	// per, if not 0, says that count is only a bound: the range has a value for each so many rows of a Flat, which are given late.
+	per int
+	// strided says that it counts the steps through a part whose elements lie apart, between those of the other parts.
+	strided bool
 	// isPart says that the range is one of equal parts of one that begins at 0. lo then has one index: the part's number.
 	isPart bool
 }
 
 // An indexKey is all that tells an index from another. A statement's indices have negative levels.
 type indexKey struct {
-	level, first, count int
-	lo, hi              *term
+	level, first, count, per int
+	lo, hi                   *term
 }
 
 // newIndex returns an index that is unlike any other, with k's range.
@@ -36,9 +40,33 @@ func (b *builder) newIndex(k index) *index {
 		if k.lo = b.integer(0); k.first != 0 {
 			k.lo = b.size(fmt.Sprint("lo", k.id), k.first)
 		}
-		k.hi = b.size(fmt.Sprint("hi", k.id), k.first+k.count)
+		k.hi = b.endOf(&k, fmt.Sprint("hi", k.id))
 	}
 	return &k
+}
+
+// length returns the number of values of a static index.
+func (k *index) length() Size { return Size{k.count, lateRows, k.per} }
+
+// endOf returns where a static index ends.
+func (b *builder) endOf(k *index, role string) *term {
+	if k.per > 0 {
+		return b.lateSize(k.length())
+	}
+	return b.size(role, k.first+k.count)
+}
+
+// lengthOfAll returns the number of values that static indices have together.
+func lengthOfAll(indices []*index) Size {
+	if len(indices) == 1 {
+		return indices[0].length()
+	}
+	return Size{N: product(counts(indices))}
+}
+
+// indexOver returns a new index from 0 on.
+func (b *builder) indexOver(name string, length Size) *index {
+	return b.newIndex(index{name: name, static: true, count: length.N, per: length.Per})
 }
 
 func (b *builder) staticIndex(name string, first, count int) *index {
@@ -57,7 +85,7 @@ func (b *builder) indicesOver(dims []int) (indices []*index) {
 func (b *builder) indexAt(level int, k *index) *index {
 	key := indexKey{level: level, lo: k.lo, hi: k.hi}
 	if k.static {
-		key = indexKey{level: level, first: k.first, count: k.count}
+		key = indexKey{level: level, first: k.first, count: k.count, per: k.per}
 	}
 	if b.indices[key] == nil {
 		b.indices[key] = b.newIndex(*k)

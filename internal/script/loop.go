@@ -17,18 +17,19 @@ type wideStep struct {
 	// careful says that lanes may be past the loop's end. They then have the first lane's value, and active is 0 for them.
 	careful bool
 	active  string
+	offsets string         // of a careful step's lanes from the first
 	inside  map[*term]bool // the bounds that no lane needs
 }
 
 // outerLoops writes the whole of a kernel's body.
 func (e *emitter) outerLoops() {
 	outer, _ := e.indices()
-	if e.printf("const int id = get_local_id(0), team = %s, member = id & (team - 1);", e.teamSize()); len(outer) == 0 {
+	if e.printf("const int id = get_local_id(0), team = %d, member = id & (team - 1);", e.team); len(outer) == 0 {
 		e.row("1")
 		return
 	}
 	rows, last := splitOff(outer, true)
-	span := e.argument("span", e.span)
+	span := e.share("span", e.span)
 	lo := e.let(spec.Int64, 1, "%s + (long)get_group_id(0) * %s", e.value(last.lo), span)
 	hi := e.let(spec.Int64, 1, "min(%s + %s, %s)", lo, span, e.value(last.hi))
 	e.eachRow(rows, func() {
@@ -45,11 +46,13 @@ func (e *emitter) outerLoops() {
 	})
 }
 
-func (e *emitter) teamSize() string {
-	if !e.GPU {
-		return "1"
+// share returns what a group takes of the range. On a GPU that follows from the team, of which there are few sizes, and a
+// constant saves many registers.
+func (e *emitter) share(role string, n int) string {
+	if e.GPU {
+		return fmt.Sprint(n)
 	}
-	return e.argument("team", e.team)
+	return e.argument(role, Size{N: n})
 }
 
 // eachRow puts the values of the indices in scope, for each row that the work-item takes.
@@ -58,7 +61,7 @@ func (e *emitter) eachRow(indices []*index, body func()) {
 		body()
 		return
 	}
-	rows, all := e.argument("rows", e.rows), e.argument("all rows", product(counts(indices)))
+	rows, all := e.share("rows", e.rows), e.argument("all rows", lengthOfAll(indices))
 	head := fmt.Sprintf("for (long row = get_group_id(1) * %s, end = min(row + %[1]s, %s); row < end; row++) ", rows, all)
 	if e.GPU && e.along {
 		head = "const long row = get_group_id(1);\n\t"
@@ -150,7 +153,11 @@ func (e *emitter) wideLoop(k *index, lo, hi string, terms []*term, body func()) 
 	e.hoist(terms, !k.static)
 	e.names++
 	at := fmt.Sprint("i", e.names)
-	e.block(fmt.Sprintf("for (long %s = %s + member; %s; %[1]s += %[4]d * team) ", at, lo, goesOn(k, at, hi, terms), e.lanes), func() {
+	head := fmt.Sprintf("for (long %s = %s + member; %s; %[1]s += %[4]d * team) ", at, lo, goesOn(k, at, hi, terms), e.lanes)
+	if e.GPU && !e.along { // a group has one step
+		head = fmt.Sprintf("const long %s = %s + member;\n\tif (%[1]s < %[3]s) ", at, lo, hi)
+	}
+	e.block(head, func() {
 		if e.lanes == 1 {
 			e.enter(k, at, hi, nil, false)
 			body()
@@ -158,6 +165,11 @@ func (e *emitter) wideLoop(k *index, lo, hi string, terms []*term, body func()) 
 		}
 		last := e.let(spec.Int64, 1, "%s + %d * team", at, e.lanes-1)
 		tests, inside := e.interior(k, e.named(at), e.named(last), terms)
+		if e.GPU && !e.along && len(tests) == 0 && len(find(opReduce, terms...)) > 0 { // a warp that took both ways would loop twice
+			e.enter(k, at, hi, nil, true)
+			body()
+			return
+		}
 		e.block("if ("+strings.Join(append(tests, last+" < "+hi), " & ")+") ", func() { e.enter(k, at, hi, inside, false); body() })
 		e.block("else ", func() { e.enter(k, at, hi, nil, true); body() })
 	})
@@ -172,13 +184,17 @@ func (e *emitter) named(variable string) *term {
 
 // enter puts a step of a wide loop in scope.
 func (e *emitter) enter(k *index, first, hi string, inside map[*term]bool, careful bool) {
-	e.wide = &wideStep{index: k, first: e.named(first), careful: careful, inside: inside}
-	values := e.let(spec.Int64, e.lanes, "%s + team * %s", first, byLanes(spec.Int64, e.lanes, func(lane int) string { return fmt.Sprint(lane) }))
+	e.wide = &wideStep{index: k, careful: careful, inside: inside}
+	offsets := e.let(spec.Int32, e.lanes, "team * %s", byLanes(spec.Int32, e.lanes, func(lane int) string { return fmt.Sprint(lane) }))
 	if careful {
-		e.wide.active = e.let(spec.Int64, e.lanes, "%s < %s", values, hi)
-		values = e.let(spec.Int64, e.lanes, "%s ? %s : (%s)(%s < %s ? %[4]s : %[6]s)", e.wide.active, values, typeName(spec.Int64, e.lanes), first, hi, e.value(k.lo))
+		e.wide.active = e.let(spec.Int32, e.lanes, "%s < (int)min(%s - %s, %dL * team)", offsets, hi, first, e.lanes)
+		offsets = e.let(spec.Int32, e.lanes, "%s ? %s : 0", e.wide.active, offsets)
+		if e.resident { // a member may have no value at all
+			first = e.let(spec.Int64, 1, "%s < %s ? %[1]s : %[3]s", first, hi, e.value(k.lo))
+		}
 	}
-	e.values[e.at(k)] = values
+	e.wide.first, e.wide.offsets = e.named(first), offsets
+	e.values[e.at(k)] = e.let(spec.Int64, e.lanes, "%s + convert_%s(%s)", first, typeName(spec.Int64, e.lanes), offsets)
 }
 
 // interior returns the bounds in the terms that change evenly with k, and the tests that show that none of them is needed

@@ -6,15 +6,14 @@ import "slices"
 
 type lowerer struct {
 	*builder
-	Device
 	kernels []*kernel
 	stored  map[*term]*array // for terms over a statement's indices
 	modest  float64          // the program's modestSize
 }
 
 // lower returns the kernels for the statements.
-func (p *program) lower(statements []statement, d Device) []*kernel {
-	l := &lowerer{builder: p.builder, Device: d, stored: map[*term]*array{}, modest: p.modestSize()}
+func (p *program) lower(statements []statement) []*kernel {
+	l := &lowerer{builder: p.builder, stored: map[*term]*array{}, modest: p.modestSize()}
 	for _, s := range statements {
 		if l.place = s.place; s.write == set {
 			l.assign(s)
@@ -66,7 +65,8 @@ func (l *lowerer) chooseLoops(s statement) (_ statement, serial bool) {
 	}
 	outer, last := splitOff(s.indices, true)
 	rows := size(counts(outer))
-	if last.count < l.shortLoop() && rows >= longLoop {
+	sharesLoop := l.GPU && slices.ContainsFunc(find(opReduce, s.values...), func(t *term) bool { return t.uses(last) && t.index.count >= longLoop })
+	if last.count < l.shortLoop() && rows >= longLoop && !sharesLoop {
 		return s, true
 	}
 	walk(s.values, func(t *term) bool {

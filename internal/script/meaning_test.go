@@ -270,7 +270,7 @@ func TestABufferOfOneElementIsAnArrayToo(t *testing.T) {
 	const code = "twice := 2*x + i; y[k] = twice[k] + sum(x); running = cumsum(many * twice); x = cumsum(x); none[k in 1:len(empty)] = empty[k]"
 	run(t, rt, code, num.Vars{"x": x, "many": []float32{1, 2}, "empty": []float32{}, "y": &y, "running": &running, "none": &none})
 	ocltest.WantEqual(t, slices.Concat(y, running, none, ocltest.Must(x.Read())(t)), []float32{9, 6, 18, 3})
-	ocltest.WantError(t, num.Eval(rt, make([]uint8, 3), "x", num.Vars{"x": x}), "has 3 elements and x has 1")
+	ocltest.WantError(t, num.Eval(rt, make([]uint8, 3), "x", num.Vars{"x": x}), `has 3 elements and the arrays in "x" have 1`)
 }
 
 // The stand-in driver gives the test a turn between the transfers.

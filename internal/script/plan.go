@@ -24,8 +24,9 @@ type planner struct {
 	kernels strings.Builder
 }
 
-func (p *program) plan(kernels []*kernel, d Device) *Plan {
-	w := &planner{program: p, unit: unit{builder: p.builder, Device: d, functions: map[functionKey]string{}, random: map[int]bool{}}}
+func (p *program) plan(kernels []*kernel) *Plan {
+	d := p.Device
+	w := &planner{program: p, unit: unit{builder: p.builder, functions: map[functionKey]string{}, random: map[int]bool{}}}
 	schedules := make([]schedule, len(kernels))
 	for i, k := range kernels {
 		if p.place = k.statements[0].place; k.product != nil {
@@ -36,9 +37,11 @@ func (p *program) plan(kernels []*kernel, d Device) *Plan {
 		w.plan.Steps = append(w.plan.Steps, w.step(fmt.Sprint("script", i+1), k, schedules[i]))
 	}
 	w.plan.Sized = p.sized()
-	head := fmt.Sprintf("%s#define %s\n#define SIMULATED %d\n", csrc.NoWarnings, build.NoPointerCasts, either(d.Simulated, 1, 0))
+	head := fmt.Sprintf("%s#define %s\n#define SIMULATED %d\n#define PTX %d\n", csrc.NoWarnings, build.NoPointerCasts, either(d.Simulated, 1, 0), either(d.PTX, 1, 0))
 	w.plan.Source, w.plan.sites = unique.Make(head+prelude+w.head.String()+w.kernels.String()), p.sites
-	w.plan.explanation = w.explain(kernels, schedules)
+	if p.script != nil {
+		w.plan.explanation = w.explain(kernels, schedules)
+	}
 	plan := w.plan // so that the terms can be collected
 	return &plan
 }
@@ -76,12 +79,12 @@ func (w *planner) step(name string, k *kernel, s schedule) Step {
 	for i, m := range e.memories {
 		a := w.argument(m, k, s)
 		step.Arrays = append(step.Arrays, a)
-		qualified := either(a.Written, "global ", "global const ")
-		if m.kind == spec.Bool && m.number >= 0 { // a Buffer of bools takes no other parameter, and no vector can be loaded from this one
-			parameters = append(parameters, fmt.Sprintf("%sbool *restrict bools%d", qualified, i))
+		qualified, restrict := either(a.Written, "global ", "global const "), either(m.start == nil, "restrict ", "") // a Flat's may overlap
+		if m.kind == spec.Bool && m.number >= 0 {                                                                     // a Buffer of bools takes no other parameter, and no vector can be loaded from this one
+			parameters = append(parameters, fmt.Sprintf("%sbool *%sbools%d", qualified, restrict, i))
 			locals = append(locals, fmt.Sprintf("%suchar *m%d = (%[1]suchar *)bools%[2]d;", qualified, i))
 		} else {
-			parameters = append(parameters, fmt.Sprintf("%s%v *restrict m%d", qualified, storedAs(m.kind), i))
+			parameters = append(parameters, fmt.Sprintf("%s%v *%sm%d", qualified, storedAs(m.kind), restrict, i))
 		}
 	}
 	for i, t := range e.numbers {
@@ -91,18 +94,19 @@ func (w *planner) step(name string, k *kernel, s schedule) Step {
 		parameters = append(parameters, fmt.Sprint("long n", i))
 	}
 	if step.Faults {
-		parameters, locals = append(parameters, "global int *status"), append(locals, "long fault[2] = {0, 0};")
-		e.printf("report(fault, status);")
+		parameters, locals = append(parameters, "global int *status", "long each"), append(locals, "long fault[2] = {0, 0};")
+		e.printf("report(fault, status + %d * each * get_group_id(%d));", len(Fault{}), either(len(outer) > 1, 1, 0))
 	}
 	if e.shared > 0 { // unless it is volatile, PoCL 7.1 gives a work-item what a later merge has put there
-		locals = append(locals, fmt.Sprintf("volatile local ulong shared[%d][%d];", e.shared, s.group))
+		locals = append(locals, fmt.Sprintf("volatile local ulong shared[%d][%d];", e.shared, s.group/either(e.PTX, warp, 1)))
 	}
-	if len(parameters) > maxArguments {
+	if len(parameters) > maxArguments && w.script != nil { // an expression may have as many as the device takes
 		w.failf("the statement needs %d arrays, numbers and sizes, and a kernel takes %d; split it up", len(parameters), maxArguments)
 	}
-	// The hint keeps Intel's compiler from making vectors of these vectors, at which it may end the process.
-	fmt.Fprintf(&w.kernels, "kernel __attribute__((reqd_work_group_size(%d, 1, 1), vec_type_hint(float4))) void %s(%s) {\n",
-		s.group, name, strings.Join(parameters, ", "))
+	// The hint keeps Intel's compiler from making vectors of these vectors, at which it may end the process. With both the hint
+	// and barriers, that compiler loses values.
+	fmt.Fprintf(&w.kernels, "kernel __attribute__((reqd_work_group_size(%d, 1, 1)%s)) void %s(%s) {\n",
+		s.group, either(e.shared == 0, ", vec_type_hint(float4)", ""), name, strings.Join(parameters, ", "))
 	for _, line := range locals {
 		fmt.Fprintf(&w.kernels, "\t%s\n", line)
 	}
@@ -121,18 +125,6 @@ func (w *planner) argument(m *memory, k *kernel, s schedule) Argument {
 			covered = covered || st.write == set && allStatic(st.indices) && product(counts(st.indices))*len(st.targets) == m.length
 		}
 	}
-	a.Overwritten = covered && !read && !anyFaults(k.terms())
-	outer, _ := k.indices()
-	for _, load := range find(opLoad, k.terms()...) {
-		if !inMemory(load) {
-			continue
-		}
-		share := s.perGroup(load, outer)
-		if share == 0 || a.PerGroup != 0 && a.PerGroup != share {
-			a.PerGroup = 0
-			break
-		}
-		a.PerGroup = share
-	}
+	a.Overwritten, a.PerGroup = covered && !read, s.perGroup(k, m)
 	return a
 }

@@ -14,6 +14,8 @@ static inline long wrap(long at, long n) {
 	return at < 0 ? at + n : at;
 }
 
+static inline long wrap_near(long at, long n) { return at < 0 ? at + n : at < n ? at : at - n; }
+
 static inline long edge(long at, long n) { return max(min(at, n - 1), 0L); }
 
 // The element at an edge is not repeated: -1 becomes 1.
@@ -23,6 +25,18 @@ static inline long mirror(long at, long n) {
 	at = n == 1 ? 0 : wrap(at, 2 * n - 2);
 	return at < n ? at : 2 * n - 2 - at;
 }
+
+static inline long mirror_near(long at, long n) { return at < 0 ? -at : at < n ? at : 2 * n - 2 - at; }
+
+#if PTX
+// from_lane returns x of the lane in the warp whose number differs by the bits of apart.
+static inline uint from_lane_uint(uint x, int apart) {
+	asm volatile("shfl.sync.bfly.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(x) : "r"(apart));
+	return x;
+}
+
+static inline ulong from_lane_ulong(ulong x, int apart) { return upsample(from_lane_uint(x >> 32, apart), from_lane_uint(x, apart)); }
+#endif
 
 // A work-item notes its first mistake in fault: the site, and the value that was wrong.
 static inline void note(long *fault, int happened, int site, long value) {

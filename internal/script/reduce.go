@@ -31,7 +31,7 @@ func (e *emitter) newAccumulator(t *term, lanes int, leaves bool) *accumulator {
 	if t.op == opScan {
 		a.reducer = sum
 	}
-	if a.state = a.let("%s", identity(a.reducer, a.kind)); a.reducer == argMin {
+	if a.state = a.let("%s", a.identity(lanes)); a.reducer == argMin {
 		a.place = a.let("0")
 	} else if leaves && a.reducer == sum && a.kind.IsFloat() {
 		a.total, a.lost = a.let("0"), a.let("0")
@@ -43,17 +43,38 @@ func (a *accumulator) let(format string, args ...any) string {
 	return a.e.let(a.kind, a.lanes, format, args...)
 }
 
+func (a *accumulator) identity(lanes int) string {
+	return a.e.vector(a.e.identityOf(a.reducer, a.kind), lanes)
+}
+
+// combined returns the state that two make together.
+func (a *accumulator) combined(x, y string, lanes int) string {
+	switch a.reducer {
+	case sum:
+		return x + " + " + y
+	case prod:
+		return x + " * " + y
+	case custom:
+		return fmt.Sprintf("%s(%s, %s)", a.e.function(a.e.operator, lanes), x, y)
+	}
+	return fmt.Sprintf("min(%s, %s)", x, y)
+}
+
+// folded returns what the reducer makes of x's lanes, in pairs, until they are as few as the state's.
+func (a *accumulator) folded(x string, lanes int) string {
+	for ; lanes > a.lanes; lanes /= 2 {
+		x = a.e.let(a.kind, lanes, "%s", x)
+		x = byLanes(a.kind, lanes/2, func(lane int) string { return a.combined(laneOf(x, lanes, lane), laneOf(x, lanes, lane+lanes/2), 1) })
+	}
+	return x
+}
+
 // add takes in a value. For an argmin it comes with its place, which must not be before an earlier one's.
 func (a *accumulator) add(x string, place ...string) {
-	switch a.reducer {
-	case argMin:
+	if a.reducer == argMin {
 		a.e.printf("%s = %s < %s ? %s : %[1]s;", a.place, x, a.state, place[0])
-		fallthrough
-	case least:
-		a.e.printf("%s = min(%[1]s, %s);", a.state, x)
-	default:
-		a.e.printf("%s %s= %s;", a.state, map[string]string{sum: "+", prod: "*"}[a.reducer], x)
 	}
+	a.e.printf("%s = %s;", a.state, a.combined(a.state, x, a.lanes))
 }
 
 // merge takes in the state of other lanes or members.
@@ -95,58 +116,10 @@ func (a *accumulator) mergeLanes() {
 	}
 }
 
-// maxShared is the most accumulators that a team merges at once. Each takes one or two ulongs of local memory for each member.
-const maxShared = 3
-
-// mergeTeam leaves each member of a team with the states of all.
-func (e *emitter) mergeTeam(states []*accumulator) {
-	type field struct {
-		kind spec.Kind
-		name string
-	}
-	var fields []field
-	for _, a := range states {
-		for _, name := range []string{a.state, a.place} {
-			if name != "" {
-				fields = append(fields, field{a.kind, name})
-			}
-		}
-	}
-	e.shared = max(e.shared, len(fields))
-	shared := func(name, at string) string {
-		i := slices.IndexFunc(fields, func(f field) bool { return f.name == name })
-		if i < 0 {
-			return ""
-		}
-		return fmt.Sprintf("as_%v((u%v)shared[%d][%s])", fields[i].kind, expr.Mask(fields[i].kind), i, at)
-	}
-	publish := func() {
-		for i, f := range fields {
-			e.printf("shared[%d][id] = as_u%v(%s);", i, expr.Mask(f.kind), f.name)
-		}
-	}
-	const barrier = "barrier(CLK_LOCAL_MEM_FENCE);"
-	publish()
-	e.block("for (int others = team / 2; others > 0; others /= 2) ", func() {
-		e.printf(barrier)
-		e.block("if (member < others) ", func() {
-			for _, a := range states {
-				a.merge(shared(a.state, "id + others"), shared(a.place, "id + others"))
-			}
-			publish()
-		})
-	})
-	e.printf(barrier)
-	for _, f := range fields {
-		e.printf("%s = %s;", f.name, shared(f.name, "id - member"))
-	}
-	e.printf(barrier)
-}
-
 // isWide reports whether the team and the lanes share the loop of reductions over one index.
 func (e *emitter) isWide(group []*term) bool {
 	k := group[0].index
-	if !e.along || k.count < longLoop || e.wide != nil && (!e.resident || slices.ContainsFunc(group, func(t *term) bool { return t.uses(e.wide.index) })) {
+	if !e.along || !e.isShared(k) || e.wide != nil && (!e.resident || slices.ContainsFunc(group, func(t *term) bool { return t.uses(e.wide.index) })) {
 		return false
 	}
 	if e.GPU { // all work-items must come to its barriers
@@ -171,8 +144,8 @@ func (e *emitter) reductions(group []*term) {
 	states := make([]*accumulator, len(group))
 	for i, t := range group {
 		lanes := e.lanesOf(t)
-		if wide {
-			lanes = e.lanes
+		if wide { // one state saves a GPU many registers
+			lanes = either(e.GPU && t.name != argMin, 1, e.lanes)
 		}
 		states[i] = e.newAccumulator(t, lanes, !resident && (!k.static || k.count > leaf))
 	}
@@ -205,16 +178,16 @@ func (e *emitter) reductions(group []*term) {
 
 // accumulate adds the value of a reduction's body for the present value of k, which begins at lo.
 func (e *emitter) accumulate(a *accumulator, body *term, k *index, lo string, wide bool) {
-	x := e.vector(body, a.lanes)
-	switch {
-	case a.reducer == argMin:
-		a.add(x, fmt.Sprintf("convert_%s(%s - %s)", typeName(a.kind, a.lanes), e.vector(e.at(k), a.lanes), lo))
-	case wide && e.wide.careful && a.reducer != least: // an idle lane repeats an element, which makes no difference to the least
-		mask, none := typeName(expr.Mask(a.kind), a.lanes), typeName(a.kind, a.lanes)
-		a.add(fmt.Sprintf("convert_%s(%s) ? %s : (%s)(%s)", mask, e.wide.active, x, none, identity(a.reducer, a.kind)))
-	default:
-		a.add(x)
+	lanes := either(wide, e.lanes, a.lanes)
+	x := e.vector(body, lanes)
+	if a.reducer == argMin {
+		a.add(x, fmt.Sprintf("convert_%s(%s - %s)", typeName(a.kind, lanes), e.vector(e.at(k), lanes), lo))
+		return
 	}
+	if wide && e.wide.careful && a.reducer != least { // an idle lane repeats an element, which makes no difference to the least
+		x = fmt.Sprintf("(convert_%s(%s) ? %s : %s)", typeName(expr.Mask(a.kind), lanes), e.wide.active, x, a.identity(lanes))
+	}
+	a.add(a.folded(x, lanes))
 }
 
 // finish gives reductions that began at lo their values.
@@ -279,7 +252,7 @@ func (e *emitter) prefetch(k *index) {
 		if axis < 0 || len(load.free) != len(outer)+1 || !load.uses(inner) || load.faults {
 			continue
 		}
-		if _, first := e.locate(e.substitute(load, substitution{inner: e.at(k)}), e.lanes); first != "" {
+		if _, first := e.locate(e.substitute(load, substitution{inner: e.at(k)}), e.lanes, false); first != "" {
 			e.printf("PREFETCH(%s + %s);", first, either(e.statements[0].writesTo(load), "0", e.stride(load.array, axis)))
 		}
 	}

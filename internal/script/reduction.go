@@ -15,7 +15,7 @@ import (
 // A reduction is one in a script, with its indices in scope.
 type reduction struct {
 	*checker
-	node    *expr.Node
+	node    *expr.Node // nil in a Flat, whose caller has seen that there are enough elements
 	indices []*index
 }
 
@@ -109,7 +109,9 @@ func (r reduction) over(reducer string, x *term) *term {
 
 // countOf returns the number of values that the indices have together.
 func (b *builder) countOf(indices []*index) *term {
-	if allStatic(indices) {
+	if len(indices) == 1 && indices[0].per > 0 {
+		return indices[0].hi
+	} else if allStatic(indices) {
 		return b.size(fmt.Sprint("count of ", len(indices)), product(counts(indices)))
 	}
 	last := indices[len(indices)-1]
@@ -129,7 +131,7 @@ func (r reduction) needing(fewest int, result *term) *term {
 		return script.Errorf(node, "%w: %s needs at least %d; test the range with ?: first", ErrEmpty, node.Text(), fewest)
 	}
 	switch {
-	case r.dead || isKnown && known >= fewest:
+	case r.dead || node == nil || isKnown && known >= fewest:
 		return result
 	case isKnown && r.guard == nil && allStatic(r.named):
 		panic(failure{tooFew(0)})
@@ -171,38 +173,55 @@ func (r reduction) cumulativeSum(x *term) *term {
 	return r.accumulating(x, func(x *term) *term { return r.term(head{op: opScan, kind: x.kind, index: r.indices[0]}, x) })
 }
 
-// sum adds integers exactly. The sum of the upper halves tells how often that of 64-bit ones has wrapped.
 func (r reduction) sum(x *term) *term {
 	total := r.wrapping(sum, x)
 	if x.kind != spec.Int64 && x.kind != spec.Uint64 {
 		return total
 	}
 	script, node := r.script, r.node
-	upper := r.wrapping(sum, r.apply("a >> 32", x))
-	return r.require(total, r.apply("b + as_long(as_ulong(a - (b << 32)) >> 32) != a >> 32", total, upper), func(int64) error {
+	return r.require(total, r.apply("b != a >> 32", total, r.upperSum(x)), func(int64) error {
 		return script.Errorf(node, "the sum does not fit in 64 bits; sum floats, as in sum((double)x)")
 	})
+}
+
+// upperSum returns the exact sum of integers, shifted right by 32. The sum of their upper halves tells how often their own has
+// wrapped.
+func (r reduction) upperSum(x *term) *term {
+	total := r.wrapping(sum, x)
+	if bytesOf(x.kind) < 8 && size(counts(r.indices)) <= math.MaxInt32 {
+		return r.apply("a >> 32", total)
+	}
+	upper := r.wrapping(sum, r.apply("a >> 32", r.convert(x, r.wideKind(x.kind))))
+	return r.apply("b + as_long(as_ulong(a - (b << 32)) >> 32)", total, upper)
 }
 
 func (r reduction) mean(x *term) *term {
 	return r.apply("a / b", r.over(sum, r.convert(x, r.widestKind())), r.countOf(r.indices))
 }
 
-// variance sums the deviations from a value near the mean, and their squares. The first makes good that value's error. Where
-// the sums have twice the precision of the elements, the first element is near enough, and saves a pass.
+// variance sums the deviations from a value near the mean, and their squares. The first makes good that value's error.
 func (r reduction) variance(x *term) *term {
-	wide := r.convert(x, r.widestKind())
-	near := r.mean(x)
-	if x.kind == spec.Float32 && wide != x && allStatic(r.indices) && product(counts(r.indices)) > 0 {
+	deviation, n := r.apply("a - b", r.convert(x, r.widestKind()), r.nearMean(x)), r.countOf(r.indices)
+	squares := r.apply("isinf(b) && isfinite(a) ? b : b - a * (a / c)", r.over(sum, deviation), r.over(sum, r.apply("a * a", deviation)), n)
+	return r.convert(r.needing(2, r.apply("a < 0 ? 0 : a / (b - 1)", squares, n)), r.floatKind())
+}
+
+// nearMean returns a value that is near enough to the mean for a variance, and if it can, saves a pass. The mean of the first
+// eighth costs at most three bits. Where the sums have twice the precision of the elements, the first element will do.
+func (r reduction) nearMean(x *term) *term {
+	switch k := r.indices[0]; {
+	case r.mayStream(x): // a piece has no other's elements
+	case x.kind == spec.Float32 && r.Double && allStatic(r.indices) && product(counts(r.indices)) > 0:
 		first := substitution{}
 		for _, k := range r.indices {
 			first[k] = r.size("first", k.first)
 		}
-		near = r.substitute(wide, first)
+		return r.substitute(r.convert(x, spec.Float64), first)
+	case k.per > 0 && largestArray(x) > smallArray:
+		r.indices = []*index{r.indexOver(k.name, k.length().over(8))}
+		x = r.substitute(x, substitution{k: r.at(r.indices[0])})
 	}
-	deviation, n := r.apply("a - b", wide, near), r.countOf(r.indices)
-	squares := r.apply("isinf(b) && isfinite(a) ? b : b - a * (a / c)", r.over(sum, deviation), r.over(sum, r.apply("a * a", deviation)), n)
-	return r.convert(r.needing(2, r.apply("a < 0 ? 0 : a / (b - 1)", squares, n)), r.floatKind())
+	return r.mean(x)
 }
 
 // An ordering turns numbers into signed integers that are ordered as they are, so that even a device which treats subnormal

@@ -34,6 +34,9 @@ func TestHostArraysBeyondTheMemoryLimit(t *testing.T) {
 			run(t, rt, "m[0] = sum(x); y = cumsum(x)", num.Vars{"x": x, "y": y, "m": m})
 			wantClose(t, []float32{m[0], y[len(y)-1]}, slices.Repeat([]float64{floats.Sum(means) * float64(rows)}, 2), 1e-6)
 		}
+		at := make([]int32, len(x))
+		at[len(at)-2] = 41 // in the last piece
+		ocltest.WantError(t, num.Do(t.Context(), rt, "y[k] = m[at[k]]", num.Vars{"y": y, "m": m, "at": at}), "at[k] is 41")
 		err := num.Do(t.Context(), rt, "y[r,c] = x[wrap(r+1),c]", vars)
 		if ocltest.WantError(t, err, "x takes", "goes in pieces only"); !errors.Is(err, oclrun.ErrOutOfMemory) {
 			t.Error(err)

@@ -30,6 +30,8 @@ const (
 	gpuLanes = 4
 	// residentLanes is the most values that a work-item keeps in registers.
 	residentLanes = 16
+	// A kernel that transposes reads down so many rows at a time on a CPU, and with teams of so many on a GPU.
+	transposeSpan, transposeTeam = 32, 16
 )
 
 // outermost returns the reductions among the terms that a kernel computes outside any loop but those of the indices.
@@ -50,14 +52,18 @@ func (d Device) schedule(k *kernel) (s schedule) {
 	}
 	if inner != nil {
 		s.resident = d.GPU && slices.ContainsFunc(candidates, func(t *term) bool { return sameRange(t.index, inner) })
-		s.along, longest = (s.along || inner.count >= longLoop) && len(find(opScan, terms...)) == 0, max(longest, inner.count)
+		s.along, longest = (s.along || d.isShared(inner)) && len(find(opScan, terms...)) == 0, max(longest, inner.count)
 	}
-	if d.GPU {
-		s.forGPU(d, k, longest)
-	} else {
-		s.forCPU(k)
+	for work, whole := cpuWork, s; ; work, d.Group, s = work/2, d.Group/2, whole {
+		if d.GPU {
+			s.forGPU(d, k, longest)
+		} else {
+			s.forCPU(k, work)
+		}
+		if either(d.GPU, d.Group, work) == 1 || d.fitsInPiece(k, &s) {
+			return s
+		}
 	}
-	return s
 }
 
 func sameRange(a, b *index) bool {
@@ -89,7 +95,7 @@ func widest(k *kernel) (bytes int) {
 	return max(bytes, 4)
 }
 
-func (s *schedule) forCPU(k *kernel) {
+func (s *schedule) forCPU(k *kernel, work int) {
 	outer, inner := k.indices()
 	s.lanes, s.group, s.team, s.span, s.rows = 1, 1, 1, 1, 1
 	if s.hasLanes(k) {
@@ -107,12 +113,12 @@ func (s *schedule) forCPU(k *kernel) {
 	} else if inner != nil {
 		cost += float64(inner.count)
 	}
-	n, values := lastOf(outer).count, max(int(cpuWork/cost), 1)
+	n, values := lastOf(outer).count, max(int(float64(work)/cost), 1)
 	if s.span = min(values, n); !s.along {
 		s.span = grid.RoundUp(s.span, s.lanes)
 	}
 	if s.rows = max(values/n, 1); !s.along && transposes(k) {
-		s.span, s.rows = s.lanes, max(values/s.lanes, s.lanes)
+		s.span, s.rows = transposeSpan, max(values/transposeSpan, s.lanes)
 	}
 }
 
@@ -129,14 +135,14 @@ func transposes(k *kernel) bool {
 func (s *schedule) forGPU(d Device, k *kernel, longest int) {
 	outer, inner := k.indices()
 	s.lanes, s.group, s.rows = 2*gpuLanes, d.Group, 1
-	s.resident = s.resident && s.along && s.hasLanes(k) && inner.count >= longLoop && inner.count <= residentLanes*d.LargestGroup
+	s.resident = s.resident && s.along && s.hasLanes(k) && d.isShared(inner) && inner.count <= residentLanes*d.LargestGroup
 	loops := inner != nil || len(find(opReduce, k.terms()...)) > 0
 	switch {
 	case !s.hasLanes(k) || !s.along && loops && size(counts(outer)) < float64(d.Units*d.Group*groupsPerUnit):
 		s.lanes = 1
-	case s.resident && inner.count > gpuLanes*d.Group:
-		s.lanes = residentLanes
-	case s.resident || !s.along && loops || widest(k) == 8:
+	case s.resident:
+		s.lanes = min(max(grid.CeilPow2(grid.CeilDiv(inner.count, d.LargestGroup)), either(inner.count > gpuLanes*d.Group, s.lanes, gpuLanes)), residentLanes)
+	case !s.along && (loops || transposes(k)) || widest(k) == 8 && !s.along || s.along && longest < longLoop || len(find(opLoad, k.terms()...)) > 4:
 		s.lanes = gpuLanes
 	}
 	switch {
@@ -144,8 +150,10 @@ func (s *schedule) forGPU(d Device, k *kernel, longest int) {
 		s.team = grid.CeilPow2(grid.CeilDiv(inner.count, s.lanes))
 		s.group = max(s.group, s.team)
 		s.span = s.group / s.team
+	case s.along && len(outer) == 0:
+		s.team, s.span = s.group, 1
 	case s.along:
-		s.team = min(max(grid.CeilPow2(longest/(2*s.lanes)), 8), s.group)
+		s.team = min(max(grid.CeilPow2(longest/(2*s.lanes)), min(grid.CeilPow2(grid.CeilDiv(longest, s.lanes)), 8)), s.group)
 		s.span = s.group / s.team
 	case len(outer) == 0:
 		s.team = 1
@@ -154,7 +162,7 @@ func (s *schedule) forGPU(d Device, k *kernel, longest int) {
 			s.team = min(grid.CeilPow2(grid.CeilDiv(lastOf(outer).count, s.lanes)), s.group)
 		}
 		if transposes(k) {
-			s.team = min(s.team, longLoop)
+			s.team = min(s.team, transposeTeam)
 		}
 		s.span, s.rows = s.team*s.lanes, s.group/s.team
 	}
@@ -164,37 +172,13 @@ func (s *schedule) forGPU(d Device, k *kernel, longest int) {
 }
 
 // groups returns Step.Groups.
-func (s *schedule) groups(outer []*index) [2]int {
+func (s *schedule) groups(outer []*index) [2]Size {
 	switch len(outer) {
 	case 0:
-		return [2]int{1, 0}
+		return [2]Size{{N: 1}}
 	case 1:
-		return [2]int{grid.CeilDiv(outer[0].count, s.span), 0}
+		return [2]Size{outer[0].length().over(s.span)}
 	}
 	rows, last := splitOff(outer, true)
-	return [2]int{grid.CeilDiv(last.count, s.span), grid.CeilDiv(product(counts(rows)), s.rows)}
-}
-
-// perGroup returns Argument.PerGroup for one load, whose leading subscripts must be the indices that the range's last dimension
-// covers.
-func (s *schedule) perGroup(load *term, outer []*index) int {
-	a, leading, each := load.array, outer, s.span
-	if len(outer) > 1 {
-		leading, each = outer[:len(outer)-1], s.rows
-	}
-	if len(outer) == 0 || len(load.args) < len(leading) || a.offset != 0 || len(a.dims) == 0 ||
-		!slices.Equal(a.strides, rowMajor(a.dims, a.strides[len(a.dims)-1])) || a.length != a.dims[0]*a.strides[0] {
-		return 0
-	}
-	for axis, k := range leading {
-		switch at := load.args[axis]; {
-		case at.op != opIndex:
-			return 0
-		case len(leading) == 1 && at.index.isPart && at.index.lo.uses(k):
-			each *= at.index.count
-		case at.index != k || k.first != 0 || k.count != a.dims[axis]:
-			return 0
-		}
-	}
-	return each * a.strides[len(leading)-1]
+	return [2]Size{last.length().over(s.span), lengthOfAll(rows).over(s.rows)}
 }

@@ -8,6 +8,8 @@
 //	lower             statements → kernels: what is stored, what is cut in parts, and what is fused
 //	schedule, emit    kernels    → their ranges, and OpenCL C
 //
+// Eval and the reductions have checked their own operands, and enter as a [Flat] before lower.
+//
 // Sizes decide the form of a kernel, but reach it only as arguments. So most new shapes give the same source.
 package script
 
@@ -17,6 +19,7 @@ import (
 	"unique"
 
 	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -96,6 +99,7 @@ type Device struct {
 	Memory       int // the most bytes that an array on it may take
 	Double       bool
 	Simulated    bool
+	PTX          bool // NVIDIA's warp instructions are there
 }
 
 // A Plan is a compiled script. It does not change, and may be run by many goroutines at once.
@@ -106,6 +110,8 @@ type Plan struct {
 	Steps   []Step
 	// Sized has what became of each Unsized variable, by its place among the variables.
 	Sized map[int]Variable
+	// Results is the number of elements that a Flat's list is reduced to.
+	Results Size
 
 	sites       []site
 	explanation string
@@ -118,20 +124,35 @@ type Scratch struct {
 }
 
 // A Step is a launch of a kernel of the plan's Source, or a matrix product. The kernel's arguments are the Arrays, the Numbers
-// and the Sizes, and then a Fault if Faults is set.
+// and the Sizes. If Faults is set, Faults follow, and then 1 if there is one for each group along the last dimension, or 0.
 type Step struct {
 	Kernel  string
 	Arrays  []Argument // of a product too
 	Numbers []NumberArgument
-	Sizes   []int
+	Sizes   []Size
 	Faults  bool
 	Bounded bool // a work-item's time does not depend on the arguments
 
-	Group  int    // work-items in a group
-	Groups [2]int // along each dimension; the second is 0 if there is one
+	Group  int     // work-items in a group
+	Groups [2]Size // along each dimension; the second is zero if there is one
 
 	Product *Product
 }
+
+// A Size is a number that a launch needs. It is N, unless Per is set. It is then one of the late numbers of a [Flat], divided by Per
+// and rounded up.
+type Size struct{ N, Late, Per int }
+
+// With returns the size, for the late numbers of one run.
+func (s Size) With(late []int) int {
+	if s.Per == 0 {
+		return s.N
+	}
+	return grid.CeilDiv(late[s.Late], s.Per)
+}
+
+// over returns s divided by n, and rounded up.
+func (s Size) over(n int) Size { return Size{grid.CeilDiv(s.N, n), s.Late, s.Per * n} }
 
 // An Argument is a memory that a step uses.
 type Argument struct {
@@ -195,12 +216,12 @@ func catch(err *error) {
 // it does not use, for messages.
 func Compile(s *expr.Script, vars []Variable, others []string, d Device) (_ *Plan, err error) {
 	defer catch(&err)
-	p := check(s, vars, others, d.Double)
-	return p.plan(p.lower(p.inline(), d), d), nil
+	p := check(s, vars, others, d)
+	return p.plan(p.lower(p.inline())), nil
 }
 
 // Infer checks a script, and returns what its Plan's Sized would be on any device that has doubles, or on any that has none.
 func Infer(s *expr.Script, vars []Variable, double bool) (_ map[int]Variable, err error) {
 	defer catch(&err)
-	return check(s, vars, nil, double).sized(), nil
+	return check(s, vars, nil, Device{Double: double}).sized(), nil
 }

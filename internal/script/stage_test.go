@@ -13,7 +13,7 @@ import (
 
 var (
 	cpu = Device{Units: 8, Memory: 16 << 30, Double: true}
-	gpu = Device{GPU: true, Units: 128, Group: 256, LargestGroup: 512, Memory: 16 << 30, Double: true}
+	gpu = Device{GPU: true, Units: 128, Group: 256, LargestGroup: 1024, Memory: 16 << 30, Double: true}
 )
 
 // shapes gives arrays their dimensions. Those whose names begin with "id" hold ints, and the others floats.
@@ -35,9 +35,9 @@ func (dims shapes) of(s *expr.Script) []Variable {
 	return vars
 }
 
-func checkedScript(t *testing.T, code string, dims shapes) *program {
+func checkedScript(t *testing.T, code string, dims shapes, d Device) *program {
 	s := ocltest.Must(expr.ParseScript(code))(t)
-	return check(s, dims.of(s), nil, true)
+	return check(s, dims.of(s), nil, d)
 }
 
 func compiled(t *testing.T, code string, dims shapes, d Device) *Plan {
@@ -59,7 +59,7 @@ func TestCheck(t *testing.T) {
 		"v[k] = k > 0 ? v[k-1] : 0":         "check checked((k - 1)) for k in 0:4\nv[k] = ((k > 0) ? v[edge((k - 1))] : 0) for k in 0:4",
 		"w[k in 2:2] = v[k+9]":              "",
 	} {
-		ocltest.WantText(t, lines(checkedScript(t, code, dims).statements), want)
+		ocltest.WantText(t, lines(checkedScript(t, code, dims, cpu).statements), want)
 	}
 }
 
@@ -72,7 +72,7 @@ func TestInline(t *testing.T) {
 		"t := v; v = w; w = t":                    "t[i0] = v[i0] for i0 in 0:4\nv[i0] = w[i0] for i0 in 0:4\nw[i0] = t[i0] for i0 in 0:4",
 		"t := sum(x); v = t; w = t":               "t = sum[i0i1 in 0:12](x[i0i1])\nv[i0] = t for i0 in 0:4\nw[i0] = t for i0 in 0:4",
 	} {
-		ocltest.WantText(t, lines(checkedScript(t, code, dims).inline()), want)
+		ocltest.WantText(t, lines(checkedScript(t, code, dims, cpu).inline()), want)
 	}
 }
 
@@ -115,9 +115,9 @@ func TestLowerFusesAndStoresLittle(t *testing.T) {
 		{"s = sum[a](sum[b](x[a] * x[b]))", shapes{"x": {n}, "s": {}}, 1, n + 1024},
 	} {
 		for _, d := range []Device{cpu, gpu} {
-			p := checkedScript(t, c.code, c.dims)
-			kernels, scratch := p.lower(p.inline(), d), 0
-			for _, s := range p.plan(kernels, d).Scratch {
+			p := checkedScript(t, c.code, c.dims, d)
+			kernels, scratch := p.lower(p.inline()), 0
+			for _, s := range p.plan(kernels).Scratch {
 				scratch += s.Len
 			}
 			if passes(kernels) != c.passes || scratch > c.scratch {
@@ -149,14 +149,14 @@ func TestSchedule(t *testing.T) {
 		on   Device
 		want schedule
 	}{
-		{softmax, matrices(8192, 8192), gpu, schedule{along: true, resident: true, lanes: 16, group: 512, team: 512, span: 1, rows: 1}},
+		{softmax, matrices(8192, 8192), gpu, schedule{along: true, resident: true, lanes: 8, group: 1024, team: 1024, span: 1, rows: 1}},
 		{softmax, matrices(8192, 100), gpu, schedule{along: true, resident: true, lanes: 4, group: 256, team: 32, span: 8, rows: 1}},
-		{softmax, matrices(1<<20, 10), gpu, schedule{lanes: 4, group: 256, team: 256, span: 1024, rows: 1}},
+		{softmax, matrices(1<<20, 10), gpu, schedule{along: true, resident: true, lanes: 4, group: 256, team: 4, span: 64, rows: 1}},
 		{softmax, matrices(8192, 8192), cpu, schedule{along: true, lanes: 16, group: 1, team: 1, span: 1, rows: 1}},
 		{"y[r,c] = x[r,wrap(c+1)]", matrices(999, 100), gpu, schedule{lanes: 8, group: 256, team: 16, span: 128, rows: 16}},
 	} {
-		p := checkedScript(t, c.code, c.dims)
-		if got := c.on.schedule(p.lower(p.inline(), c.on)[0]); got != c.want {
+		p := checkedScript(t, c.code, c.dims, c.on)
+		if got := c.on.schedule(p.lower(p.inline())[0]); got != c.want {
 			t.Errorf("%s for %v on %+v has the schedule %+v, and should have %+v", c.code, c.dims, c.on, got, c.want)
 		}
 	}
@@ -166,7 +166,7 @@ func TestEmitKeepsBoundsOutOfTheInterior(t *testing.T) {
 	source := compiled(t, "y[r,c] = x[r,wrap(c-1)] + x[r,mirror(c+1)]", matrices(50, 50), cpu).Source.Value()
 	_, kernel, _ := strings.Cut(source, "kernel __attribute__")
 	interior, edges, _ := strings.Cut(kernel, "else {")
-	if strings.Count(interior, "vload16") != 2 || strings.Contains(interior, "wrap(") || !strings.Contains(edges, "mirror(") {
+	if strings.Count(interior, "vload16") != 2 || strings.Contains(interior, "wrap") || !strings.Contains(edges, "mirror") {
 		t.Error(kernel)
 	}
 }
@@ -180,7 +180,7 @@ func TestNewSizesGiveFewSources(t *testing.T) {
 					sources[compiled(t, code, dims, d).Source.Value()] = true
 				}
 			}
-			if len(sources) > 16 {
+			if len(sources) > either(d.GPU, 40, 16) { // a GPU's teams are constants
 				t.Errorf("%s has %d sources on %+v", code, len(sources), d)
 			}
 		}

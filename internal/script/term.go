@@ -33,6 +33,7 @@ const (
 	prod   = "prod"
 	least  = "min"
 	argMin = "argmin"
+	custom = "custom" // the builder's operator, for any type
 )
 
 // A head is all that tells a term from another, but for its arguments.
@@ -44,6 +45,7 @@ type head struct {
 	array   *array
 	formula *formula
 	number  NumberArgument
+	late    Size // of a size that is not known
 	value   int64
 	known   bool
 	site    int // one more than its place among the sites, if it may meet a mistake
@@ -70,6 +72,7 @@ type formula struct {
 
 // A builder makes terms, and what they refer to.
 type builder struct {
+	Device
 	terms      map[termKey]*term
 	formulas   map[string]*formula
 	templates  map[string]*formula
@@ -79,8 +82,10 @@ type builder struct {
 	sites      []site
 
 	setting expr.Setting // the script's
-	script  *expr.Script
-	place   *expr.Node // that errors are about, unless they say otherwise
+	script  *expr.Script // nil for a Flat
+	place   *expr.Node   // that errors are about, unless they say otherwise
+
+	operator, identity *term // of the custom reducer, which takes the place of operator's two arguments
 }
 
 type termKey struct {
@@ -88,14 +93,17 @@ type termKey struct {
 	args string
 }
 
-func newBuilder(s *expr.Script, setting expr.Setting) *builder {
+func newBuilder(s *expr.Script, computed spec.Kind, d Device) *builder {
 	return &builder{
 		terms: map[termKey]*term{}, formulas: map[string]*formula{}, templates: map[string]*formula{}, indices: map[indexKey]*index{},
-		arrays: map[string]*array{}, setting: setting, script: s,
+		arrays: map[string]*array{}, setting: expr.Setting{Real: computed, Double: d.Double}, script: s, Device: d,
 	}
 }
 
 func (b *builder) failAt(n *expr.Node, format string, args ...any) {
+	if b.script == nil {
+		panic(failure{fmt.Errorf(format, args...)})
+	}
 	panic(failure{b.script.Errorf(n, format, args...)})
 }
 
@@ -152,6 +160,9 @@ func (b *builder) size(role string, n int) *term {
 	return b.term(head{op: opSize, kind: spec.Int64, name: role, value: int64(n), known: true})
 }
 
+// lateSize returns a number that is known only when the plan runs.
+func (b *builder) lateSize(s Size) *term { return b.term(head{op: opSize, kind: spec.Int64, late: s}) }
+
 // integer returns a number that is written into the kernel.
 func (b *builder) integer(n int) *term { return b.apply(fmt.Sprint(n, "L")) }
 
@@ -189,13 +200,21 @@ func (b *builder) applyAs(s expr.Setting, to spec.Kind, code string, args ...*te
 	}
 	key := fmt.Sprintf("%s %d %d %d", code, kinds, s.Real, to)
 	if b.templates[key] == nil {
-		tree, err := expr.Parse(code)
-		if err != nil {
-			panic(failure{err})
+		operands := map[string]expr.Operand{}
+		for i, kind := range kinds {
+			operands[string(rune('a'+i))] = expr.Operand{Number: i, Kind: kind}
 		}
-		b.templates[key] = b.formula(tree.Template(kinds...), s, expr.Use{To: to})
+		b.templates[key] = b.formula(parsed(code).Over(operands), s, expr.Use{To: to})
 	}
 	return b.applyFormula(b.templates[key], args...)
+}
+
+func parsed(code string) *expr.Tree {
+	tree, err := expr.Parse(code)
+	if err != nil {
+		panic(failure{err})
+	}
+	return tree
 }
 
 // convert returns t as a kind, as an assignment would.
@@ -213,7 +232,7 @@ func (b *builder) reduce(reducer string, k *index, body *term) *term {
 		h.kind = spec.Int64
 	}
 	if k.static && k.count == 0 { // nothing in body has been checked
-		return b.convert(b.apply(identity(reducer, h.kind)), h.kind)
+		return b.identityOf(reducer, h.kind)
 	}
 	if h.index = b.indexAt(1+max(body.height, k.lo.height, k.hi.height), k); h.index != k {
 		body = b.substitute(body, substitution{k: b.at(h.index)})
@@ -221,17 +240,18 @@ func (b *builder) reduce(reducer string, k *index, body *term) *term {
 	return b.term(h, body, h.index.lo, h.index.hi)
 }
 
-// identity returns the value with which a reducer begins, as OpenCL C. For an argmin it is that of the least key.
-func identity(reducer string, kind spec.Kind) string {
-	switch {
-	case reducer == sum:
-		return "0"
-	case reducer == prod:
-		return "1"
-	case kind == spec.Int32:
-		return "INT_MAX"
+// identityOf returns the value with which a reducer begins. For an argmin it is that of the least key.
+func (b *builder) identityOf(reducer string, kind spec.Kind) *term {
+	code := either(kind == spec.Int32, "INT_MAX", "LONG_MAX")
+	switch reducer {
+	case custom:
+		return b.identity
+	case sum:
+		code = "0"
+	case prod:
+		code = "1"
 	}
-	return "LONG_MAX"
+	return b.convert(b.apply(code), kind)
 }
 
 func (t *term) uses(k *index) bool { return slices.Contains(t.free, k) }

@@ -50,7 +50,7 @@ func (c *checker) declare(vars []Variable) {
 			continue
 		}
 		if memories[v.Memory] == nil {
-			memories[v.Memory], c.memories = &memory{v.name, v.Kind, v.Memory, -1}, max(c.memories, v.Memory+1)
+			memories[v.Memory], c.memories = &memory{name: v.name, kind: v.Kind, number: v.Memory, length: -1}, max(c.memories, v.Memory+1)
 		}
 		if v.memory = memories[v.Memory]; v.Class != Unsized {
 			c.layOut(v)

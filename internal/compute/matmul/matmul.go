@@ -1,4 +1,4 @@
-// Package matmul multiplies and transposes matrices.
+// Package matmul multiplies matrices.
 package matmul
 
 import (
@@ -73,7 +73,7 @@ func (p Product) Plan(d compute.Device) Plan {
 		plan.A, plan.B, plan.C = plan.B.T(), plan.A.T(), plan.C.T()
 		plan.matVec(d)
 	case d.TakesTiles():
-		plan.forGPU(d, gpuTiling(d, p.Kind, m, n))
+		plan.forGPU(d, gpuTiling(d, p.Kind, m, n, plan.isAligned()))
 	default:
 		plan.forCPU(d, cpuTiling(p.Kind, d.RegisterBytes()))
 	}

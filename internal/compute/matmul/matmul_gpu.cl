@@ -28,9 +28,10 @@
 // load returns a piece, of which only so many elements need exist. The others are zeros.
 INLINE PIECE load(global const T *from, int count) {
 #if INSIDE
-	PIECE piece;
-	UNROLL for (int v = 0; v < V; v++) ((T *)&piece)[v] = v < count ? from[v] : 0;
-	return piece;
+	if (count >= V) return VECTOR(vload, W)(0, from);
+	T piece[V];
+	UNROLL for (int v = 0; v < V; v++) piece[v] = v < count ? from[v] : 0;
+	return VECTOR(vload, W)(0, piece);
 #else
 	return count > 0 ? *(global const PIECE *)from : (PIECE)0;
 #endif

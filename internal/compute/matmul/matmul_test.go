@@ -122,10 +122,10 @@ func TestGPUTiling(t *testing.T) {
 	}{
 		{hopper, spec.Float32, 4096, 4096, 128, false}, {hopper, spec.Float32, 1000, 1000, 64, false}, {hopper, spec.Float32, 256, 256, 32, false},
 		{hopper, spec.Float32, 1 << 20, 16, 32, false}, {hopper, spec.Float64, 2048, 2048, 128, true}, {hopper, spec.Int64, 4096, 4096, 64, false},
-		{hopper &^ trait.PTX, spec.Float64, 2048, 2048, 128, false}, {0, spec.Float32, 4096, 4096, 64, false},
+		{hopper, spec.Float32, 4097, 4097, 64, false}, {hopper &^ trait.PTX, spec.Float64, 2048, 2048, 128, false}, {0, spec.Float32, 4096, 4096, 64, false},
 	} {
 		d := compute.Device{Device: &cl.Device{ComputeUnits: 132, Traits: c.traits}}
-		if got := gpuTiling(d, c.kind, c.m, c.n); got.m != c.side || got.byWarps != c.byWarps {
+		if got := gpuTiling(d, c.kind, c.m, c.n, c.n%4 == 0); got.m != c.side || got.byWarps != c.byWarps {
 			t.Errorf("%+v: got %+v", c, got)
 		}
 	}

@@ -19,12 +19,19 @@ var (
 	matmulMMACL string
 )
 
+// isAligned reports whether every row in memory is whole vectors of a GPU.
+func (p *Plan) isAligned() bool {
+	sizes := 0
+	for _, x := range [...]*compute.Matrix{&p.A, &p.B, &p.C} {
+		sizes |= x.Offset | x.Pitch() | x.Width()
+	}
+	return sizes*compute.SizeOf(p.Kind)%compute.GPUVector == 0
+}
+
 func (p *Plan) forGPU(d compute.Device, t tiling) {
 	m, n, k := p.dims()
 	p.kernel, p.text, p.tiling = "multiply", matmulGPUCL, t
-	lanes := t.vectorBytes / compute.SizeOf(p.Kind)
-	aligned := func(x compute.Matrix) bool { return (x.Offset|x.Pitch()|x.Width())%lanes == 0 }
-	p.aAlongK, p.bAlongK, p.aligned = !p.A.Transposed, p.B.Transposed, aligned(p.A) && aligned(p.B) && aligned(p.C)
+	p.aAlongK, p.bAlongK, p.aligned = !p.A.Transposed, p.B.Transposed, p.isAligned()
 	tiles, items := t.tiles(m, n), t.m/t.rows*t.n/t.cols
 	if t.byWarps {
 		p.text, items = matmulMMACL, 32*items
@@ -32,7 +39,14 @@ func (p *Plan) forGPU(d compute.Device, t tiling) {
 		p.inside = !p.aligned && m >= t.m && n >= t.n
 	}
 	const sums = 1 << 14 // that keep a compute unit busy
-	depth, parts := cutDepth(k, d.ComputeUnits*sums/(tiles*t.m*t.n), 128, t.k)
+	most := d.ComputeUnits * sums / (tiles * t.m * t.n)
+	if t.byWarps { // whose loads are under way further ahead
+		most = min(most, 4*d.ComputeUnits/tiles)
+	}
+	if 2*tiles > d.ComputeUnits && k < 16*t.m { // adding up the parts would take longer than they save
+		most = 1
+	}
+	depth, parts := cutDepth(k, most, 128, t.k)
 	p.size, p.parts = ocl.Dim(tiles*items, parts), parts
 	p.setSizes(m, n, k, depth)
 }

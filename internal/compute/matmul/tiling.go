@@ -37,7 +37,7 @@ var (
 		spec.Float64: {{tiling{128, 128, 8, 8, 8, 16, false}, 170, 30}, {tiling{64, 64, 8, 8, 4, 16, false}, 51, 10}},
 	}
 	matrixTilings = []choice{
-		{tiling{128, 64, 8, 64, 32, 16, true}, 39, 16}, {tiling{64, 64, 8, 32, 32, 16, true}, 27, 6}, {tiling{32, 32, 16, 16, 16, 16, true}, 15, 4},
+		{tiling{128, 64, 8, 64, 32, 16, true}, 39.5, 16}, {tiling{64, 64, 8, 32, 32, 16, true}, 21, 14}, {tiling{32, 32, 16, 16, 16, 16, true}, 9.5, 16},
 	}
 )
 
@@ -52,9 +52,12 @@ func tilingsFor(traits trait.Set, kind spec.Kind) []choice {
 }
 
 // gpuTiling returns the tiling with which the busiest compute unit ends first.
-func gpuTiling(d compute.Device, kind spec.Kind, m, n int) (best tiling) {
+func gpuTiling(d compute.Device, kind spec.Kind, m, n int, aligned bool) (best tiling) {
 	least := math.Inf(1)
 	for _, c := range tilingsFor(d.Traits, kind) {
+		if !aligned && !c.byWarps && c.rows*c.cols*compute.SizeOf(kind) >= 512 { // its sums leave no registers for the further loads
+			c.each *= 1.5
+		}
 		if time := c.first + c.each*float64(compute.CeilDiv(c.tiles(m, n), d.ComputeUnits)); time < least {
 			best, least = c.tiling, time
 		}
