@@ -2,9 +2,10 @@
 
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 # The slowest come first, so that no core is idle at the end.
-PACKAGES := . ./num ./internal/script ./docs ./...
-# The race detector needs a C compiler, which nothing else does.
-RACE ?= $(shell command -v "$$(go env CC)" >/dev/null && echo -race)
+PACKAGES := ./num . ./internal/script ./docs ./...
+# What goroutines share is in these, and in the tests of num that RACY names.
+CONCURRENT := . ./internal/schedule ./internal/pool ./internal/gate ./internal/team ./internal/transfer ./examples/server
+RACY := Goroutines|WholeOrNotAtAll|WaitForMemory|StartKeeps
 # What is compiled for the race detector serves no other target. So it has no debugging data, and the large libraries in which
 # the tests spend little time are not optimised.
 SELDOM_RUN := crypto net go text vendor gonum.org golang.org codeberg.org github.com/spf13
@@ -23,17 +24,24 @@ IN_BEAM = cd examples/beam && export CGO_ENABLED=0 GOGC=400 \
 	GOFLAGS="$$(go env GOFLAGS) -trimpath '-gcflags=all=-l -N -dwarf=false' -gcflags=std="
 
 .PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install test-beam soak fuzz bench chart lint lint-beam api cross dist driver numpy
-.PHONY: test-devices test-platforms test-rusticl22 $(ROOTED:%=test-%)
+.PHONY: test-race test-devices test-platforms test-rusticl22 $(ROOTED:%=test-%)
 
 demo: driver
 	go run ./examples/density
 
-# make lint vets the source. Some tests run go build, which finds the flags in GOFLAGS, and so compiles nothing a second time.
-# The compiler and the linker collect their garbage less often, and the tests as usual.
-# Left to itself the race detector sleeps for a second as each process ends, and maps new pages for each large allocation.
-test: export GORACE := atexit_sleep_ms=0 clear_shadow_mmap_threshold=1073741824 $(GORACE)
+# make lint vets the source. The compiler and the linker collect their garbage less often, and the tests as usual.
 test: driver numpy
-	GOFLAGS="$$(go env GOFLAGS) $(if $(RACE),$(RACE) $(QUICK_BUILD))" GOGC=400 go test -vet=off -exec 'env GOGC=100' $(PACKAGES)
+	CGO_ENABLED=0 GOGC=400 go test -vet=off -exec 'env GOGC=100' $(PACKAGES)
+
+# The race detector needs a C compiler, which nothing else does. Some tests run go build, which finds the flags in GOFLAGS, and so
+# compiles nothing a second time. Left to itself the detector sleeps for a second as each process ends, and maps new pages for
+# each large allocation.
+test-race: export GORACE := atexit_sleep_ms=0 clear_shadow_mmap_threshold=1073741824 $(GORACE)
+test-race: RACE_TEST = CGO_ENABLED=1 GOFLAGS="$$(go env GOFLAGS) -race $(QUICK_BUILD)" GOGC=400 go test -vet=off -exec 'env GOGC=100'
+test-race: driver
+	scripts/apt-install gcc libc6-dev
+	$(RACE_TEST) $(CONCURRENT)
+	$(RACE_TEST) -run '$(RACY)' ./num ./internal/script
 
 # These run without cgo, as a user's program may. Go's test cache cannot tell one driver from another.
 test-drivers: test-staging test-pocl7 test-intel test-oclgrind
