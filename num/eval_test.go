@@ -2,6 +2,7 @@ package num
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -132,6 +133,31 @@ func TestEvalBeyondTheMemoryLimit(t *testing.T) {
 	ocltest.Check(t, b.Close())
 	if live := rt.Stats().LiveBytes; live != 0 {
 		t.Errorf("%d bytes are still in use", live)
+	}
+}
+
+// A CPU works on slices in place, unless they overlap or are guarded.
+func TestEvalOfCopiedSlicesBeyondTheMemoryLimit(t *testing.T) {
+	n := ocltest.Scale(1<<17, 1<<14)
+	for shift, guard := range []bool{true, false} {
+		rt, x := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: int64(3 * n), Guard: guard}, ocltest.Sharing), smallWhole[float32](n+1)
+		want := wantAffine(x[:n], 3)
+		ocltest.Check(t, Eval(rt, x[shift:][:n], affine, Vars{"a": 3, "x": x[:n]}))
+		ocltest.WantEqual(t, x[shift:][:n], want)
+	}
+}
+
+func TestEvalOfManyParts(t *testing.T) {
+	rt := ocltest.Default(t)
+	b := bufferWith(t, rt, tabulate(200, func(i int) int32 { return int32(i) }))
+	for _, parts := range []int{2, 70} { // more than have room for their offsets
+		code, vars := "0", Vars{}
+		for p := range parts {
+			code, vars[fmt.Sprint("x", p)] = fmt.Sprint(code, " + x", p), ocltest.Must(b.Slice(p+1, p+4))(t)
+		}
+		ocltest.Check(t, Eval(rt, ocltest.Must(b.Slice(195, 198))(t), code, vars))
+		sum := int32(parts * (parts + 1) / 2)
+		ocltest.WantEqual(t, ocltest.Must(b.Read())(t)[194:199], []int32{194, sum, sum + int32(parts), sum + 2*int32(parts), 198})
 	}
 }
 

@@ -114,6 +114,9 @@ func (op *Operation) SplitCopies() int {
 	return min(all, whole+discreteInFlight*op.runtime.pieceBudget(op.FreeMemory()))
 }
 
+// Guarded reports whether launches work on copies of the host's arrays, between margins.
+func (op *Operation) Guarded() bool { return op.runtime.config.Guard }
+
 // MemoryLimit returns the bytes that buffers may take.
 func (op *Operation) MemoryLimit() int { return op.runtime.device.memory.Limit }
 

@@ -52,8 +52,9 @@ type Memory struct {
 	Written bool
 	Pointer bool // it is one number, which may need converting
 
-	kept bool          // it has elements that are read through another Memory, or are no variable's
-	copy compute.Array // on the device, if the steps work on that
+	kept     bool          // it has elements that are read through another Memory, or are no variable's
+	overlaps bool          // it shares some of the host's memory with another, so the engine copies it
+	copy     compute.Array // on the device, if the steps work on that
 }
 
 func sourceOf(text unique.Handle[string]) (string, error) { return text.Value(), nil }
@@ -106,7 +107,8 @@ func (x *Execution) usageOf(memory int) (u usage) {
 
 // Travels reports whether a memory is copied for each launch that is given it.
 func (x *Execution) Travels(m *Memory) bool {
-	return !m.OnDevice() && m.Data.Elem != nil && (!x.Op.Reaches(m.Array) || m.Data.Host.Size() > x.Op.MaxAlloc)
+	return !m.OnDevice() && m.Data.Elem != nil &&
+		(!x.Op.Reaches(m.Array) || m.Data.Host.Size() > x.Op.MaxAlloc || m.overlaps || x.Op.Guarded())
 }
 
 // Bytes returns the device memory that the scratch memory takes, and that which the host's arrays take if they go whole.

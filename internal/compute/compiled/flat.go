@@ -80,6 +80,11 @@ func (x *Execution) bind(dst compute.Array, src *compute.Source, shifts bool) {
 }
 
 func (x *Execution) add(m Memory, number any) {
+	for i := 0; i < len(x.Memories) && number == nil && !m.OnDevice(); i++ {
+		if other := &x.Memories[i]; other.Data.Elem != nil && m.Overlaps(other.Array) && !m.Same(other.Array) {
+			m.overlaps, other.overlaps = true, true
+		}
+	}
 	x.Memories, x.Numbers, x.late = append(x.Memories, m), append(x.Numbers, number), append(x.late, 0)
 }
 
