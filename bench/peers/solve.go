@@ -112,10 +112,11 @@ func (c *comparison) solveInPython(module string, systems ...system) error {
 
 // operands returns random matrices. For Cholesky, a is positive definite and b is not used.
 func (s system) operands() (a, b *mat.Dense) {
+	source := rand.New(rand.NewPCG(1, 2)) // one in a hundred large matrices is singular in float32
 	random := func(cols int) *mat.Dense {
 		values := make([]float64, s.rows*cols)
 		for i := range values {
-			values[i] = rand.Float64() - 0.5
+			values[i] = source.Float64() - 0.5
 		}
 		return mat.NewDense(s.rows, cols, values)
 	}

@@ -1,42 +1,54 @@
-// cholesky factorizes the lower triangle of a, of at most SIDE rows. A pivot must exceed tolerance times the element of original
+// cholesky factorizes the lower triangle of a square of at most SIDE rows. A pivot must exceed tolerance times the element of original
 // that it began as. One that does not becomes NaN, and so do all the rows after it.
-#define CHOLESKY_PARAMS global MATRIX(a), int n, global const MATRIX(original), T tolerance
+#define CHOLESKY_PARAMS global MATRIX(a), long rows, long cols, global const MATRIX(original), T tolerance
 #define LEAST_PIVOT(i) (tolerance > 0 ? fmax(tolerance * original[original_at + (i) * (original_down + original_right)], 0) : 0)
 
 #if TILED
 
+// If a is square, each group takes a square along its diagonal. If it is tall, each takes the square at the top and BELOW of the
+// other rows, and stores only those. That repeats work, but saves a launch.
+//
 // The work-items stand in a square of 16, and each keeps every 16th element of every 16th row in its registers.
 KERNEL void cholesky(CHOLESKY_PARAMS) {
-	local T columns[2][SIDE], least[SIDE];
+	enum { DOWN = (SIDE + BELOW) / 16 };
+	local T columns[2][SIDE + BELOW], least[SIDE];
+	bool tall = rows > cols;
+	long corner = tall ? 0 : get_group_id(0) * SIDE, skipped = get_group_id(0) * BELOW;
+	int n = min(cols - corner, (long)SIDE), height = tall ? min(rows - skipped, (long)SIDE + BELOW) : n;
 	int y = ITEM % 16, x = ITEM / 16;
-	a += a_at;
-	T held[4][4], own_pivot = 0;
-	UNROLL for (int i = 0; i < 4; i++)
-		UNROLL for (int j = 0; j <= i; j++) held[i][j] = 16 * i + y < n && (j < i || x <= y) ? AT(a, 16 * i + y, 16 * j + x) : 0;
-	if (ITEM < n) least[ITEM] = LEAST_PIVOT(ITEM);
+	a += a_at + corner * (a_down + a_right);
+	T held[DOWN][4], own_pivot = 0;
+	UNROLL for (int i = 0; i < DOWN; i++)
+		UNROLL for (int j = 0; j < 4; j++)
+			held[i][j] = 16 * i + y < height && (j < i || (j == i && x <= y)) ? AT(a, 16 * i + y + (i < 4 ? 0 : skipped), 16 * j + x) : 0;
+	if (ITEM < n) least[ITEM] = LEAST_PIVOT(corner + ITEM);
+	global T *own_row = &AT(a, tall ? ITEM + skipped : ITEM, 0);
+	bool stores = ITEM < height && (!tall || ITEM >= SIDE);
 	SYNC_GLOBAL();
 
-	// After 16 steps the first of the four columns is finished, and the others move up and to the left.
+	// After 16 steps the first of the four columns is finished, and the others move to the left, those in the square upwards too.
 	PLAIN for (int k = 0; k < n; k++) {
 		local T *column = columns[k % 2];
 		int step = k % 16, top = k - step;
-		if (x == step) UNROLL for (int i = 0; i < 4; i++) column[16 * i + y] = held[i][0];
+		if (x == step) UNROLL for (int i = 0; i < DOWN; i++) column[16 * i + y] = held[i][0];
 		SYNC();
 		T pivot = column[step] > least[k] ? column[step] : NAN, scale = rsqrt(pivot);
-		T down[4], across[4];
-		UNROLL for (int i = 0; i < 4; i++) down[i] = column[16 * i + y] * scale, across[i] = column[16 * i + x] * scale;
-		UNROLL for (int i = 0; i < 4; i++) UNROLL for (int j = 0; j <= i; j++) held[i][j] -= down[i] * across[j];
-		if (ITEM > step && ITEM < n - top) AT(a, top + ITEM, k) = column[ITEM] * scale;
+		T down[DOWN], across[4];
+		UNROLL for (int i = 0; i < DOWN; i++) down[i] = column[16 * i + y] * scale;
+		UNROLL for (int j = 0; j < 4; j++) across[j] = column[16 * j + x] * scale;
+		UNROLL for (int j = 0; j < 4; j++) UNROLL for (int i = j; i < DOWN; i++) held[i][j] -= down[i] * across[j];
+		if (stores && ITEM > k) own_row[k * a_right] = column[tall ? ITEM : ITEM - top] * scale;
 		if (ITEM == k) own_pivot = pivot;
-		if (step == 15) UNROLL for (int i = 1; i < 4; i++) UNROLL for (int j = 1; j <= i; j++) held[i - 1][j - 1] = held[i][j];
+		if (step == 15) UNROLL for (int j = 1; j < 4; j++) UNROLL for (int i = j; i < DOWN; i++) held[i < 4 ? i - 1 : i][j - 1] = held[i][j];
 	}
-	if (ITEM < n) AT(a, ITEM, ITEM) = sqrt(own_pivot);
+	if (stores && !tall) own_row[ITEM * a_right] = sqrt(own_pivot);
 }
 
 #else
 
 KERNEL void cholesky(CHOLESKY_PARAMS) {
 	union { T16 vectors[SIDE / 16]; T each[SIDE]; } columns[SIDE];
+	int n = cols;
 	a += a_at;
 	PLAIN for (int k = 0; k < n; k++) {
 		PLAIN for (int i = 0; i < SIDE; i++) columns[k].each[i] = i >= k && i < n ? AT(a, i, k) : 0;

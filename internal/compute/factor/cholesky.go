@@ -3,6 +3,7 @@ package factor
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/compute"
@@ -28,12 +29,19 @@ func Cholesky(op compute.Op, kind spec.Kind, dst, a compute.Matrix) error {
 // CholeskyOf returns a matrix whose lower triangle is the factor of a's, and waits for it. Each pivot must exceed tolerance times the
 // element that it began as.
 func (s *Solver) CholeskyOf(a compute.Matrix, tolerance float64) (compute.Matrix, error) {
-	l := s.NewMatrix(a.Rows, a.Rows).T()
-	s.CopyPart(Copy{To: l, From: a, Part: Lower})
+	n := a.Rows
+	l := s.NewMatrix(n, n).T()
+	s.CopyPart(Copy{To: l, From: a, Part: Lower, Keep: true})
 	s.factorCholesky(l, a, tolerance)
-	failed := slices.IndexFunc(s.largestInColumns(l.T(), Upper), isInfinite)
+	if s.Tiled {
+		s.launchCholesky(compute.CeilDiv(n, triangleSide), l, a, tolerance)
+	}
+	// Whatever is not finite in a row spreads to its diagonal.
+	diagonal := make([]float64, n)
+	s.Copy(compute.Matrix{Data: compute.ArrayOf(diagonal), Rows: 1, Cols: n}, compute.Matrix{Data: l.Data, Rows: n, Cols: 1, Stride: l.Pitch() + 1}.T())
+	failed := slices.IndexFunc(diagonal, func(x float64) bool { return !(x <= math.MaxFloat64) })
 	if failed < 0 {
-		return l, nil
+		return l, s.Err
 	}
 	if err := s.checkFinite(a, Lower); err != nil {
 		return l, err
@@ -42,11 +50,16 @@ func (s *Solver) CholeskyOf(a compute.Matrix, tolerance float64) (compute.Matrix
 		"add a small number to the diagonal, or use Solve or EigenSym", ErrNotPositiveDefinite, failed)
 }
 
-// factorCholesky factorizes the columns of a, which may be taller than it is wide.
+// factorCholesky factorizes the columns of a, which may be taller than it is wide. On a GPU, it leaves the triangles along the
+// diagonal updated, but not yet factorized.
 func (s *Solver) factorCholesky(a, original compute.Matrix, tolerance float64) {
 	n := a.Cols
-	if n <= triangleSide {
-		s.launch("cholesky", 1, func(c compute.Call) compute.Call { return pass(pass(c, a).Ints(n), original).Values(tolerance) })
+	switch {
+	case n <= triangleSide && s.Tiled:
+		s.launchCholesky(compute.CeilDiv(a.Rows-n, rowsBelow), a, original, tolerance)
+		return
+	case n <= triangleSide:
+		s.launchCholesky(1, a, original, tolerance)
 		s.SolveTriangle(rowsOf(a, n, a.Rows).T(), rowsOf(a, 0, n), Lower)
 		return
 	}
@@ -55,6 +68,12 @@ func (s *Solver) factorCholesky(a, original compute.Matrix, tolerance float64) {
 	below := a.Block(h, 0, a.Rows-h, h)
 	s.Multiply(matmul.Product{Kind: s.Kind, A: below, B: rowsOf(below, 0, n-h).T(), C: corner(a, h), Alpha: -1, Beta: 1, Lower: true})
 	s.factorCholesky(corner(a, h), corner(original, h), tolerance)
+}
+
+func (s *Solver) launchCholesky(groups int, a, original compute.Matrix, tolerance float64) {
+	s.launch("cholesky", groups, func(c compute.Call) compute.Call {
+		return pass(pass(c, a).Ints(a.Rows, a.Cols), original).Values(tolerance)
+	})
 }
 
 // SolveCholesky sets b to A⁻¹·b. The lower triangle of l is A's factor.

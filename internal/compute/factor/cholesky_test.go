@@ -56,7 +56,7 @@ func TestCholesky(t *testing.T) {
 }
 
 func TestCholeskyRefuses(t *testing.T) {
-	eachForm(t, func(t *testing.T, p precision) {
+	eachQuickForm(t, func(t *testing.T, p precision) {
 		n := ocltest.Scale(150, 67)
 		for _, row := range []int{0, 30, n - 1} {
 			a := gram(n, 2*n)

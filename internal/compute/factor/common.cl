@@ -3,8 +3,13 @@
 //   T, DOUBLE    the element, and whether that is double
 //   TILED        groups have 256 work-items, as suits a GPU; otherwise a work-item has a core to itself
 //   PTX          NVIDIA's warp instructions are there
+//   REDUX        so is its reduction of a warp
+//   SIMULATED    the device is Oclgrind
 //   PANEL        the most columns of a panel
 //   SIDE, TILE   the most rows of a triangle; the side of the squares that are copied
+//   SPAN         the elements of a line that one group measures
+//   BELOW        the rows that a group of cholesky takes besides a triangle
+//   PROBES       the known solutions that Solve finds again
 
 #define JOIN(a, b) a##b
 #define VECTOR(type, lanes) JOIN(type, lanes)
@@ -12,6 +17,13 @@
 // Left to itself, a CPU's compiler takes seconds to unroll and vectorize loops that gain nothing by it.
 #define PLAIN _Pragma("clang loop unroll(disable) vectorize(disable)")
 #define INLINE static inline __attribute__((always_inline))
+
+// OpenCL's own prefetch does nothing on PoCL. This one touches nothing, so its address may be past an array's end.
+#if (defined(__x86_64__) || defined(__aarch64__)) && !SIMULATED
+#define PREFETCH(p) __builtin_prefetch(p)
+#else
+#define PREFETCH(p)
+#endif
 
 // A group is LINES lines of LANES work-items.
 #if TILED

@@ -92,20 +92,20 @@ func tilesOf(m compute.Matrix) int {
 	return compute.CeilDiv(m.Rows, tileSide) * compute.CeilDiv(m.Cols, tileSide)
 }
 
-// newWords returns n zeros.
-func (s *Solver) newWords(n int) compute.Array {
-	words := s.NewArray(spec.Uint32, max(n, 1))
-	s.launch("clear", compute.CeilDiv(words.N, 1024), func(c compute.Call) compute.Call { return c.Array(words).Ints(words.N) })
-	return words
-}
-
 // columnScaling returns the scaling that evens out the columns of a part of m, once its rows have been scaled.
 func (s *Solver) columnScaling(m compute.Matrix, part Part, rows scaling) scaling {
-	sizes, ofColumns := s.newWords(m.Cols), !m.Transposed
+	sizes, lines := s.NewArray(spec.Uint32, max(m.Cols, 1)), span
+	if s.Tiled {
+		lines = tileSide
+	}
+	groups, ofColumns := compute.CeilDiv(m.Rows, span)*compute.CeilDiv(m.Cols, lines), !m.Transposed
+	if m.Rows > span || groups == 0 {
+		s.launch("clear", compute.CeilDiv(sizes.N, 1024), func(c compute.Call) compute.Call { return c.Array(sizes).Ints(sizes.N) })
+	}
 	if m.Transposed {
 		m, part = m.T(), part.T()
 	}
-	s.launch("measure", tilesOf(m), func(c compute.Call) compute.Call {
+	s.launch("measure", groups, func(c compute.Call) compute.Call {
 		lo, hi := part.band(m)
 		return c.Array(sizes).Matrix(m).Ints(m.Rows, m.Cols, lo, hi, compute.Flag(ofColumns)).Array(rows.sizes).Ints(rows.power)
 	})
@@ -126,16 +126,20 @@ func (s *Solver) largestInColumns(m compute.Matrix, part Part) []float64 {
 	sizes, largest := make([]uint32, max(m.Cols, 1)), make([]float64, max(m.Cols, 1))
 	s.Deliver(compute.ArrayOf(sizes), s.columnScaling(m, part, scaling{}).sizes)
 	for j, size := range sizes {
-		switch {
-		case s.Err != nil:
-			largest[j] = math.Inf(1)
-		case s.Kind == spec.Float32:
-			largest[j] = float64(math.Float32frombits(min(size, 0x7f80_0000)))
-		default:
-			largest[j] = math.Float64frombits(uint64(min(size, 0x7ff0_0000)) << 32)
-		}
+		largest[j] = s.valueOf(size)
 	}
 	return largest
+}
+
+// valueOf returns the number that one of copy.cl's magnitudes stands for. That is +Inf for NaN, and if the pipeline has failed.
+func (s *Solver) valueOf(magnitude uint32) float64 {
+	switch {
+	case s.Err != nil:
+		return math.Inf(1)
+	case s.Kind == spec.Float32:
+		return float64(math.Float32frombits(min(magnitude, 0x7f80_0000)))
+	}
+	return math.Float64frombits(uint64(min(magnitude, 0x7ff0_0000)) << 32)
 }
 
 func isInfinite(x float64) bool { return math.IsInf(x, 0) }

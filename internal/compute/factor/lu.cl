@@ -105,6 +105,7 @@ KERNEL void exchange(global MATRIX(a), long cols, int share, long gap_at, int ga
 	PLAIN for (long j = left; j < min(left + share, cols); j++) {
 		global T *column = &AT(a, 0, j < gap_at ? j : j + gap);
 		PLAIN for (int i = 0, k = first; i < count; i++, k += step) {
+			PREFETCH(column + 2 * a_right + pivots[k] * a_down);
 			T x = column[k * a_down];
 			column[k * a_down] = column[pivots[k] * a_down], column[pivots[k] * a_down] = x;
 		}

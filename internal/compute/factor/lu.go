@@ -4,7 +4,6 @@ import (
 	_ "embed"
 
 	"github.com/oclrun/oclrun/internal/compute"
-	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/spec"
@@ -20,26 +19,48 @@ const deepestUpdate = 256
 // LAPACK's pivots, as int32. A zero pivot stays on U's diagonal. If a is wide, its further columns get L⁻¹·P applied to them.
 func (s *Solver) LU(a compute.Matrix) compute.Array {
 	k := min(a.Rows, a.Cols)
-	pivots := s.NewArray(spec.Int32, max(k, 1))
-	s.factorLU(a, pivots, 0, k, a.Cols)
-	return pivots
+	e := elimination{Solver: s, a: a, pivots: s.NewArray(spec.Int32, max(k, 1))}
+	for e.right < k {
+		lo, hi := e.right, min(e.right+deepestUpdate, k)
+		if e.left, e.right = lo, hi; hi == k {
+			e.right = a.Cols
+		}
+		e.factor(lo, hi, e.right)
+		s.exchange(a, lo, e.right-lo, e.pivots, lo, hi-lo, 1)
+		e.update(lo, hi, e.right, a.Cols)
+	}
+	return e.pivots
 }
 
-// factorLU factorizes the columns from lo up to hi, and updates those up to end.
-func (s *Solver) factorLU(a compute.Matrix, pivots compute.Array, lo, hi, end int) {
-	mid, width := hi, s.panelFor(a.Rows-lo).width
+// An elimination is an LU factorization, at work on the columns from left up to right. The rows of the others are exchanged when
+// those are finished.
+type elimination struct {
+	*Solver
+	a           compute.Matrix
+	pivots      compute.Array
+	left, right int
+}
+
+// factor factorizes the columns from lo up to hi, and updates those up to end.
+func (e *elimination) factor(lo, hi, end int) {
+	mid, width := hi, e.panelFor(e.a.Rows-lo).width
 	if hi-lo <= width {
-		s.eliminate(a, pivots, lo, hi)
+		e.eliminate(lo, hi)
 	} else {
-		mid = lo + split(hi-lo, width, deepestUpdate)
-		s.factorLU(a, pivots, lo, mid, mid)
+		mid = lo + split(hi-lo, width, hi-lo)
+		e.factor(lo, mid, mid)
 	}
-	u := a.Block(lo, mid, mid-lo, end-mid)
-	s.SolveTriangle(u, a.Block(lo, lo, mid-lo, mid-lo), UnitLower)
-	s.subtract(a.Block(mid, mid, a.Rows-mid, end-mid), a.Block(mid, lo, a.Rows-mid, mid-lo), u)
+	e.update(lo, mid, mid, end)
 	if mid < hi {
-		s.factorLU(a, pivots, mid, hi, end)
+		e.factor(mid, hi, end)
 	}
+}
+
+// update applies the steps from lo up to hi to the columns from left up to right.
+func (e *elimination) update(lo, hi, left, right int) {
+	columns, l := colsOf(e.a, left, right), colsOf(e.a, lo, hi)
+	e.SolveTriangle(rowsOf(columns, lo, hi), rowsOf(l, lo, hi), UnitLower)
+	e.subtract(rowsOf(columns, hi, l.Rows), rowsOf(l, hi, l.Rows), rowsOf(columns, lo, hi))
 }
 
 // A panel says how a panel of LU is factorized.
@@ -50,10 +71,11 @@ type panel struct {
 	rows, strip int
 }
 
-func (p panel) source() (string, error) {
+// Text implements compute.Program.
+func (p panel) Text() string {
 	macros := p.defines()
 	macros["ROWS"], macros["STRIP"] = p.rows, p.strip
-	return compute.Join(macros, commonCL, pivotCL, luHeldCL), nil
+	return compute.Join(macros, commonCL, pivotCL, luHeldCL)
 }
 
 func (s *Solver) panelFor(height int) panel {
@@ -72,31 +94,29 @@ func (s *Solver) panelFor(height int) panel {
 	return panel{s.variant(), min(8*strip, panelWidth), rows, strip}
 }
 
-// eliminate factorizes the columns from lo up to hi as one panel, and exchanges the rows of all the columns.
-func (s *Solver) eliminate(a compute.Matrix, pivots compute.Array, lo, hi int) {
-	p, exchanged := s.panelFor(a.Rows-lo), 0
+// eliminate factorizes the columns from lo up to hi as one panel.
+func (e *elimination) eliminate(lo, hi int) {
+	p, exchanged := e.panelFor(e.a.Rows-lo), 0
 	args := func(c compute.Call) compute.Call {
-		return c.Matrix(corner(a, lo)).Ints(a.Rows-lo, hi-lo).Array(pivots).Ints(lo)
+		return c.Matrix(corner(e.a, lo)).Ints(e.a.Rows-lo, hi-lo).Array(e.pivots).Ints(lo)
 	}
 	if p.rows == 0 {
-		s.launch("eliminate", 1, args)
+		e.launch("eliminate", 1, args)
 		exchanged = hi - lo
-	} else if s.Err == nil {
-		var k *engine.Kernel
-		k, s.Err = compute.KernelFor(s.Op, p, panel.source, "eliminate_held")
-		s.Launch(k, s.Groups(1), args)
+	} else {
+		e.Launch(compute.KernelOf(e.Pipeline, p, "eliminate_held"), e.Groups(1), args)
 	}
-	s.exchange(a, exchanged, pivots, lo, hi-lo, 1)
+	e.exchange(colsOf(e.a, e.left, e.right), lo-e.left, exchanged, e.pivots, lo, hi-lo, 1)
 }
 
-// exchange applies count pivots from first on, step apart. It leaves out the gap columns from column first on.
-func (s *Solver) exchange(a compute.Matrix, gap int, pivots compute.Array, first, count, step int) {
+// exchange applies count pivots from first on, step apart. It leaves out the gap columns from gapAt on.
+func (s *Solver) exchange(a compute.Matrix, gapAt, gap int, pivots compute.Array, first, count, step int) {
 	share := 16
 	if !s.Tiled {
 		share = 128
 	}
 	s.launch("exchange", compute.CeilDiv(a.Cols-gap, share), func(c compute.Call) compute.Call {
-		return pass(c, a).Ints(a.Cols-gap, share, first, gap).Array(pivots).Ints(first, count, step)
+		return pass(c, a).Ints(a.Cols-gap, share, gapAt, gap).Array(pivots).Ints(first, count, step)
 	})
 }
 
@@ -105,10 +125,10 @@ func (s *Solver) SolveLU(b, lu compute.Matrix, pivots compute.Array, transposed 
 	if transposed {
 		s.SolveTriangle(b, lu.T(), Lower)
 		s.SolveTriangle(b, lu.T(), UnitUpper)
-		s.exchange(b, 0, pivots, lu.Rows-1, lu.Rows, -1)
+		s.exchange(b, 0, 0, pivots, lu.Rows-1, lu.Rows, -1)
 		return
 	}
-	s.exchange(b, 0, pivots, 0, lu.Rows, 1)
+	s.exchange(b, 0, 0, pivots, 0, lu.Rows, 1)
 	s.SolveTriangle(b, lu, UnitLower)
 	s.SolveTriangle(b, lu, Upper)
 }

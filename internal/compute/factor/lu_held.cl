@@ -4,10 +4,20 @@
 // repeats the steps of the columns on its left, and then takes its own. So the panel is written once, and the steps wait only
 // for barriers.
 
-// publish copies the strip's part of a row to local memory. Indices that vary would keep the strip out of the registers.
-INLINE void publish(local T *to, T (*x)[STRIP], int which) {
-	UNROLL for (int r = 0; r < ROWS; r++)
-		if (r == which) UNROLL for (int c = 0; c < STRIP; c++) to[c] = x[r][c];
+// publish copies the strip's part of a row to local memory. An index that varies would keep the strip out of NVIDIA's registers.
+// The empty assembly stops its compiler from making one out of the branches.
+INLINE void publish(local T *to, T (*x)[STRIP], uint which) {
+	uint bit = 1u << which;
+#if PTX
+	__asm__ volatile("" : "+r"(bit));
+#endif
+	UNROLL for (int r = 0; r < ROWS; r++) {
+		if (!(bit >> r & 1)) continue;
+		UNROLL for (int c = 0; c < STRIP; c++) to[c] = x[r][c];
+#if PTX
+		__asm__ volatile("" ::: "memory");
+#endif
+	}
 }
 
 KERNEL void eliminate_held(PANEL_PARAMS) {

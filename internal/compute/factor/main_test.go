@@ -25,17 +25,32 @@ type precision struct {
 
 var single, double = precision{true, 0x1p-23, 0x1p100}, precision{false, 0x1p-52, 0x1p900}
 
-// eachForm runs test with the kernels for a CPU, and with those for a GPU, in both precisions. A CPU takes long to build a GPU's
-// kernels, so it runs those only in its widest.
+// eachForm runs test with the kernels for a GPU, and with those for a CPU, whatever the device is. Then it runs the device's own
+// in float32.
 func eachForm(t *testing.T, test func(*testing.T, precision)) {
-	widest := ocltest.Widest(double, single)
-	run := func(name string, pose standin.Pose, p precision) {
-		t.Run(name, func(t *testing.T) { ocltest.PoseAs(t, pose); test(t, p) })
+	t.Run("gpu", func(t *testing.T) {
+		ocltest.PoseAs(t, standin.Pose{With: trait.ManyThreads})
+		test(t, ocltest.Widest(double, single))
+	})
+	otherForms(t, test)
+}
+
+// eachQuickForm is eachForm for a test of many cases, which would take Oclgrind minutes with a GPU's kernels.
+func eachQuickForm(t *testing.T, test func(*testing.T, precision)) {
+	if ocltest.Simulated() {
+		otherForms(t, test)
+	} else {
+		eachForm(t, test)
 	}
-	run("cpu", standin.Pose{Without: trait.ManyThreads}, widest)
-	run("gpu", standin.Pose{With: trait.ManyThreads}, widest)
-	if widest != single {
-		run("float32", standin.Pose{}, single)
+}
+
+func otherForms(t *testing.T, test func(*testing.T, precision)) {
+	t.Run("cpu", func(t *testing.T) {
+		ocltest.PoseAs(t, standin.Pose{Without: trait.ManyThreads})
+		test(t, ocltest.Widest(double, single))
+	})
+	if ocltest.Doubles() {
+		t.Run("float32", func(t *testing.T) { test(t, single) })
 	}
 }
 

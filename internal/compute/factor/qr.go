@@ -25,12 +25,13 @@ func (q Reflectors) part(lo, hi int) Reflectors {
 //
 // The largest element must be near 1. Squares are summed as they are, so what remains of a column counts as zero once its norm is
 // below 1e-146, or 3e-16 in float32.
-func (s *Solver) QR(a compute.Matrix) Reflectors {
-	k := min(a.Rows, a.Cols)
+func (s *Solver) QR(a compute.Matrix) Reflectors { return s.partialQR(a, min(a.Rows, a.Cols)) }
+
+// partialQR factorizes a's first k columns, and applies Qᵀ to the others.
+func (s *Solver) partialQR(a compute.Matrix, k int) Reflectors {
 	q := Reflectors{V: colsOf(a, 0, k), Tau: s.NewArray(s.Kind, max(k, 1))}
 	s.reserve(q, a.Cols)
-	s.factorQR(q)
-	s.ApplyQT(colsOf(a, k, a.Cols), q)
+	s.factorQR(a, q)
 	return q
 }
 
@@ -59,30 +60,36 @@ func (s *Solver) LeastNorm(b compute.Matrix, q Reflectors) {
 	s.ApplyQ(b, q)
 }
 
-func (s *Solver) factorQR(q Reflectors) {
+// factorQR finds q, whose V is a's first columns.
+func (s *Solver) factorQR(a compute.Matrix, q Reflectors) {
 	n := q.V.Cols
-	if n <= panelWidth {
-		s.reflectPanel(q)
+	if a.Cols <= panelWidth {
+		s.reflectPanel(a, q)
 		return
 	}
-	h := split(n, panelWidth, blockOfReflectors)
-	s.factorQR(q.part(0, h))
-	s.ApplyQT(colsOf(q.V, h, n), q.part(0, h))
-	s.factorQR(q.part(h, n))
+	h := n
+	if n > panelWidth {
+		h = split(n, panelWidth, blockOfReflectors)
+	}
+	s.factorQR(colsOf(a, 0, h), q.part(0, h))
+	s.ApplyQT(colsOf(a, h, a.Cols), q.part(0, h))
+	if h < n {
+		s.factorQR(corner(a, h), q.part(h, n))
+	}
 }
 
-// reflectPanel takes one launch for a panel that is short enough for one group, and otherwise one for each column.
-func (s *Solver) reflectPanel(q Reflectors) {
-	a, alone, least, most := q.V, 4096, 2048, s.Op.ComputeUnits
+// reflectPanel takes one launch for a panel that is short enough for one group, and otherwise one for each reflector.
+func (s *Solver) reflectPanel(a compute.Matrix, q Reflectors) {
+	alone, least, most := 4096, 2048, s.Op.ComputeUnits
 	if s.Tiled {
 		alone, least, most = 256, 64, 2*most
 	}
-	share, steps := max(a.Rows, 1), a.Cols+1
+	share, steps := max(a.Rows, 1), q.V.Cols+1
 	if a.Rows > alone {
 		share, steps = grid.RoundUp(max(compute.CeilDiv(a.Rows, most), least), 64), 1
 	}
 	table := s.matrixIn(&s.sums, 2*(most+1), panelWidth)
-	for j := -1; j < a.Cols; j += steps {
+	for j := -1; j < q.V.Cols; j += steps {
 		s.launch("reflect", compute.CeilDiv(a.Rows, share), func(c compute.Call) compute.Call {
 			return c.Matrix(a).Ints(a.Rows, a.Cols, share).Array(q.Tau).Ints(q.First).Array(table.Data).Ints(j, j+steps)
 		})

@@ -40,7 +40,7 @@ func (p precision) wantSolved(t *testing.T, name string, a, b *mat.Dense) *mat.D
 }
 
 func TestSolveShapes(t *testing.T) {
-	shapes := [][3]int{{1, 1, 1}, {2, 2, 3}, {5, 1, 1}, {1, 4, 2}, {33, 33, 1}, {41, 7, 2}, {7, 41, 2}, {67, 67, 70}}
+	shapes := [][3]int{{1, 1, 1}, {2, 2, 3}, {5, 1, 1}, {1, 4, 2}, {33, 33, 1}, {41, 7, 2}, {7, 41, 2}, {67, 67, ocltest.Scale(70, 1)}}
 	if !ocltest.Simulated() {
 		shapes = append(shapes, [][3]int{{64, 64, 1}, {301, 301, 2}, {333, 131, 37}, {131, 333, 1}, {4200, 33, 1}}...)
 	}
@@ -62,7 +62,7 @@ func TestSolveShapes(t *testing.T) {
 
 func TestSolveHardMatrices(t *testing.T) {
 	n := ocltest.Scale(90, 35)
-	eachForm(t, func(t *testing.T, p precision) {
+	eachQuickForm(t, func(t *testing.T, p precision) {
 		for _, s := range [][2]int{{n, n}, {2 * n, n}, {n, 2 * n}} {
 			p.wantSolved(t, "ill-conditioned", illConditioned(s[0], s[1], 0.002/p.epsilon), random(s[0], 2))
 		}
@@ -82,7 +82,7 @@ func is(b bool) float64 {
 
 // Scaling an equation, or an unknown, changes no more than it must.
 func TestSolveIgnoresUnits(t *testing.T) {
-	eachForm(t, func(t *testing.T, p precision) {
+	eachQuickForm(t, func(t *testing.T, p precision) {
 		for _, m := range []int{20, 31} {
 			a, b := random(m, 20), random(m, 1)
 			want := p.wantSolved(t, "unscaled", a, b)
@@ -105,7 +105,7 @@ func TestSolveIgnoresUnits(t *testing.T) {
 
 func TestSolveFindsSingularMatrices(t *testing.T) {
 	n := ocltest.Scale(70, 12)
-	eachForm(t, func(t *testing.T, p precision) {
+	eachQuickForm(t, func(t *testing.T, p precision) {
 		cases := map[string]*mat.Dense{"zero": mat.NewDense(1, 1, nil), "1 to 9": mat.NewDense(3, 3, []float64{1, 2, 3, 4, 5, 6, 7, 8, 9}),
 			"Hilbert's": filled(20, 20, func(i, j int) float64 { return 1 / float64(i+j+1) })}
 		for _, s := range [][2]int{{4, 4}, {n, n}, {2 * n, n}, {n, 2 * n}} {
@@ -125,7 +125,7 @@ func TestSolveFindsSingularMatrices(t *testing.T) {
 }
 
 func TestSolveRefusesWhatIsNotFinite(t *testing.T) {
-	eachForm(t, func(t *testing.T, p precision) {
+	eachQuickForm(t, func(t *testing.T, p precision) {
 		for _, s := range [][2]int{{1, 1}, {35, 35}, {9, 4}, {4, 9}} {
 			for k, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
 				a, b := random(s[0], s[1]), random(s[0], 2)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/compute/matmul"
-	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/grid"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -29,12 +29,16 @@ var (
 	luCL string
 	//go:embed cholesky.cl
 	choleskyCL string
+	//go:embed solve.cl
+	solveCL string
 )
 
 const (
-	panelWidth   = 32 // the columns that a kernel of LU or QR factorizes
-	triangleSide = 64 // of the largest triangle that a kernel solves or factorizes
-	tileSide     = 32 // of the squares that are copied
+	panelWidth   = 32  // the columns that a kernel of LU or QR factorizes
+	triangleSide = 64  // of the largest triangle that a kernel solves or factorizes
+	tileSide     = 32  // of the squares that are copied
+	span         = 256 // the elements of a line that one group measures
+	rowsBelow    = 32  // that a group of Cholesky on a GPU takes besides a triangle
 )
 
 // A Solver adds steps to a pipeline, on matrices of one floating Kind. The matrices must be its own, or come from Load, unless a
@@ -62,31 +66,29 @@ func Scratch(d compute.Device, kind spec.Kind, elements int) int {
 
 // A variant is all that the source of the kernels depends on.
 type variant struct {
-	kind              spec.Kind
-	tiled, ptx, redux bool
+	kind                         spec.Kind
+	tiled, ptx, redux, simulated bool
 }
 
 func (v variant) defines() compute.Defines {
-	return compute.Unaligned(compute.Defines{"T": v.kind, "DOUBLE": v.kind == spec.Float64, "TILED": v.tiled, "PTX": v.ptx, "REDUX": v.redux,
-		"PANEL": panelWidth, "SIDE": triangleSide, "TILE": tileSide})
+	return compute.Unaligned(compute.Defines{"T": v.kind, "DOUBLE": v.kind == spec.Float64, "TILED": v.tiled, "PTX": v.ptx, "REDUX": v.redux, "SIMULATED": v.simulated,
+		"PANEL": panelWidth, "SIDE": triangleSide, "TILE": tileSide, "SPAN": span, "BELOW": rowsBelow, "PROBES": numProbes})
 }
 
-func (v variant) source() (string, error) {
-	return compute.Join(v.defines(), commonCL, copyCL, triangleCL, qrCL, pivotCL, luCL, choleskyCL), nil
+// Text implements compute.Program.
+func (v variant) Text() string {
+	return compute.Join(v.defines(), commonCL, copyCL, triangleCL, qrCL, pivotCL, luCL, choleskyCL, solveCL)
 }
 
 func (s *Solver) variant() variant {
-	return variant{s.Kind, s.Tiled, s.PTX, s.PTX && s.Op.Capability >= 8}
+	return variant{s.Kind, s.Tiled, s.PTX, s.PTX && s.Op.Capability >= 8, s.Op.Traits.Has(trait.Simulated)}
 }
 
 // launch runs so many groups of the named kernel.
 func (s *Solver) launch(name string, groups int, args func(compute.Call) compute.Call) {
-	if s.Err != nil || groups == 0 {
-		return
+	if groups > 0 {
+		s.Launch(compute.KernelOf(s.Pipeline, s.variant(), name), s.Groups(groups), args)
 	}
-	var k *engine.Kernel
-	k, s.Err = compute.KernelFor(s.Op, s.variant(), variant.source, name)
-	s.Launch(k, s.Groups(groups), args)
 }
 
 // pass passes common.cl's MATRIX.

@@ -12,42 +12,41 @@ enum { STORED, ONES, RECIPROCALS };
 #define STRIP 16
 #define PACKED(i, j) ((i) * ((i) + 1) / 2 + (j))
 
+// A work-item keeps four rows of one column in its registers. At each step, one line of work-items solves its rows for the others.
 KERNEL void substitute(SUBSTITUTE_PARAMS) {
-	local T triangle[PACKED(SIDE, 0)], x[SIDE][STRIP + 1];
-	long left = get_group_id(0) * STRIP;
-	int width = min(cols - left, (long)STRIP);
-	b += b_at + left * b_right, t += t_at;
-	bool t_by_rows = abs(t_right) == 1, b_by_rows = b_right == 1;
-	UNROLL for (int pass = 0; pass < SIDE * SIDE / GROUP; pass++) {
-		int slow = pass * (GROUP / SIDE) + ITEM / SIDE, fast = ITEM % SIDE, i = t_by_rows ? slow : fast, j = t_by_rows ? fast : slow;
-		if (j < i) triangle[PACKED(i, j)] = i < n ? AT(t, i, j) : 0;
-	}
-	if (ITEM < SIDE) triangle[PACKED(ITEM, ITEM)] = ITEM < n ? RECIPROCAL(ITEM) : 0;
-	UNROLL for (int pass = 0; pass < SIDE * STRIP / GROUP; pass++) {
-		int e = pass * GROUP + ITEM, i = b_by_rows ? e / STRIP : e % SIDE, j = b_by_rows ? e % STRIP : e / SIDE;
-		x[i][j] = i < n && j < width ? AT(b, i, j) : 0;
-	}
-	SYNC_GLOBAL();
+	local T triangle[PACKED(SIDE, 0)], solved[SIDE][STRIP];
+	int top = ITEM / STRIP * 4, j = ITEM % STRIP;
+	long col = get_group_id(0) * STRIP + j;
+	b += b_at + col * b_right, t += t_at;
 
-	// Every work-item solves the next four rows of its column for itself, which saves three barriers of four.
-	int line = ITEM / STRIP, j = ITEM % STRIP;
-	for (int k = 0; k < n; k += 4) {
-		T solved[4];
-		UNROLL for (int p = 0; p < 4; p++) {
-			solved[p] = x[k + p][j];
-			UNROLL for (int q = 0; q < p; q++) solved[p] -= triangle[PACKED(k + p, k + q)] * solved[q];
-			solved[p] *= triangle[PACKED(k + p, k + p)];
-			if (line == p && k + p < n && j < width) AT(b, k + p, j) = solved[p];
-		}
-		UNROLL for (int pass = 0; pass < SIDE * STRIP / GROUP; pass++) {
-			int i = k + 4 + line + pass * (GROUP / STRIP);
-			if (i >= n) continue;
-			T rest = x[i][j];
-			UNROLL for (int q = 0; q < 4; q++) rest -= triangle[PACKED(i, k + q)] * solved[q];
-			x[i][j] = rest;
-		}
-		SYNC();
+	// The loads overlap only if nothing comes between them. Rows beyond the last repeat it, and affect no other.
+	bool by_rows = abs(t_right) == 1;
+	T x[4], held[SIDE * SIDE / GROUP];
+	UNROLL for (int p = 0; p < 4; p++) x[p] = top + p < n && col < cols ? b[(top + p) * b_down] : 0;
+	UNROLL for (int pass = 0; pass < SIDE * SIDE / GROUP; pass++) {
+		int slow = pass * (GROUP / SIDE) + ITEM / SIDE, fast = ITEM % SIDE, i = min(by_rows ? slow : fast, n - 1);
+		held[pass] = AT(t, i, min(by_rows ? fast : slow, i));
 	}
+	if (ITEM < SIDE) triangle[PACKED(ITEM, ITEM)] = RECIPROCAL(min(ITEM, n - 1));
+	UNROLL for (int pass = 0; pass < SIDE * SIDE / GROUP; pass++) {
+		int slow = pass * (GROUP / SIDE) + ITEM / SIDE, fast = ITEM % SIDE, i = by_rows ? slow : fast, k = by_rows ? fast : slow;
+		if (k < i) triangle[PACKED(i, k)] = held[pass];
+	}
+	SYNC();
+
+	T own[4][4], factors[4][4];
+	UNROLL for (int p = 0; p < 4; p++) UNROLL for (int q = 0; q <= p; q++) own[p][q] = triangle[PACKED(top + p, top + q)];
+	PLAIN for (int k = 0; k < n; k += 4) {
+		if (top == k) UNROLL for (int p = 0; p < 4; p++) {
+			UNROLL for (int q = 0; q < p; q++) x[p] -= own[p][q] * x[q];
+			solved[k + p][j] = x[p] *= own[p][p];
+		}
+		if (top > k) UNROLL for (int p = 0; p < 4; p++) UNROLL for (int q = 0; q < 4; q++) factors[p][q] = triangle[PACKED(top + p, k + q)];
+		SYNC();
+		if (top > k) UNROLL for (int q = 0; q < 4; q++) UNROLL for (int p = 0; p < 4; p++) x[p] -= factors[p][q] * solved[k + q][j];
+	}
+	UNROLL for (int p = 0; p < 4; p++)
+		if (top + p < n && col < cols) b[(top + p) * b_down] = x[p];
 }
 
 #else
