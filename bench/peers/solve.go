@@ -137,7 +137,7 @@ func timeSystem[T float32 | float64](c *comparison, s system) error {
 	var shaped [3]num.Shaped
 	for i, m := range []*mat.Dense{a, b, x} {
 		raw := m.RawMatrix()
-		buffer, err := oclrun.Upload(c.rt, converted[T](raw.Data))
+		buffer, err := oclrun.Upload(c.rt, floatsAs[T](raw.Data))
 		if err != nil {
 			return err
 		}
@@ -154,16 +154,8 @@ func timeSystem[T float32 | float64](c *comparison, s system) error {
 		return err
 	}
 	got, err := buffers[2].Read()
-	copy(x.RawMatrix().Data, converted[float64](got))
+	copy(x.RawMatrix().Data, floatsAs[float64](got))
 	return errors.Join(err, s.verify(a, b, x))
-}
-
-func converted[To, From float32 | float64](from []From) []To {
-	to := make([]To, len(from))
-	for i, x := range from {
-		to[i] = To(x)
-	}
-	return to
 }
 
 // verify checks the backward error of a result x, in one combination of its columns.

@@ -41,4 +41,6 @@ func (impl LAPACK) Dpotri(ul blas.Uplo, n int, a []float64, lda int) bool {
 }
 
 // lower loads a matrix, turned so that the named triangle is the lower.
-func (s *solver[T]) lower(v view[T], ul blas.Uplo) compute.Matrix { return turned(s.load(v), ul == blas.Upper) }
+func (s *solver[T]) lower(v view[T], ul blas.Uplo) compute.Matrix {
+	return turned(s.load(v), ul == blas.Upper)
+}

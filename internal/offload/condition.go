@@ -43,7 +43,9 @@ func (impl LAPACK) Dpocon(ul blas.Uplo, n int, a []float64, lda int, anorm float
 // Dtrcon estimates the reciprocal of a triangle's condition number.
 func (impl LAPACK) Dtrcon(norm lapack.MatrixNorm, ul blas.Uplo, diag blas.Diag, n int, a []float64, lda int, work []float64, iwork []int) float64 {
 	inverse, ok := impl.inverseNorm("Dtrcon", norm, viewOf(n, n, a, lda), isTriangle(ul) && isDiagonal(diag), work, iwork,
-		func(s *solver[float64], x, t compute.Matrix, transpose bool) { s.substitute(x, t, partOf(ul, diag), transpose) })
+		func(s *solver[float64], x, t compute.Matrix, transpose bool) {
+			s.substitute(x, t, partOf(ul, diag), transpose)
+		})
 	if !ok {
 		return impl.Implementation.Dtrcon(norm, ul, diag, n, a, lda, work, iwork)
 	}

@@ -50,7 +50,7 @@ KERNEL void cholesky(CHOLESKY_PARAMS) {
 	union { T16 vectors[SIDE / 16]; T each[SIDE]; } columns[SIDE];
 	int n = cols;
 	a += a_at;
-	PLAIN for (int k = 0; k < n; k++) {
+	PLAIN for (int k = ITEM; k < n; k++) {
 		PLAIN for (int i = 0; i < SIDE; i++) columns[k].each[i] = i >= k && i < n ? AT(a, i, k) : 0;
 		PLAIN for (int v = k / 16; 16 * v < n; v++) {
 			T16 rest = columns[k].vectors[v];

@@ -42,7 +42,9 @@
 #define SHARED
 #define SYNC()
 #define SYNC_GLOBAL()
-#define ITEM 0
+// This is 0, and outer loops begin at it. PoCL 7 puts barriers into loops that it knows to be the same for all work-items, and then
+// runs some of the code between them twice.
+#define ITEM ((int)get_local_id(0))
 #endif
 #define GROUP (LANES * LINES)
 #define LANE (ITEM % LANES)

@@ -53,22 +53,22 @@ KERNEL void eliminate(PANEL_PARAMS) {
 		Candidate mine = update_column(a, pitch, rows, k);
 		int row = best_row(mine, candidates);
 		SYNC_GLOBAL();
-		if (ITEM == 0) pivots[first + k] = first + row;
 		PLAIN for (int c = ITEM; c < cols; c += GROUP) {
 			T x = a[c * pitch + row];
 			a[c * pitch + row] = a[c * pitch + k], a[c * pitch + k] = x;
+			if (c == k) pivots[first + k] = first + row;
 		}
 		SYNC_GLOBAL();
-		PLAIN for (int c = k + 1 + ITEM; c < cols; c += GROUP) {
-			T x = a[c * pitch + k];
-			PLAIN for (int j = 0; j < k; j++) x -= a[j * pitch + k] * a[c * pitch + j];
-			a[c * pitch + k] = x;
-		}
 		global T *column = a + k * pitch;
 		T reciprocal = column[k] == 0 ? 0 : 1 / column[k];
 		int i = k + 1 + ITEM;
 		PLAIN for (; i + 15 * GROUP < rows; i += 16 * GROUP) store_run(column + i, load_run(column + i) * reciprocal);
 		PLAIN for (; i < rows; i += GROUP) column[i] *= reciprocal;
+		PLAIN for (int c = k + 1 + ITEM; c < cols; c += GROUP) {
+			T x = a[c * pitch + k];
+			PLAIN for (int j = 0; j < k; j++) x -= a[j * pitch + k] * a[c * pitch + j];
+			a[c * pitch + k] = x;
+		}
 		SYNC_GLOBAL();
 	}
 }

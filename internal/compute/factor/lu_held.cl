@@ -23,7 +23,7 @@ INLINE void publish(local T *to, T (*x)[STRIP], uint which) {
 KERNEL void eliminate_held(PANEL_PARAMS) {
 	local Candidate candidates[CANDIDATES];
 	local T pivot_rows[2][STRIP] __attribute__((aligned(16)));
-	local int chosen[PANEL], places[PANEL];
+	local int chosen[PANEL];
 	a += a_at + ITEM;
 	uint missing = 0;
 	UNROLL for (int r = 0; r < ROWS; r++) missing |= (uint)(r * GROUP + ITEM >= rows) << r;
@@ -52,19 +52,19 @@ KERNEL void eliminate_held(PANEL_PARAMS) {
 
 		// Each step stores the strip's first column, and moves the others one to the left.
 		PLAIN for (int k = left; k < min(left + STRIP, cols); k++) {
+			// A candidate's row follows its place, so that a tie goes to the row that LAPACK would take.
 			Candidate mine = {0, 0};
-			UNROLL for (int r = 0; r < ROWS; r++) {
+			UNROLL for (int r = 1; r < ROWS; r++) {
 				Key key = done >> r & 1 ? 0 : key_of(x[r][0]);
-				if (key > mine.key) mine = (Candidate){key, r * GROUP + ITEM};
+				if (key > mine.key) mine = (Candidate){key, (r * GROUP + ITEM) * 0x10001};
 			}
+			mine = better(mine, (Candidate){done & 1 ? 0 : key_of(x[0][0]), place << 16 | ITEM});
 			local T *u = pivot_rows[k % 2];
-			uint row = best_row(mine, candidates);
-			if (row % GROUP == ITEM) {
-				publish(u, x, row / GROUP), done |= 1u << row / GROUP;
-				chosen[k] = row, places[k] = row < GROUP ? place : row;
-			}
+			uint best = best_row(mine, candidates), row = best & 0xffff;
+			if (row % GROUP == ITEM) publish(u, x, row / GROUP), done |= 1u << row / GROUP, chosen[k] = row;
+			if (ITEM == 0) pivots[first + k] = first + (best >> 16);
+			if (place == k) place = best >> 16;
 			SYNC();
-			if (place == k) place = places[k];
 			T reciprocal = u[0] == 0 ? 0 : 1 / u[0];
 			UNROLL for (int r = 0; r < ROWS; r++) {
 				T l = done >> r & 1 ? 0 : x[r][0] * reciprocal;
@@ -73,5 +73,4 @@ KERNEL void eliminate_held(PANEL_PARAMS) {
 			}
 		}
 	}
-	if (ITEM < cols) pivots[first + ITEM] = first + places[ITEM];
 }

@@ -34,16 +34,13 @@ KERNEL void substitute(SUBSTITUTE_PARAMS) {
 	}
 	SYNC();
 
-	T own[4][4], factors[4][4];
-	UNROLL for (int p = 0; p < 4; p++) UNROLL for (int q = 0; q <= p; q++) own[p][q] = triangle[PACKED(top + p, top + q)];
 	PLAIN for (int k = 0; k < n; k += 4) {
 		if (top == k) UNROLL for (int p = 0; p < 4; p++) {
-			UNROLL for (int q = 0; q < p; q++) x[p] -= own[p][q] * x[q];
-			solved[k + p][j] = x[p] *= own[p][p];
+			UNROLL for (int q = 0; q < p; q++) x[p] -= triangle[PACKED(k + p, k + q)] * x[q];
+			solved[k + p][j] = x[p] *= triangle[PACKED(k + p, k + p)];
 		}
-		if (top > k) UNROLL for (int p = 0; p < 4; p++) UNROLL for (int q = 0; q < 4; q++) factors[p][q] = triangle[PACKED(top + p, k + q)];
 		SYNC();
-		if (top > k) UNROLL for (int q = 0; q < 4; q++) UNROLL for (int p = 0; p < 4; p++) x[p] -= factors[p][q] * solved[k + q][j];
+		if (top > k) UNROLL for (int q = 0; q < 4; q++) UNROLL for (int p = 0; p < 4; p++) x[p] -= triangle[PACKED(top + p, k + q)] * solved[k + q][j];
 	}
 	UNROLL for (int p = 0; p < 4; p++)
 		if (top + p < n && col < cols) b[(top + p) * b_down] = x[p];
@@ -59,16 +56,16 @@ KERNEL void substitute(SUBSTITUTE_PARAMS) {
 	int width = min(cols - left, (long)STRIP);
 	b += b_at + left * b_right, t += t_at;
 	bool whole = b_right == 1 && width == STRIP;
-	PLAIN for (int i = 0; i < n; i++)
+	PLAIN for (int i = ITEM; i < n; i++)
 		UNROLL for (int v = 0; v < 2; v++) x[i].vectors[v] = whole ? ((global loose *)&AT(b, i, 0))[v] : 0;
-	if (!whole) PLAIN for (int j = 0; j < width; j++) PLAIN for (int i = 0; i < n; i++) x[i].each[j] = AT(b, i, j);
-	PLAIN for (int i = 0; i < n; i++) {
+	if (!whole) PLAIN for (int j = ITEM; j < width; j++) PLAIN for (int i = 0; i < n; i++) x[i].each[j] = AT(b, i, j);
+	PLAIN for (int i = ITEM; i < n; i++) {
 		T16 low = x[i].vectors[0], high = x[i].vectors[1];
 		PLAIN for (int k = 0; k < i; k++) low -= AT(t, i, k) * x[k].vectors[0], high -= AT(t, i, k) * x[k].vectors[1];
 		x[i].vectors[0] = low * RECIPROCAL(i), x[i].vectors[1] = high * RECIPROCAL(i);
 		if (whole) UNROLL for (int v = 0; v < 2; v++) ((global loose *)&AT(b, i, 0))[v] = x[i].vectors[v];
 	}
-	if (!whole) PLAIN for (int j = 0; j < width; j++) PLAIN for (int i = 0; i < n; i++) AT(b, i, j) = x[i].each[j];
+	if (!whole) PLAIN for (int j = ITEM; j < width; j++) PLAIN for (int i = 0; i < n; i++) AT(b, i, j) = x[i].each[j];
 }
 
 #endif
