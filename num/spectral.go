@@ -16,8 +16,8 @@ import (
 // result sizes itself, and a result may overlap a. NaN or an infinity in a is an error, which leaves the results as they were.
 //
 // As with LAPACK, the error of each value is a small multiple of the type's precision times the largest value's size. The call
-// takes scratch memory for about 4n² numbers, or n² without vectors. A matrix of up to 48 rows is decomposed on the host, which
-// is faster.
+// takes scratch memory for about 4n² numbers, or n² without vectors. A matrix of a few thousand elements is decomposed on the
+// host, if that is faster.
 func EigenSym(rt *oclrun.Runtime, values, vectors, a any) error {
 	return do(rt, "EigenSym", func(op operation) error {
 		m, err := op.matrix("a", a, false)
@@ -29,7 +29,7 @@ func EigenSym(rt *oclrun.Runtime, values, vectors, a any) error {
 			return fmt.Errorf("%v, and must be square; SVD takes any shape", m)
 		}
 		solve := spectral.EigenSym
-		if spectral.IsSmall(m) {
+		if spectral.IsSmall(op.Device, m, vectors != nil) {
 			solve = spectral.SmallEigenSym
 		}
 		return op.decompose([]part{{"values", values, n, 1}, {"vectors", vectors, n, n}}, []compute.Matrix{m},
@@ -42,8 +42,7 @@ func EigenSym(rt *oclrun.Runtime, values, vectors, a any) error {
 // rows, whatever a's rank. u and vt may be nil, which is faster.
 //
 // The operands, the errors and the accuracy are as for [EigenSym]. Scratch memory is at most about two copies of a and the
-// results: 5n² numbers if a is square, and n² if only its values are wanted. The host decomposes a matrix of up to 8192 elements if
-// k is at most 48.
+// results: 5n² numbers if a is square, and n² if only its values are wanted.
 func SVD(rt *oclrun.Runtime, u, values, vt, a any) error {
 	return do(rt, "SVD", func(op operation) error {
 		m, err := op.matrix("a", a, false)
@@ -51,7 +50,7 @@ func SVD(rt *oclrun.Runtime, u, values, vt, a any) error {
 			return err
 		}
 		k, solve := min(m.Rows, m.Cols), spectral.SVD
-		if spectral.IsSmall(m) {
+		if spectral.IsSmall(op.Device, m, u != nil || vt != nil) {
 			solve = spectral.SmallSVD
 		}
 		return op.decompose([]part{{"values", values, k, 1}, {"u", u, m.Rows, k}, {"vt", vt, k, m.Cols}}, []compute.Matrix{m},

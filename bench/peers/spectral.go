@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"strconv"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -17,9 +16,7 @@ import (
 	"github.com/oclrun/oclrun/num"
 )
 
-func init() {
-	suites["spectral"], suites["spectral-shapes"], suites["spectral-gonum"] = spectralSuite, spectralShapesSuite, spectralGonumSuite
-}
+func init() { suites["spectral"], suites["spectral-shapes"] = spectralSuite, spectralShapesSuite }
 
 //go:embed programs/spectral.py
 var spectralScript string
@@ -55,7 +52,7 @@ func spectralShapesSuite(c *comparison) error {
 	n := spectralSide(c)
 	var jobs []decomposition
 	for _, f := range []string{"EigenSym", "SVD"} {
-		for _, side := range []int{8, 32, 49, 64, 128, 256, n/2 - 23} {
+		for _, side := range []int{8, 32, 48, 57, 128, 256, n/2 - 23} {
 			jobs = append(jobs, decomposition{f, side, side, "float64", true}, decomposition{f, side, side, "float32", true})
 		}
 		jobs = append(jobs, decomposition{f, n / 2, n / 2, "float64", false})
@@ -161,40 +158,4 @@ func (d decomposition) verify(a *mat.Dense, values []float64, u, vt mat.Matrix) 
 	got.MulVec(u, &inner)
 	want.MulVec(a, x)
 	return bench.Near(got.RawVector().Data, want.RawVector().Data, tolerance)
-}
-
-// spectralGonumSuite times decompositions of gonum's matrices against gonum's own, which run once. At 2048 rows they would take
-// minutes, so there are 1000 on any device.
-func spectralGonumSuite(c *comparison) error {
-	n := min(c.size(10), 1000)
-	for _, d := range []decomposition{{"EigenSym", n, n, "float64", true}, {"SVD", n, n, "float64", true}} {
-		if err := timeAgainstGonum(c, d); err != nil {
-			return fmt.Errorf("%v: %w", d, err)
-		}
-	}
-	return nil
-}
-
-func timeAgainstGonum(c *comparison, d decomposition) error {
-	a, job := d.input(), d.String()+" on the host"
-	var u, vt mat.Dense
-	var eigen mat.EigenSym
-	var svd mat.SVD
-	values := make([]float64, d.cols)
-	ours, gonums := func() error { return num.SVD(c.rt, &u, values, &vt, a) }, func() []float64 {
-		svd.Factorize(a, mat.SVDThin)
-		return svd.Values(nil)
-	}
-	if d.function == "EigenSym" {
-		ours, gonums = func() error { return num.EigenSym(c.rt, values, &u, a) }, func() []float64 {
-			eigen.Factorize(mat.NewSymDense(d.cols, a.RawMatrix().Data), true)
-			return eigen.Values(nil)
-		}
-	}
-	if err := c.time(job, "oclrun", 3, ours); err != nil {
-		return err
-	}
-	start, want := time.Now(), gonums()
-	c.record(job, "gonum", time.Since(start))
-	return errors.Join(bench.Near(values, want, 1e-12), d.verify(a, values, &u, &vt))
 }

@@ -4,7 +4,7 @@ import "testing"
 
 // NothingIsSmall sends matrices of every size to the kernels, until the test ends.
 func NothingIsSmall(t *testing.T) {
-	before := smallSide
-	t.Cleanup(func() { smallSide = before })
-	smallSide = 0
+	before := smallElements
+	t.Cleanup(func() { smallElements = before })
+	smallElements = 0
 }

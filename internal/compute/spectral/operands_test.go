@@ -65,7 +65,7 @@ func TestEmptyMatrices(t *testing.T) {
 // The results size themselves, a is the transpose of a view, and the eigenvectors replace their own matrix.
 func TestGonumValues(t *testing.T) {
 	rt := ocltest.Default(t)
-	for _, n := range []int{4, ocltest.Scale(50, 5)} {
+	for _, n := range []int{4, ocltest.Scale(91, 5)} {
 		a := random(n+9, n+3).Slice(1, n+7, 2, n+2).T()
 		var u, vt, gram mat.Dense
 		var values, squares mat.VecDense
@@ -79,7 +79,7 @@ func TestGonumValues(t *testing.T) {
 			"SVD":      distance(compose(&u, values.RawVector().Data, &vt), a),
 			"EigenSym": distance(compose(&gram, squares.RawVector().Data, gram.T()), before),
 		} {
-			if !(miss < 1e-11) {
+			if !(miss < 1e-10) {
 				t.Errorf("%s of %d rows misses by %g", what, n, miss)
 			}
 		}

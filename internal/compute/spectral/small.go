@@ -14,13 +14,16 @@ import (
 	"github.com/oclrun/oclrun/spec"
 )
 
-// smallSide is the most values of a small matrix. Tests lower it, to try the kernels on small matrices too.
-var smallSide = 48
+// smallElements is the most that a small matrix has. Tests lower it, to try the kernels on small matrices too.
+var smallElements = 8192
 
 var errNoConvergence = errors.New("the iteration for a's values has not converged")
 
-// IsSmall reports whether the host decomposes a in less time than the device's launches would take.
-func IsSmall(a compute.Matrix) bool { return min(a.Rows, a.Cols) <= smallSide && a.Data.N <= 8192 }
+// IsSmall reports whether the host decomposes a in less time than the device's launches would take. Vectors make the host about
+// four times slower, which a GPU soon gains by.
+func IsSmall(d compute.Device, a compute.Matrix, vectors bool) bool {
+	return a.Data.N <= smallElements && (min(a.Rows, a.Cols) <= 56 || !vectors || !d.IsGPU())
+}
 
 // SmallEigenSym is EigenSym by gonum, on the host.
 func SmallEigenSym(op compute.Op, kind spec.Kind, values, vectors, a compute.Matrix) error {
