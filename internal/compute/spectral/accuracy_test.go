@@ -1,9 +1,11 @@
 package spectral_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -146,8 +148,29 @@ func TestTeamsThatWait(t *testing.T) {
 		ocltest.PoseAs(t, standin.Pose{With: trait.ManyThreads | trait.ForwardProgress})
 	}
 	spectral.NothingIsSmall(t)
-	n := ocltest.Scale(37, 3)
-	newTrial[float32]("random", random(n, n), 0).run(t)
+	rt, n := ocltest.Default(t), ocltest.Scale(21, 3)
+	if onGPU() {
+		n = 1100
+	}
+	c := newTrial[float32]("random", random(n, n), 0)
+	c.run(t)
+
+	// Calls that compete for the device must not wait for each other for ever, and a race would show in the last bits.
+	var all sync.WaitGroup
+	var found [6][]float32
+	for i := range found {
+		found[i] = make([]float32, 2*n)
+		all.Go(func() {
+			a := num.Matrix(c.data, n, n)
+			if err := errors.Join(num.EigenSym(rt, found[i][:n], nil, a), num.SVD(rt, nil, found[i][n:], nil, a)); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	all.Wait()
+	for _, values := range found[1:] {
+		ocltest.WantEqual(t, values, found[0])
+	}
 }
 
 func TestScales(t *testing.T) { eachVariant(t, scales[float32], scales[float64]) }

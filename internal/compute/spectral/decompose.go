@@ -1,6 +1,7 @@
 package spectral
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -8,11 +9,12 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/compute/factor"
+	"github.com/oclrun/oclrun/internal/match"
 	"github.com/oclrun/oclrun/spec"
 )
 
 // EigenSym admits the operation, and decomposes the symmetric matrix of which a has the lower triangle. values is one row, and
-// vectors is empty if they are not wanted. Nothing is written until a has been read and the values are known to fit.
+// vectors is empty if they are not wanted. Nothing is written until all is computed, and the values are known to fit.
 func EigenSym(op compute.Op, kind spec.Kind, values, vectors, a compute.Matrix) error {
 	n := a.Rows
 	s := newSolver(op, kind, n*n+3*vectors.Rows*n)
@@ -29,9 +31,7 @@ func EigenSym(op compute.Op, kind spec.Kind, values, vectors, a compute.Matrix) 
 	for i, root := range found {
 		found[i] = root*root - shift
 	}
-	s.deliverValues(values, found, scale)
-	s.deliverRight(vectors, right, r)
-	return s.Err
+	return s.deliver(values, found, scale, result{vectors, s.backRight(right, r)})
 }
 
 // SVD is EigenSym for a = u·diag(values)·vt. u may have any number of columns from the values' up to its rows, and vt likewise.
@@ -58,10 +58,7 @@ func SVD(op compute.Op, kind spec.Kind, u, values, vt, a compute.Matrix) error {
 		return s.Err
 	}
 	found, left, right := s.conquer(r.diagonal, r.beside, u.Rows > 0, v.Rows > 0, false)
-	s.deliverValues(values, found, scale)
-	s.deliverRight(v, right, r)
-	s.deliverLeft(u, left, r, q)
-	return s.Err
+	return s.deliver(values, found, scale, result{u, s.backLeft(left, u, r, q)}, result{v, s.backRight(right, r)})
 }
 
 // scaleOf returns the power of two that brings the largest element in a part of a near 1. It fails unless all are finite.
@@ -105,41 +102,52 @@ func shiftedCholesky(diagonal, beside []float64) (d, e []float64, shift float64)
 	return d, e, shift
 }
 
-// deliverValues undoes the scale, and fails if a value is then too large.
-func (s solver) deliverValues(to compute.Matrix, values []float64, scale float64) {
-	for i := range values {
-		if values[i] /= scale; s.Err == nil && math.IsInf(s.rounded(values[i]), 0) {
-			s.Err = fmt.Errorf("a value is too large for %v; divide the matrix by a number, and pass that", s.Kind)
-		}
-	}
-	s.deliver(to, values)
-}
-
-// deliver sets a result to the elements of a row-major matrix on the host.
-func (s solver) deliver(to compute.Matrix, from []float64) {
-	s.Copy(to, compute.Matrix{Data: s.arrayOf(from), Rows: to.Rows, Cols: to.Cols})
-}
-
-// deliverRight takes the right vectors of the reduced matrix back, if they are wanted.
-func (s solver) deliverRight(to, vectors compute.Matrix, r reduction) {
-	if n := to.Rows; n > 0 {
+// backRight takes the right vectors of the reduced matrix back to those of the given one. There may be none.
+func (s solver) backRight(vectors compute.Matrix, r reduction) compute.Matrix {
+	if n := vectors.Rows; n > 0 {
 		s.ApplyQ(vectors.Block(1, 0, n-1, n), r.right)
-		s.Copy(to, vectors)
 	}
+	return vectors
 }
 
-// deliverLeft is deliverRight for the left vectors. If a QR factorization came before the reduction, q is its factor.
-func (s solver) deliverLeft(to, vectors compute.Matrix, r reduction, q factor.Reflectors) {
-	if to.Rows == 0 {
-		return
+// backLeft is backRight for left vectors of u's shape. If a QR factorization came before the reduction, q is its factor.
+func (s solver) backLeft(vectors, u compute.Matrix, r reduction, q factor.Reflectors) compute.Matrix {
+	if u.Rows == 0 {
+		return vectors
 	}
-	if square := vectors; to.Rows > square.Rows {
-		vectors = s.NewMatrix(to.Rows, to.Cols)
+	if square := vectors; u.Rows > square.Rows {
+		vectors = s.NewMatrix(u.Rows, u.Cols)
 		s.Identity(vectors)
 		s.Copy(vectors.Block(0, 0, square.Rows, square.Cols), square)
 	}
 	reduced := r.left.V.Rows
-	s.ApplyQ(vectors.Block(0, 0, reduced, min(reduced, to.Cols)), r.left)
+	s.ApplyQ(vectors.Block(0, 0, reduced, min(reduced, u.Cols)), r.left)
 	s.ApplyQ(vectors, q)
-	s.Copy(to, vectors)
+	return vectors
+}
+
+// A result is vectors, and the caller's matrix for them. That is empty if they are not wanted.
+type result struct{ to, from compute.Matrix }
+
+// resultFrom returns the result whose elements are on the host, row after row.
+func (s solver) resultFrom(to compute.Matrix, host []float64) result {
+	return result{to, compute.Matrix{Data: s.arrayOf(host), Rows: to.Rows, Cols: to.Cols}}
+}
+
+// deliver undoes the scale and writes the results, unless a value is then not finite. The largest result must come first: if there
+// is no memory for its trip to the host, none has been written.
+func (s solver) deliver(to compute.Matrix, values []float64, scale float64, vectors ...result) error {
+	for i := range values {
+		switch values[i] /= scale; {
+		case s.Err != nil:
+		case math.IsNaN(values[i]):
+			s.Err = errors.New("the device has computed NaN from finite numbers; try another device, or a newer driver")
+		case math.IsInf(s.rounded(values[i]), 0):
+			s.Err = fmt.Errorf("a value is too large for %v; divide the matrix by a number, and pass that", match.TypeOf(s.Kind))
+		}
+	}
+	for _, r := range append(vectors, s.resultFrom(to, values)) {
+		s.Copy(r.to, r.from)
+	}
+	return s.Err
 }

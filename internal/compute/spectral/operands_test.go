@@ -1,6 +1,7 @@
 package spectral_test
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute/spectral"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/num"
 )
@@ -26,7 +28,7 @@ func badElements[T float](t *testing.T) {
 		ocltest.WantEqual(t, results, sevens)
 	}
 	_, widest := limits[T]()
-	refuse(slices.Repeat([]T{T(math.Ldexp(1, widest))}, n*n), "too large")
+	refuse(slices.Repeat([]T{T(math.Ldexp(1, widest))}, n*n), "too large for float")
 	for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
 		for _, place := range []int{0, 3*n + 1, n*n - 1} {
 			a := slices.Repeat([]T{1}, n*n)
@@ -105,5 +107,30 @@ func buffersAndScratch[T float](t *testing.T) {
 		if miss := distance(compose(dense(m, n, read(u)), found, dense(n, n, read(vt))), a); !(miss < 200*epsilon*found[0]) {
 			t.Errorf("the SVD of %d×%d misses by %g", m, n, miss)
 		}
+	}
+}
+
+// Whichever step runs out of memory, the results stay as they were.
+func TestTooLittleMemory(t *testing.T) {
+	ocltest.Widest(tooLittleMemory[float64], tooLittleMemory[float32])(t)
+}
+
+func tooLittleMemory[T float](t *testing.T) {
+	spectral.NothingIsSmall(t)
+	m, n := ocltest.Scale(2000, 9), ocltest.Scale(20, 2)
+	a, sevens := convert[T](random(m, n).RawMatrix().Data), slices.Repeat([]T{7}, n+n*n+m*n)
+	rt, results, failures := ocltest.Open(t, oclrun.Config{MemoryLimit: 1 << 24}), slices.Clone(sevens), 0
+	for free := m * n; ; free += free / 4 {
+		taken := ocltest.Must(oclrun.NewBuffer[byte](rt, 1<<24-free))(t)
+		err := num.SVD(rt, results[n+n*n:], results[:n], results[n:][:n*n], num.Matrix(a, m, n))
+		if ocltest.Check(t, taken.Close()); !errors.Is(err, oclrun.ErrOutOfMemory) {
+			ocltest.Check(t, err)
+			break
+		}
+		ocltest.WantEqual(t, results, sevens)
+		failures++
+	}
+	if failures == 0 {
+		t.Error("the memory has never run out")
 	}
 }

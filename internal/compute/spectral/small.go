@@ -36,9 +36,7 @@ func SmallEigenSym(op compute.Op, kind spec.Kind, values, vectors, a compute.Mat
 	if s.Err == nil && !(gonum.Implementation{}).Dsyev(job, blas.Lower, n, host, n, found, work, len(work)) {
 		s.Err = errNoConvergence
 	}
-	s.deliverValues(values, found, scale)
-	s.deliver(vectors, host)
-	return s.Err
+	return s.deliver(values, found, scale, s.resultFrom(vectors, host))
 }
 
 // SmallSVD is the thin SVD by gonum, on the host.
@@ -55,10 +53,7 @@ func SmallSVD(op compute.Op, kind spec.Kind, u, values, vt, a compute.Matrix) er
 	if s.Err == nil && !(gonum.Implementation{}).Dgesvd(jobFor(u), jobFor(vt), m, n, host, n, found, left, k, right, n, work, len(work)) {
 		s.Err = errNoConvergence
 	}
-	s.deliverValues(values, found, scale)
-	s.deliver(u, left)
-	s.deliver(vt, right)
-	return s.Err
+	return s.deliver(values, found, scale, s.resultFrom(u, left), s.resultFrom(vt, right))
 }
 
 // fetchScaled returns a part of a, row after row, times its scaleOf.
