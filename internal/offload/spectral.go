@@ -50,12 +50,14 @@ func vectorsFor(job lapack.SVDJob, all, thin int) (count int, isValid bool) {
 	return count, isValid
 }
 
-// decompositionPays is factorizationPays for a routine that takes gonum several times as long, and more so with vectors.
+// decompositionPays is factorizationPays for a routine that takes gonum longer. Vectors double its time for a tall matrix, and
+// take it several times as long for a square one.
 func decompositionPays(m, n int, vectors bool) bool {
+	long, k := max(m, n), min(m, n)
 	if vectors {
-		return factorizationPays(8*m, n, min(m, n))
+		long = 2*long + 6*k
 	}
-	return factorizationPays(m, n, min(m, n))
+	return factorizationPays(long, k, k)
 }
 
 // decompose is try for work that fills a matrix for each result. It gets an empty one for a result that has no elements.
