@@ -1,4 +1,5 @@
-// Package num does numeric work on an OpenCL device with no kernel to write.
+// Package num does numeric work on an OpenCL device with no kernel to write: scripts, expressions and reductions, sorting, linear
+// algebra and Fourier transforms.
 //
 //	err := num.Eval(rt, y, "exp(-0.5*x*x) / sqrt(2*M_PI)", num.Vars{"x": x})
 //	positive, err := num.Sum[int](rt, num.Expr("x > 0", num.Vars{"x": x}))
