@@ -69,7 +69,12 @@ func (a Array) Grain() int { return a.Data.Grain() }
 // Slice returns the elements from lo up to hi, which share a's memory. They must lie within one grain, or be whole
 // grains, as those from [Pieces] do. A kernel works on a copy of a Buffer's slice unless that begins at a multiple of
 // [Alignment] elements.
-func (a Array) Slice(lo, hi int) Array { return Array{Shape{N: hi - lo}, a.Kind, a.Data.Part(lo, hi)} }
+func (a Array) Slice(lo, hi int) Array {
+	if a.Shape = (Shape{N: hi - lo}); a.Data.Elem != nil { // a pipeline that has failed goes on with arrays that have no memory
+		a.Data = a.Data.Part(lo, hi)
+	}
+	return a
+}
 
 // Overlaps reports whether a and b share an element.
 func (a Array) Overlaps(b Array) bool { return a.Data.Overlaps(&b.Data) }

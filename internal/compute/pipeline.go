@@ -91,11 +91,12 @@ func (p *Pipeline) NewArray(kind spec.Kind, n int) Array {
 	return p.NewLike(Array{Shape: Shape{N: n}, Kind: kind})
 }
 
-// NewLike returns scratch memory that Deliver can copy to a.
+// NewLike returns scratch memory that Deliver can copy to a. After a failure it has a length and a kind, but no memory.
 func (p *Pipeline) NewLike(a Array) (like Array) {
 	if p.Err == nil {
 		like, p.Err = p.Op.NewLike(a)
 	}
+	like.N, like.Kind = a.N, a.Kind
 	return like
 }
 

@@ -29,9 +29,9 @@ func benchmarkTilings[T float32 | float64](b *testing.B) {
 			b.Run(fmt.Sprintf("side=%d/tile=%dx%d", n, c.m, c.n), func(b *testing.B) {
 				plan := product.upright()
 				plan.forGPU(d, c.tiling)
-				ocltest.Check(b, run(b, &plan)) // the build
+				ocltest.Check(b, run(b, d, &plan)) // the build
 				for b.Loop() {
-					ocltest.Check(b, run(b, &plan))
+					ocltest.Check(b, run(b, d, &plan))
 				}
 			})
 		}

@@ -25,12 +25,12 @@ func arrayOf[T float32 | float64](t testing.TB, data any) compute.Array {
 }
 
 // run computes a plan's product in an operation of its own.
-func run(t testing.TB, p *Plan) error {
+func run(t testing.TB, d compute.Device, p *Plan) error {
 	op := ocltest.Must((*engine.Runtime)(ocltest.Default(t)).NewOperation(context.Background()))(t)
 	for i, m := range []compute.Matrix{p.C, p.A, p.B} {
 		ocltest.Check(t, op.Use(m.Data.Data, i == 0))
 	}
-	return op.End(p.Run(compute.Op{Operation: op, Device: device(t)}))
+	return op.End(p.Run(compute.Op{Operation: op, Device: d}))
 }
 
 // smallNumbers returns whole numbers whose products add up exactly, in any order.

@@ -29,7 +29,7 @@ func block[T float32 | float64](t *testing.T, rows, cols, margin int, transposed
 }
 
 // check compares a product with plain Go's, and sees that nothing around it has changed.
-func check[T float32 | float64](t *testing.T, plan func(Product) Plan, trials ...trial) {
+func check[T float32 | float64](t *testing.T, plan func(Product, compute.Device) Plan, trials ...trial) {
 	t.Helper()
 	for _, c := range trials {
 		p := Product{Kind: compute.KindFor[T](), Alpha: c.alpha, Beta: c.beta, Lower: c.lower}
@@ -37,8 +37,12 @@ func check[T float32 | float64](t *testing.T, plan func(Product) Plan, trials ..
 		p.A, a = block[T](t, c.m, c.k, c.margin, c.ta)
 		p.B, b = block[T](t, c.k, c.n, c.margin, c.tb)
 		p.C, got = block[T](t, c.m, c.n, c.margin, c.tc)
-		want, planned := slices.Clone(got), plan(p)
-		ocltest.Check(t, run(t, &planned))
+		var planned Plan
+		want := slices.Clone(got)
+		ocltest.Check(t, device(t).Fitting(func(d compute.Device) error {
+			planned = plan(p, d)
+			return run(t, d, &planned)
+		}))
 		for e := range c.m * c.n {
 			i, j, sum := e/c.n, e%c.n, T(0)
 			for d := range c.k {
@@ -67,8 +71,7 @@ func updates(side int) []trial {
 }
 
 func TestUpdatesOfBlocks(t *testing.T) {
-	plan := func(p Product) Plan { return p.Plan(device(t)) }
-	ocltest.Widest(check[float64], check[float32])(t, plan, append(updates(ocltest.Scale(64, 8)),
+	ocltest.Widest(check[float64], check[float32])(t, Product.Plan, append(updates(ocltest.Scale(64, 8)),
 		trial{m: 9, n: 1, k: 300, margin: 2, alpha: 2, beta: 1}, trial{m: 1, n: 7, k: 5, margin: 1, alpha: -1},
 		trial{m: 3, n: 4, margin: 1, alpha: 1, beta: 3})...)
 }
@@ -77,9 +80,9 @@ func TestUpdatesOfBlocks(t *testing.T) {
 func TestCPUTiles(t *testing.T) {
 	tiny := cpuTiling(ocltest.Widest(spec.Float64, spec.Float32), 64)
 	tiny.m, tiny.n, tiny.k = tiny.rows, tiny.cols, 4
-	ocltest.Widest(check[float64], check[float32])(t, func(p Product) Plan {
+	ocltest.Widest(check[float64], check[float32])(t, func(p Product, d compute.Device) Plan {
 		plan := p.upright()
-		plan.forCPU(device(t), tiny)
+		plan.forCPU(d, tiny)
 		return plan
 	}, updates(ocltest.Scale(32, 16))...)
 }
@@ -92,19 +95,17 @@ func TestGPUTiles(t *testing.T) {
 }
 
 func testGPUTiles[T float32 | float64](t *testing.T) {
-	d, kind := device(t), compute.KindFor[T]()
-	if d.GroupSize() < compute.LargestGroup {
-		return
-	}
-	tilings := tilingsFor(d.Traits, kind)
-	for _, tiles := range tilings {
+	for _, tiles := range tilingsFor(device(t).Traits, compute.KindFor[T]()) {
 		trials := updates(tiles.m)
 		if ocltest.Real().Type == ocl.GPU {
 			trials = append(trials, trial{m: 9*tiles.m + 2, n: 3 * tiles.n, k: 100, tb: true, alpha: 1}, trial{m: 77, n: 33, k: 131, ta: true, alpha: 1})
 		} else if ocltest.Simulated() {
 			trials = slices.Delete(trials, 1, 3)
 		}
-		check[T](t, func(p Product) Plan {
+		check[T](t, func(p Product, d compute.Device) Plan {
+			if d.GroupSize() < compute.LargestGroup { // the driver has too few registers for it
+				return p.Plan(d)
+			}
 			plan := p.upright()
 			plan.forGPU(d, tiles.tiling)
 			return plan
