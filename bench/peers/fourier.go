@@ -63,6 +63,7 @@ var mainTransforms = []transform{fft(1 << 24), fft(16384, 1024), fft(4096, 4096)
 var sweptTransforms = []transform{
 	fft(1 << 23).double(), fft(8192, 1024).double(), fft(2048, 2048).over(0, 1).double(), fft(8000, 1000).double(),
 	rfft(1 << 24), rfft(16384, 1024), rfft(4096, 4096).over(0, 1), rfft(8192, 1024).double(),
+	rfft(16000, 1000), rfft(1024, 16384), rfft(256, 65536),
 	irfft(1 << 24), irfft(16384, 1024), irfft(4096, 4096).over(0, 1),
 	// small
 	fft(1024), fft(1009), fft(1 << 16), fft(1 << 20), fft(64, 64).over(0, 1), fft(512, 512).over(0, 1), rfft(44100),
@@ -70,7 +71,7 @@ var sweptTransforms = []transform{
 	fft(14348907), fft(10_000_000), fft(16000, 1001), fft(2048, 8192), fft(1024, 16384), fft(8, 1080, 1920).over(1, 2),
 	fft(256, 256, 256).over(0, 1, 2),
 	// prime
-	fft(1<<20, 17), fft(1<<17, 127), fft(16000, 1009), fft(4000, 4099), fft(1_000_003), fft(8000, 1009).double(),
+	fft(1<<20, 17), fft(400_000, 37), fft(1<<17, 127), fft(16000, 1009), fft(4000, 4099), fft(1_000_003), fft(8000, 1009).double(),
 	// skinny
 	fft(1<<22, 4), fft(1<<20, 16), fft(4, 1<<22).over(0), fft(1<<22, 3).over(0),
 }

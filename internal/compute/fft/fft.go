@@ -11,6 +11,7 @@ import (
 	"github.com/oclrun/oclrun/internal/operand"
 	"github.com/oclrun/oclrun/internal/script"
 	"github.com/oclrun/oclrun/internal/trait"
+	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -30,7 +31,9 @@ type problem struct {
 	shape  shape
 	types  types // from and to are those of the operands
 	real   bool  // the source is
+	pairs  bool  // the real signal begins at an even place in its Buffer
 	scheme compute.Scheme
+	group  int
 }
 
 // A plan is the steps of a transform, and the elements that they need in each slot.
@@ -53,8 +56,14 @@ func Run(op compute.Op, t Transform, dst, src compute.Array) error {
 	if src.Kind == spec.Float64 {
 		kind = src.Kind
 	}
-	p := problem{Transform: t, shape: shapeOf(op.Device, kind), types: types{real: kind, from: src.Kind, to: dst.Kind}, scheme: op.Scheme()}
+	p := problem{Transform: t, shape: shapeOf(op.Device, kind), types: types{real: kind, from: src.Kind, to: dst.Kind}, scheme: op.Scheme(), group: op.GroupSize()}
 	p.real, p.overlap, p.same = !IsComplex(src), src.Overlaps(dst), same(src, dst)
+	signal := src
+	if t.Inverse {
+		signal = dst
+	}
+	_, skip := signal.Data.Widen(compute.Alignment)
+	p.pairs = skip%2 == 0
 	if IsComplex(dst) && dst.Kind == kind && op.Reaches(dst) {
 		p.room = dst.N
 	}
@@ -81,7 +90,7 @@ func shapeOf(d compute.Device, kind spec.Kind) shape {
 }
 
 func (p problem) plan() (*plan, error) {
-	passes := p.passes(p.shape.limit(), p.real)
+	passes := p.passes()
 	all := &plan{needs: p.assign(passes)}
 	for i, pass := range passes {
 		t := types{p.types.real, p.types.real, p.types.real, p.scheme.PlaceKind(pass.lines() * pass.size)}
@@ -93,12 +102,19 @@ func (p problem) plan() (*plan, error) {
 		}
 		twiddle, chirp := turn(pass.period), turn(2*pass.n)
 		sign := map[bool]float64{false: 1, true: -1}
-		all.steps = append(all.steps, step{pass, p.shape.launch(&pass, t), []any{
+		all.steps = append(all.steps, step{pass, p.launch(&pass, t), []any{
 			[4]uint64{twiddle[0], twiddle[1], chirp[0], chirp[1]},
 			[4]float64{sign[pass.flipsFrom], 1 / pass.divisor, sign[pass.flipsTo] / pass.divisor},
 		}})
 	}
 	return all, nil
+}
+
+func (p problem) launch(pass *pass, t types) launch {
+	if pass.mode == untangles {
+		return launch{variant: untangler{t}, size: ocl.Dim(pass.lines()).Group(p.group).Pad()}
+	}
+	return p.shape.launch(pass, t)
 }
 
 // run gets every kernel and all the scratch memory before the first launch, so that dst is unchanged if either fails.
@@ -133,6 +149,7 @@ func (s *step) arguments(c compute.Call, arrays *[slots]compute.Array) compute.C
 	inPlace, fromSkip, toSkip := same(from, to), 0, 0
 	from.Data, fromSkip = from.Data.Widen(compute.Alignment)
 	to.Data, toSkip = to.Data.Widen(compute.Alignment)
+	fromSkip, toSkip = fromSkip>>compute.Flag(s.from.paired), toSkip>>compute.Flag(s.to.paired)
 	if c = c.Array(from); inPlace || to.OnDevice() {
 		c = c.Array(to)
 	} else {

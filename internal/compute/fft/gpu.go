@@ -15,7 +15,6 @@ var passGPUCL string
 
 const (
 	held      = 16 // the elements that a work-item usually has. It may have twice as many, for a long line.
-	gpuPrime  = 31 // the greatest whose butterfly fits those
 	leastRun  = 32 // the bytes that neighbouring work-items must read side by side, to waste none of a memory transaction
 	leastTeam = 8  // the work-items that it takes to read along a line
 )
@@ -31,7 +30,8 @@ func (s gpuShape) most() int { return min(2*held*s.group, s.tileBytes/s.partByte
 
 func (s gpuShape) limit() limit {
 	abreast := leastRun / (2 * s.partBytes)
-	return limit{longest: s.most(), abreast: abreast, across: max(s.most()/abreast, gpuPrime), prime: gpuPrime}
+	prime := map[int]int{4: 47, 8: 31}[s.partBytes] // the greatest whose butterfly fits in registers
+	return limit{longest: s.most(), abreast: abreast, across: max(s.most()/abreast, prime), prime: prime}
 }
 
 // A gpuVariant is compiled for one size and mode, so that every index into its registers is a constant.
@@ -77,6 +77,9 @@ func (v gpuVariant) stages(radices []int) (text string, room int) {
 	done, across, room := 1, v.fromAcross, v.size
 	for i, radix := range radices {
 		t := turn(v.size / done)
+		if v.partBytes == 4 && t[1] != 0 { // the low bits are too small for a float, and cost a long multiplication
+			t = [2]uint64{t[0] + 1, 0}
+		}
 		text += fmt.Sprintf("BUTTERFLIES(%d, %d, %d, %#xUL, %#xUL) ", radix, done, compute.Flag(across), t[0], t[1])
 		if i == len(radices)-1 {
 			break

@@ -35,6 +35,32 @@ func TestSharedMemory(t *testing.T) {
 	}
 }
 
+// A long real signal is taken two elements at a time, unless it begins at an odd place.
+func TestRealSignalsInPartsOfBuffers(t *testing.T) {
+	const n = 1080
+	rt, j, whole := open(t, oclrun.Config{}), realForward.of(n), noise(n+3, true)
+	for at := range 3 {
+		buffer := ocltest.Must(oclrun.Upload(rt, sliceOf(whole, true, false).([]float32)))(t)
+		signal, spectrum := ocltest.Must(buffer.Slice(at, at+n))(t), make([]complex64, n/2+1)
+		ocltest.Check(t, num.RFFT(rt, spectrum, signal))
+		wantNear(t, at, spectrum, j.answer(whole[at:at+n], byGonum), inSingle)
+		ocltest.Check(t, signal.WriteAt(make([]float32, n), 0))
+		ocltest.Check(t, num.IRFFT(rt, signal, spectrum))
+		wantNear(t, at, ocltest.Must(buffer.Read())(t), whole, inSingle)
+	}
+}
+
+// Each function takes a real source, even IRFFT.
+func TestRealSources(t *testing.T) {
+	rt := open(t, oclrun.Config{})
+	for _, j := range []job{forward.of(2, 1080), inverse.of(2, 1080), realInverse.of(2, 1080), realInverse.of(6, 19, 5).over(2, 0)} {
+		to, from := j.shapes()
+		x, got := noise(product(from), true), sliceOf(noise(product(to), false), j.half, false)
+		ocltest.Check(t, j.call(rt, got, num.Shape(sliceOf(x, true, false), from...), j.axes...))
+		wantNear(t, j, got, j.answer(x, byGonum), inSingle)
+	}
+}
+
 func TestGonumValues(t *testing.T) {
 	rt, x := open(t, oclrun.Config{}), noise(4*6, true)
 	wide := mat.NewDense(4, 9, nil)

@@ -25,7 +25,7 @@
 	Complex t[R], factor; \
 	if (starts) w[0] = times(w[0], t[0] = root(start, turn)); \
 	UNROLL for (uint k = 1; k < R; k++) { \
-		uint top = k >= 16 ? 16 : k >= 8 ? 8 : k >= 4 ? 4 : k >= 2 ? 2 : 1; \
+		uint top = k >= 32 ? 32 : k >= 16 ? 16 : k >= 8 ? 8 : k >= 4 ? 4 : k >= 2 ? 2 : 1; \
 		if (k == top) factor = root((INDEX)((step) * top), turn); \
 		w[k] = times(w[k], t[k] = starts || k > top ? times(t[k - top], factor) : factor); \
 	} \

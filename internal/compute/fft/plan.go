@@ -15,29 +15,19 @@ const (
 	chirpTo                       // it ends that
 	convolves                     // it multiplies its results by the filter, and transforms them again
 	makesFilter                   // it reads nothing, and transforms the chirp
+	untangles                     // it makes no transform, and is the kernel of untangle.cl
 )
 
 var modeNames = []string{
 	"REAL_FROM", "REAL_TO", "HALF_SPECTRUM", "TWIDDLE_FROM", "TWIDDLE_TO", "CHIRP_FROM", "CHIRP_TO", "CONVOLVES", "MAKES_FILTER",
 }
 
-// A slot is one of the arrays that passes work on.
-type slot int
-
-const (
-	source slot = iota
-	result
-	spare
-	secondSpare
-	filter
-	slots
-)
-
 // A side is what a pass reads or writes: an array of outer×length×inner elements, in which those of a line are step apart on
 // the middle axis. Lines may reach beyond the length. They read zeros there, and write nothing.
 type side struct {
 	slot         slot
 	length, step int
+	paired       bool // the array is real, and two of its numbers make an element
 }
 
 // A pass is one launch. It makes a transform of size elements for each of outer×columns×inner lines.
@@ -173,7 +163,8 @@ func (a axis) passes(l limit, m mode, half, inverse bool) []pass {
 
 // passes returns those of the whole transform. The half of a spectrum is along the last of the axes, so that comes first in a
 // forward transform and last in an inverse one.
-func (t Transform) passes(l limit, isReal bool) (passes []pass) {
+func (p problem) passes() (passes []pass) {
+	t, l := p.Transform, p.shape.limit()
 	dims, order := t.Dims, slices.Clone(t.Axes[:t.Count])
 	halved := order[len(order)-1]
 	if !t.Inverse {
@@ -184,12 +175,17 @@ func (t Transform) passes(l limit, isReal bool) (passes []pass) {
 	}
 	for _, at := range order {
 		a, half, m := axis{product(dims[:at]), t.Dims[at], product(dims[at+1 : t.Rank])}, t.Half && at == halved, mode(0)
-		if isReal && len(passes) == 0 {
-			m = realFrom
-		} else if half && t.Inverse {
-			m = realTo
+		if p.real && len(passes) == 0 {
+			m |= realFrom
 		}
-		passes = append(passes, a.passes(l, m, half, t.Inverse)...)
+		if half && t.Inverse {
+			m |= realTo
+		}
+		more := a.passes(l, m, half, t.Inverse)
+		if half && len(more) > 1 && a.n%2 == 0 && a.inner == 1 && p.pairs && m != realFrom|realTo {
+			more = a.paired(l, t.Inverse)
+		}
+		passes = append(passes, more...)
 	}
 	return passes
 }
@@ -200,34 +196,4 @@ func product(dims []int) int {
 		n *= d
 	}
 	return n
-}
-
-// A layout is what the choice of slots needs to know about the operands.
-type layout struct {
-	room          int // the intermediate results that dst can hold
-	overlap, same bool
-}
-
-// assign gives the passes their slots, from the last to the first. It uses the result's array wherever it can, and returns the
-// elements that each slot needs.
-func (l layout) assign(passes []pass) (needs [slots]int) {
-	var chain []*pass
-	for i := range passes {
-		if p := &passes[i]; p.to.slot == filter {
-			needs[filter] = max(needs[filter], p.to.length)
-		} else {
-			chain = append(chain, p)
-		}
-	}
-	chain[0].from.slot, chain[len(chain)-1].to.slot = source, result
-	for i := len(chain) - 1; i > 0; i-- {
-		p, n := chain[i], chain[i].elements(chain[i].from)
-		spoilsSource := i == 1 && l.overlap && (!l.same || !chain[0].canBeInPlace())
-		choices := slices.DeleteFunc([]slot{p.to.slot, result, spare, secondSpare}, func(s slot) bool {
-			return s == p.to.slot && !p.canBeInPlace() || s == result && (n > l.room || spoilsSource)
-		})
-		p.from.slot, chain[i-1].to.slot = choices[0], choices[0]
-		needs[choices[0]] = max(needs[choices[0]], n)
-	}
-	return needs
 }

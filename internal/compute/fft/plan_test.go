@@ -10,13 +10,13 @@ var (
 
 func planOf(s shape, t Transform, dims []int, axes ...int) (p problem) {
 	t.Rank, t.Count = copy(t.Dims[:], dims), copy(t.Axes[:], axes)
-	return problem{Transform: t, shape: s, real: t.Half && !t.Inverse}
+	return problem{Transform: t, shape: s, real: t.Half && !t.Inverse, pairs: true}
 }
 
 func TestTilesFitLocalMemory(t *testing.T) {
 	for _, s := range gpuShapes {
 		for n := 1; n <= s.most(); n++ {
-			if n > 300 && greatestFactor(n) > gpuPrime { // its passes are those of other lengths
+			if n > 300 && greatestFactor(n) > s.limit().prime { // its passes are those of other lengths
 				continue
 			}
 			for _, inner := range []int{1, 2, 3, 100} {
@@ -47,7 +47,8 @@ func TestScratchMemory(t *testing.T) {
 			{[]int{1 << 18}, []int{0}, false, false, 0},
 			{[]int{1 << 24}, []int{0}, false, false, 1},
 			{[]int{1 << 24}, []int{0}, true, false, 1},
-			{[]int{1 << 24}, []int{0}, false, true, 2},
+			{[]int{1 << 24}, []int{0}, false, true, 1.01},
+			{[]int{14348907}, []int{0}, false, true, 2},
 			{[]int{1 << 13, 1 << 14}, []int{0, 1}, true, false, 1},
 			{[]int{65537}, []int{0}, true, false, 3.4},
 			{[]int{4099, 4099}, []int{0, 1}, true, false, 2.3},
@@ -59,7 +60,7 @@ func TestScratchMemory(t *testing.T) {
 				if p.overlap, p.same = c.inPlace, c.inPlace; !c.half {
 					p.room = product(c.dims)
 				}
-				needs := p.assign(p.passes(s.limit(), p.real))
+				needs := p.assign(p.passes())
 				if copies := float64(needs[spare]+needs[secondSpare]+needs[filter]) / float64(product(c.dims)); copies > c.most {
 					t.Errorf("%+v on %+v takes %.2f copies", c, s, copies)
 				}
