@@ -49,7 +49,7 @@ func (s gpuShape) launch(p *pass, t types) launch {
 	if !v.fromAcross && p.size <= held*(s.group/2) {
 		v.group /= 2 // so that fewer wait at each barrier
 	}
-	v.lines = max(min(held*v.group, s.most())/p.size, 1)
+	v.lines = max(min(max(held, greatestFactor(p.size))*v.group, s.most())/p.size, 1)
 	if v.fromAcross {
 		v.lines = min(grid.FloorPow2(max(v.lines, min(s.limit().abreast, s.most()/p.size))), v.group)
 	}
