@@ -17,8 +17,8 @@ import (
 // numbers, and may be src. It has src's shape, or is flat and as long, or is an empty *mat.CDense, which sizes itself. The
 // transform is computed in double precision if either has that.
 //
-// It takes scratch memory for at most two more copies of dst. A length with a large prime factor may take 3.4, and several such
-// lengths 4.6.
+// It takes scratch memory for at most two more copies of dst. If a length has a large prime factor, it may take 3.5 for one axis,
+// and 4.6 for several.
 func FFT(rt *oclrun.Runtime, dst, src any, axes ...int) error {
 	return do(rt, "FFT", func(op operation) error { return op.fourier(fft.Transform{}, dst, src, axes) })
 }

@@ -5,7 +5,9 @@ import (
 	"strconv"
 )
 
-func init() { suites["tables"] = func(c *comparison) error { return c.timeTableJobs(tableSweep(), 11) } }
+func init() {
+	suites["tables"] = func(c *comparison) error { return c.timeTableJobs(tableSweep(), 11) }
+}
 
 // A tableJob is one function at one type and shape, on Buffers.
 type tableJob struct {

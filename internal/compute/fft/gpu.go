@@ -15,6 +15,7 @@ var passGPUCL string
 
 const (
 	held      = 16 // the elements that a work-item usually has. It may have twice as many, for a long line.
+	gpuPrime  = 47 // the greatest whose butterfly fits in registers, or for doubles nearly does
 	leastRun  = 32 // the bytes that neighbouring work-items must read side by side, to waste none of a memory transaction
 	leastTeam = 8  // the work-items that it takes to read along a line
 )
@@ -30,8 +31,7 @@ func (s gpuShape) most() int { return min(2*held*s.group, s.tileBytes/s.partByte
 
 func (s gpuShape) limit() limit {
 	abreast := leastRun / (2 * s.partBytes)
-	prime := map[int]int{4: 47, 8: 31}[s.partBytes] // the greatest whose butterfly fits in registers
-	return limit{longest: s.most(), abreast: abreast, across: max(s.most()/abreast, prime), prime: prime}
+	return limit{longest: s.most(), abreast: abreast, across: max(s.most()/abreast, gpuPrime), prime: gpuPrime}
 }
 
 // A gpuVariant is compiled for one size and mode, so that every index into its registers is a constant.

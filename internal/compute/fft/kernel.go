@@ -53,7 +53,7 @@ func (t types) join(macros compute.Defines, radices []int, kernel string) string
 	return compute.Join(macros, csrc.NoWarnings, passCL, butterflies.String(), kernel)
 }
 
-// each joins the text for each number below n, which stands for every %[1]d or %[1]x in format.
+// each joins a text for each number in a range. The number stands for every %[1]d or %[1]x in format.
 func each(from, to int, format, separator string) string {
 	var texts []string
 	for i := from; i < to; i++ {

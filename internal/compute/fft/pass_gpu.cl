@@ -19,14 +19,14 @@
 		if ((i + 1) * GROUP <= LINES * (SIZE / R) || b < LINES * (SIZE / R)) { body } \
 	}
 
-// TWIDDLE multiplies each w[k] by the root for start + k * step. It computes a root for each power of two, and the others as
-// products of those: repeated powers of one root would multiply its error.
+// TWIDDLE multiplies each w[k] by the root for start + k * step. It computes a root for each power of four, and the others as
+// products of those: higher powers of one root would multiply its error.
 #define TWIDDLE(R, starts, start, step, turn) { \
 	Complex t[R], factor; \
 	if (starts) w[0] = times(w[0], t[0] = root(start, turn)); \
 	UNROLL for (uint k = 1; k < R; k++) { \
 		uint top = k >= 32 ? 32 : k >= 16 ? 16 : k >= 8 ? 8 : k >= 4 ? 4 : k >= 2 ? 2 : 1; \
-		if (k == top) factor = root((INDEX)((step) * top), turn); \
+		if (k == top) factor = top & 0x15 ? root((INDEX)((step) * top), turn) : times(factor, factor); \
 		w[k] = times(w[k], t[k] = starts || k > top ? times(t[k - top], factor) : factor); \
 	} \
 }

@@ -1,6 +1,10 @@
 package fft
 
-import "testing"
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
 
 // Those of NVIDIA's GPUs, of others, of one with small groups and little local memory, and of a CPU.
 var (
@@ -16,7 +20,7 @@ func planOf(s shape, t Transform, dims []int, axes ...int) (p problem) {
 func TestTilesFitLocalMemory(t *testing.T) {
 	for _, s := range gpuShapes {
 		for n := 1; n <= s.most(); n++ {
-			if n > 300 && greatestFactor(n) > s.limit().prime { // its passes are those of other lengths
+			if n > 300 && greatestFactor(n) > gpuPrime { // its passes are those of other lengths
 				continue
 			}
 			for _, inner := range []int{1, 2, 3, 100} {
@@ -32,39 +36,38 @@ func TestTilesFitLocalMemory(t *testing.T) {
 	}
 }
 
-// The bounds are those of the manual, in copies of the signal as complex numbers.
+// copies returns the scratch memory of a problem, in copies of the signal as complex numbers.
+func (p problem) copies() float64 {
+	needs := p.assign(p.passes())
+	return float64(needs[spare]+needs[secondSpare]+needs[filter]) / float64(product(p.Dims[:p.Rank]))
+}
+
+// The bounds are those of the manual.
 func TestScratchMemory(t *testing.T) {
-	for _, s := range []shape{gpuShapes[0], gpuShapes[3], aCPU} {
-		for _, c := range []struct {
-			dims, axes []int
-			inPlace    bool
-			half       bool
-			most       float64
-		}{
-			{[]int{9, 1000}, []int{1}, true, false, 0},
-			{[]int{9, 1000}, []int{1}, false, true, 0},
-			{[]int{500, 500}, []int{0, 1}, true, false, 0},
-			{[]int{1 << 18}, []int{0}, false, false, 0},
-			{[]int{1 << 24}, []int{0}, false, false, 1},
-			{[]int{1 << 24}, []int{0}, true, false, 1},
-			{[]int{1 << 24}, []int{0}, false, true, 1.01},
-			{[]int{14348907}, []int{0}, false, true, 2},
-			{[]int{1 << 13, 1 << 14}, []int{0, 1}, true, false, 1},
-			{[]int{65537}, []int{0}, true, false, 3.4},
-			{[]int{4099, 4099}, []int{0, 1}, true, false, 2.3},
-			{[]int{4099, 4099}, []int{0, 1}, false, true, 3.4},
-			{[]int{4099, 1 << 14, 4099}, []int{0, 1, 2}, false, true, 3.4},
-		} {
-			for _, inverse := range []bool{false, true} {
-				p := planOf(s, Transform{Inverse: inverse, Half: c.half}, c.dims, c.axes...)
-				if p.overlap, p.same = c.inPlace, c.inPlace; !c.half {
-					p.room = product(c.dims)
-				}
-				needs := p.assign(p.passes())
-				if copies := float64(needs[spare]+needs[secondSpare]+needs[filter]) / float64(product(c.dims)); copies > c.most {
-					t.Errorf("%+v on %+v takes %.2f copies", c, s, copies)
-				}
-			}
+	random := rand.New(rand.NewPCG(1, 2))
+	length := func() int { return (1 + random.IntN(1<<random.IntN(13))) << random.IntN(1+random.IntN(7)) }
+	for range 20000 {
+		s := []shape{gpuShapes[0], gpuShapes[3], aCPU}[random.IntN(3)]
+		dims := []int{length(), length(), length()}[:1+random.IntN(3)]
+		axes := random.Perm(len(dims))[:1+random.IntN(len(dims))]
+		p := planOf(s, Transform{Inverse: random.IntN(2) == 0, Half: random.IntN(2) == 0}, dims, axes...)
+		if !p.Half && random.IntN(2) == 0 { // dst is a Buffer
+			p.room, p.overlap = product(dims), random.IntN(2) == 0
+			p.same = p.overlap
+		}
+		most, passes := 2.0, len(p.passes())
+		switch large := slices.ContainsFunc(axes, func(axis int) bool { return greatestFactor(dims[axis]) > s.limit().prime }); {
+		case large && len(axes) > 1:
+			most = 4.6
+		case large:
+			most = 3.5
+		case passes == 1 || passes == len(axes) && p.room > 0:
+			most = 0
+		case p.room > 0:
+			most = 1
+		}
+		if p.copies() > most {
+			t.Fatalf("%+v takes %.2f copies, and should take at most %v", p, p.copies(), most)
 		}
 	}
 }
