@@ -18,7 +18,7 @@ import (
 // number of the source's elements in its bin. It is [HistogramEdges] with the edges lo + b*(hi-lo)/len(dst).
 func Histogram(rt *oclrun.Runtime, dst, src any, lo, hi float64) error {
 	return do(rt, "Histogram", func(op operation) error {
-		return op.histogram(dst, src, func(bins int) ([]float64, error) { return equalEdges(lo, hi, bins) })
+		return op.histogram(dst, src, func(n int) (histogram.Bins, error) { return equalBins(lo, hi, n) })
 	})
 }
 
@@ -27,11 +27,11 @@ func Histogram(rt *oclrun.Runtime, dst, src any, lo, hi float64) error {
 // more edge than dst has elements; they must not descend, and may be infinite. The comparisons are exact for every type.
 func HistogramEdges(rt *oclrun.Runtime, dst, src any, edges []float64) error {
 	return do(rt, "HistogramEdges", func(op operation) error {
-		return op.histogram(dst, src, func(bins int) ([]float64, error) { return edges, checkEdges(edges, bins) })
+		return op.histogram(dst, src, func(n int) (histogram.Bins, error) { return binsWithEdges(edges, n) })
 	})
 }
 
-func (op operation) histogram(dst, src any, edgesFor func(bins int) ([]float64, error)) error {
+func (op operation) histogram(dst, src any, binsFor func(n int) (histogram.Bins, error)) error {
 	out, err := op.output("dst", dst)
 	if err != nil {
 		return err
@@ -45,45 +45,45 @@ func (op operation) histogram(dst, src any, edgesFor func(bins int) ([]float64, 
 	} else if out.N == 0 {
 		return errors.New("dst is empty; give it an element for each bin")
 	}
-	edges, err := edgesFor(out.N)
+	bins, err := binsFor(out.N)
 	if err != nil {
 		return err
 	}
-	counts := make([]uint64, out.N)
-	most := min(op.ReducePiece(&x), 1<<30) // for the kernel's counters
-	const binBytes = 32                    // of its edge, its counter, its count and its element of dst
-	if err := op.Admit(op.Copies(most) + binBytes*out.N); err != nil {
+	counts, inDst, err := histogram.Count(op.Op, out, x, bins)
+	if err == nil && compute.SizeOf(out.Kind) == 4 && !out.Kind.IsFloat() && x.N > math.MaxInt32 {
+		err = op.checkCounts(out.Kind, counts)
+	}
+	if err != nil || inDst {
 		return err
 	}
-	if err := histogram.Count(op.Op, counts, x, edges, most); err != nil {
-		return err
-	}
-	if most := slices.Max(counts); out.Kind == spec.Int32 && most > math.MaxInt32 || out.Kind == spec.Uint32 && most > math.MaxUint32 {
-		return fmt.Errorf("a bin has %d elements, and dst holds %v; use int64", most, match.TypeOf(out.Kind))
-	}
-	return compiled.Assign(op.Op, out, compute.ArrayOf(counts).AsSource())
+	return compiled.Assign(op.Op, out, counts.AsSource())
 }
 
-func equalEdges(lo, hi float64, bins int) ([]float64, error) {
-	if !(lo < hi) || math.IsInf((hi-lo)*float64(bins), 0) {
-		return nil, fmt.Errorf("the range from %v to %v cannot be cut into equal bins; it must be finite, with lo below hi", lo, hi)
+// checkCounts returns an error if a count is too large for a kind of 32-bit integers.
+func (op operation) checkCounts(kind spec.Kind, counts compute.Array) error {
+	host := make([]int64, counts.N)
+	err := op.Read(compute.ArrayOf(host).Data.Host, counts.Data)
+	if most := slices.Max(host); most > math.MaxUint32 || kind == spec.Int32 && most > math.MaxInt32 {
+		return fmt.Errorf("a bin has %d elements, and dst holds %v; use int64", most, match.TypeOf(kind))
 	}
-	edges := make([]float64, bins+1)
-	for b := range bins {
-		edges[b] = min(lo+float64(b)*(hi-lo)/float64(bins), hi)
-	}
-	edges[bins] = hi
-	return edges, nil
+	return err
 }
 
-func checkEdges(edges []float64, bins int) error {
-	if len(edges) != bins+1 {
-		return fmt.Errorf("there are %d edges, and the %d bins of dst need %d", len(edges), bins, bins+1)
+func equalBins(lo, hi float64, n int) (bins histogram.Bins, err error) {
+	if !(lo < hi) || math.IsInf((hi-lo)*float64(n), 0) {
+		return bins, fmt.Errorf("the range from %v to %v cannot be cut into equal bins; it must be finite, with lo below hi", lo, hi)
+	}
+	return histogram.Bins{N: n, Lo: lo, Hi: hi}, nil
+}
+
+func binsWithEdges(edges []float64, n int) (bins histogram.Bins, err error) {
+	if len(edges) != n+1 {
+		return bins, fmt.Errorf("there are %d edges, and the %d bins of dst need %d", len(edges), n, n+1)
 	}
 	for b, edge := range edges {
 		if math.IsNaN(edge) || b > 0 && edge < edges[b-1] {
-			return fmt.Errorf("edge %d is %v; the edges must be numbers in ascending order", b, edge)
+			return bins, fmt.Errorf("edge %d is %v; the edges must be numbers in ascending order", b, edge)
 		}
 	}
-	return nil
+	return histogram.Bins{N: n, Lo: edges[0], Hi: edges[n], Edges: edges}, nil
 }

@@ -49,6 +49,29 @@ func TestHistogramEdges(t *testing.T) {
 	withScheme(t, "tiled", trait.ManyThreads, testHistogram)
 }
 
+// A GPU makes the edges of equal bins itself. The elements lie on them, and next to them.
+func TestHistogramOfEqualBins(t *testing.T) {
+	eachScheme(t, func(t *testing.T) {
+		rt := ocltest.Default(t)
+		for _, c := range []struct {
+			lo, hi float64
+			bins   int
+		}{{0, 1, 10}, {-0.7, 0.7, 7}, {-3.5, 40.25, 13}, {1000, 1000.001, 100}, {-4, 4, ocltest.Scale(100000, 300)}} {
+			edges := append(tabulate(c.bins, func(b int) float64 { return c.lo + float64(b)*(c.hi-c.lo)/float64(c.bins) }), c.hi)
+			x := tabulate(3*len(edges), func(i int) float32 {
+				edge := float32(edges[i/3])
+				return math.Nextafter32(edge, edge+float32(i%3-1))
+			})
+			counts := bufferWith(t, rt, slices.Repeat([]int{-1}, c.bins))
+			ocltest.Check(t, Histogram(rt, counts, bufferWith(t, rt, x), c.lo, c.hi))
+			ocltest.WantEqual(t, ocltest.Must(counts.Read())(t), binCounts(x, edges))
+		}
+		x := bufferWith(t, rt, []int{-3, -2, 0, 1, 2, 3, 4, 5})
+		ocltest.Check(t, Histogram(rt, x, x, -2.5, 4.5))
+		ocltest.WantEqual(t, ocltest.Must(x.Read())(t), []int{1, 0, 1, 0, 1, 1, 1, 1})
+	})
+}
+
 func TestHistogramBeyondTheMemoryLimit(t *testing.T) {
 	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: 32 << 10})
 	x := numbersBelow[float64](2*5003, 97) // a column is copied to any device, and this one does not fit whole

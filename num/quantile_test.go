@@ -29,9 +29,9 @@ func checkQuantile[F float32 | float64, T Number](t *testing.T, x []T, q []float
 	}
 }
 
-// quantileLists has lists that take one round of selection, two, and a sort.
+// quantileLists has lists of quantiles that a key is compared with, that it is looked up in, and that take a sort.
 var quantileLists = [][]float64{
-	{0.5}, {1, 0, 0.25, 0.25, 0.999}, tabulate(14, func(i int) float64 { return (float64(i) + 0.3) / 14 }),
+	{0.5}, {1, 0, 0.25, 0.25, 0.999}, tabulate(15, func(i int) float64 { return (float64(i) + 0.3) / 15 }),
 	tabulate(101, func(i int) float64 { return float64(i) / 100 }),
 }
 

@@ -68,7 +68,12 @@ func TestSortOnOtherDevices(t *testing.T) {
 		}
 	})
 	withScheme(t, "wide", trait.ManyThreads|trait.WideIndices, testSortInLongRuns)
-	withScheme(t, "lookback", trait.ManyThreads|trait.ForwardProgress, testSortInLongRuns)
+	withScheme(t, "lookback", trait.ManyThreads|trait.ForwardProgress, func(t *testing.T) {
+		testSortInLongRuns(t)
+		if !ocltest.Simulated() { // so short a sort makes every pass
+			checkSort(t, numbersBelow[float32](8192*ocltest.Real().ComputeUnits, 100))
+		}
+	})
 	t.Run("own", testSortInLongRuns)
 }
 

@@ -82,7 +82,7 @@ func (op operation) sortRows(values, indices, src any, descending bool, keep fun
 // changed, and the number is returned with an error. values may be src, and has a type as for [SortRows].
 //
 // All NaNs count as one element, which comes first, and so do the two zeros. Of such elements, values gets the first in src.
-// It takes scratch memory for two copies of the source's elements, or three if they are few.
+// It takes scratch memory for two copies of the source's elements.
 func Unique(rt *oclrun.Runtime, values, counts, src any) (n int, err error) {
 	err = do(rt, "Unique", func(op operation) error {
 		if values == nil {

@@ -86,7 +86,12 @@ func TestTopK(t *testing.T) {
 			}
 		}
 		n := ocltest.Scale(140001, 2100)
-		checkRows(t, numbersBelow[float32](n, 50), n, n/40) // the last place falls among equal elements
+		for _, k := range []int{n / 140, n / 7} { // the last place falls among equal elements
+			checkRows(t, numbersBelow[float32](n, 50), n, k)
+		}
+		// The greatest elements lie in a few of a GPU's lanes, and are more than its tile holds.
+		cols := ocltest.Scale(32000, 9000)
+		checkRows(t, tabulate(cols, func(i int) float32 { return float32(either(i%32 < 15, i, -i)) }), cols, 16)
 		if !ocltest.Simulated() {
 			checkRows(t, make([]float32, n), n, 5)
 			checkRows(t, tabulate(n, func(i int) float32 { return float32(i) }), n, 100)

@@ -25,6 +25,18 @@ func TestSuitesRunAndVerify(t *testing.T) {
 	}
 }
 
+// The jobs are all of float32, to keep the builds few.
+func TestTableJobsRunAndVerify(t *testing.T) {
+	c := &comparison{rt: ocltest.Default(t)}
+	for function, k := range map[string]int{"sort": 0, "sortrows": 0, "top": 5, "quantiles": 3, "filter": 0, "histogram": 10, "normal": 0} {
+		ocltest.Check(t, timeTableJob[float32](c, tableJob{function, "float32", 1, ocltest.Scale(300, 10), k}))
+	}
+	wrong := tableRun[float32]{tableJob: tableJob{"top", "float32", 1, 4, 2}, host: []float32{5, 9, 5, 1}}
+	if !wrong.isOrder(nil, []int64{1, 0}) || wrong.isOrder(nil, []int64{1, 2}) || wrong.areQuantiles([]float32{9}, nil) {
+		t.Error("the checks do not tell right results from wrong ones")
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	ocltest.WantError(t, run(io.Discard, []string{"saxby"}, 1, 0), `"saxby"`, "saxpy")
 	ocltest.WantError(t, verifySaxpy([]float32{1, 4}, 1), "element 1 is 4, not 3")

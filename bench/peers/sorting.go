@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/num"
@@ -20,7 +19,7 @@ func init() {
 			return c.timeTableJobs([]tableJob{
 				{"sort", "uint32", 1, 1 << 26, 0}, {"sort", "float64", 1, 1 << 26, 0}, {"sort", "float32", 1, 1 << 16, 0},
 				{"median", "float32", 1, 1 << 26, 0}, {"top", "float32", 1, 1 << 26, 100},
-			}, 11)
+			})
 		}
 		return errors.Join(timeHostSort(c, "sort uint32", (*rand.Rand).Uint32), timeHostSort(c, "sort float64", (*rand.Rand).NormFloat64))
 	}
@@ -63,7 +62,7 @@ func cumSumSuite(c *comparison) error {
 		return err
 	}
 	if c.onGPU() {
-		return c.python("cupy", sortingScript, strconv.Itoa(reps), fmt.Sprintf("%s;cumsum;float32;1;%d;0", job, n))
+		return c.python("cupy", sortingScript, tableJob{"cumsum", "float32", 1, n, 0}.argument(job))
 	}
 	return c.time(job, "a Go loop", reps, func() error {
 		var sum float32

@@ -20,7 +20,7 @@ type tableRun[T num.Number] struct {
 	found     int                   // the length of a result that depends on the data
 }
 
-func timeTableJob[T num.Number](c *comparison, j tableJob, reps int) (err error) {
+func timeTableJob[T num.Number](c *comparison, j tableJob) (err error) {
 	r, n := &tableRun[T]{tableJob: j, rt: c.rt}, j.rows*j.cols
 	values, integers := n, 0
 	switch j.function {
@@ -50,7 +50,7 @@ func timeTableJob[T num.Number](c *comparison, j tableJob, reps int) (err error)
 		restore = func() error { return r.values.CopyFrom(r.x) }
 	}
 	work, right := r.task()
-	if err := c.timeFrom(j.String(), "num", reps, restore, work); err != nil {
+	if err := c.timeFrom(j.String(), "num", j.reps(), restore, work); err != nil {
 		return err
 	}
 	gotValues, errValues := r.values.Read()

@@ -1,13 +1,8 @@
 package main
 
-import (
-	"fmt"
-	"strconv"
-)
+import "fmt"
 
-func init() {
-	suites["tables"] = func(c *comparison) error { return c.timeTableJobs(tableSweep(), 11) }
-}
+func init() { suites["tables"] = func(c *comparison) error { return c.timeTableJobs(tableSweep()) } }
 
 // A tableJob is one function at one type and shape, on Buffers.
 type tableJob struct {
@@ -25,6 +20,19 @@ func (j tableJob) String() string {
 		name += fmt.Sprintf(", k=%d", j.k)
 	}
 	return name
+}
+
+// reps returns how often to time the job. The time of a short call drifts, so it needs more.
+func (j tableJob) reps() int {
+	if j.rows*j.cols < 1e6 {
+		return 101
+	}
+	return 11
+}
+
+// argument describes the job to sorting.py, which reports it under a name.
+func (j tableJob) argument(name string) string {
+	return fmt.Sprintf("%s;%s;%s;%d;%d;%d;%d", name, j.function, j.dtype, j.rows, j.cols, j.k, j.reps())
 }
 
 // tableSweep returns jobs at the types and the small, odd and skinny shapes that the other suites leave out.
@@ -62,22 +70,22 @@ func tableSweep() (jobs []tableJob) {
 }
 
 // timeTableJobs times num at each job and then, on a GPU, CuPy and PyTorch.
-func (c *comparison) timeTableJobs(jobs []tableJob, reps int) error {
-	timers := map[string]func(*comparison, tableJob, int) error{
+func (c *comparison) timeTableJobs(jobs []tableJob) error {
+	timers := map[string]func(*comparison, tableJob) error{
 		"float32": timeTableJob[float32], "float64": timeTableJob[float64],
 		"int32": timeTableJob[int32], "int64": timeTableJob[int64], "uint32": timeTableJob[uint32],
 	}
-	args := []string{strconv.Itoa(reps)}
+	var args []string
 	for _, j := range jobs {
 		if j.rows > 1 {
 			j.rows = max(j.rows>>c.shrink, 2)
 		} else {
 			j.cols = max(j.cols>>c.shrink, 1000)
 		}
-		if err := timers[j.dtype](c, j, reps); err != nil {
+		if err := timers[j.dtype](c, j); err != nil {
 			return fmt.Errorf("%v: %w", j, err)
 		}
-		args = append(args, fmt.Sprintf("%v;%s;%s;%d;%d;%d", j, j.function, j.dtype, j.rows, j.cols, j.k))
+		args = append(args, j.argument(j.String()))
 	}
 	if !c.onGPU() {
 		return nil

@@ -1,6 +1,6 @@
 """The jobs of tables.go, for CuPy and PyTorch. The arrays and the results are on the device, and each time includes the wait.
 
-Usage: sorting.py REPS NAME;FUNCTION;DTYPE;ROWS;COLS;K...
+Usage: sorting.py NAME;FUNCTION;DTYPE;ROWS;COLS;K;REPS...
 """
 import functools
 import statistics
@@ -94,7 +94,7 @@ def is_right(function, x, k, got):
     }[function]()
 
 
-def run(name, function, dtype, rows, cols, k):
+def run(name, function, dtype, rows, cols, k, reps):
     host = draw(dtype, rows * cols).reshape((rows, cols) if rows > 1 else cols)
     if function == "unique":
         host = host % k
@@ -103,7 +103,7 @@ def run(name, function, dtype, rows, cols, k):
         if work is None:
             continue
         times = []
-        for _ in range(int(sys.argv[1]) + 1):
+        for _ in range(reps + 1):
             if function == "sort":
                 y.data.copy_from_device(x.data, x.nbytes)
             cp.cuda.runtime.deviceSynchronize()
@@ -116,6 +116,6 @@ def run(name, function, dtype, rows, cols, k):
         print(name, contender, statistics.median(times[1:]) * 1e6, sep="\t")
 
 
-for job in sys.argv[2:]:
+for job in sys.argv[1:]:
     fields = job.split(";")
     run(*fields[:3], *map(int, fields[3:]))

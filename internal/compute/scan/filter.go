@@ -16,29 +16,18 @@ func Filter(p *compute.Pipeline, dst compute.Array, values, mask compute.Source)
 	if n > dst.N {
 		p.Err = fmt.Errorf("%d elements are kept, and dst has room for %d; pass a longer dst", n, dst.N)
 	}
-	s.keep(dst, n, totals, &values, &mask)
-	return n
-}
-
-// Where returns the indices at which a mask is not zero, in scratch memory. loader defines the mask as KEEP, with the
-// parameters of src, whose arrays are on the device.
-func Where(p *compute.Pipeline, src compute.Source, loader string) compute.Array {
-	place := p.PlaceKind(src.N)
-	index := compute.Source{Formula: compute.Formula{Code: "i", Types: string([]byte{compute.NoVariable}), Kind: place}}
-	s := newScan(p, place, place, src.N, true, p.Op.Text(&index, "SRC")+loader)
-	totals := s.totals(&index, &src)
-	dst := p.NewArray(place, p.LastOf(totals))
-	s.keep(dst, dst.N, totals, &index, &src)
-	return dst
-}
-
-// keep stores the n values that have been counted.
-func (s scan) keep(dst compute.Array, n int, totals compute.Array, values, mask *compute.Source) {
-	if n == 0 {
-		return
+	if n == 0 || p.Err != nil {
+		return n
 	}
 	// The engine gives the kernel a copy of a dst that overlaps a source. If it is all of one, no element changes its place.
-	s.Launch(s.kernel("cumsum_store"), s.Groups(s.tiles), func(c compute.Call) compute.Call {
-		return c.Front(dst, n, values, mask).Ints(n).Array(totals).Ints(s.n).Source(values).Source(mask)
+	dst = dst.Slice(0, compute.CeilDiv(n, dst.Grain())*dst.Grain())
+	p.Launch(s.kernel("cumsum_store"), p.Groups(s.tiles), func(c compute.Call) compute.Call {
+		if dst.N == n {
+			c.OutputOver(dst, &values, &mask)
+		} else {
+			c.Array(dst)
+		}
+		return c.Ints(n).Array(totals).Ints(s.n).Source(&values).Source(&mask)
 	})
+	return n
 }

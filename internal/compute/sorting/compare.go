@@ -20,7 +20,7 @@ func compareTile(s compute.Scheme) int {
 func (j Job) compares(d compute.Device) bool {
 	s := d.Scheme()
 	tiles := compute.CeilDiv(j.Cols, compareTile(s))
-	return tiles == 1 || s.Tiled && (j.Src.N <= d.ComputeUnits<<16/tiles || tiles <= 4 && j.Keep == j.Cols)
+	return tiles == 1 || s.Tiled && (j.Src.N <= d.ComputeUnits*(24<<10)/tiles || tiles <= 4 && j.Keep == j.Cols)
 }
 
 func (j Job) byComparing(p *compute.Pipeline) {
@@ -52,8 +52,13 @@ func (j Job) byMerging(p *compute.Pipeline, g program) {
 	p.Launch(sort, p.Groups(j.rows()*tiles), func(c compute.Call) compute.Call {
 		return c.Array(sorted).Array(places).Ints(wanted(places), j.Cols, tiles).Source(&j.Src)
 	})
-	parts := compute.CeilDiv(min(j.Keep, tile), compute.LargestGroup)
+	// While the device has room for more groups, each takes fewer elements, down to a warp's.
+	levels := 8
+	for levels > 5 && 1<<(8-levels) < tiles-1 && j.Src.N>>levels < 16*p.Op.ComputeUnits {
+		levels--
+	}
+	parts := compute.CeilDiv(min(j.Keep, tile), 1<<levels)
 	p.Launch(merge, p.Groups(j.rows()*tiles*parts), func(c compute.Call) compute.Call {
-		return j.results(c.Output(j.Values).Output(j.Indices)).Array(sorted).Array(places).Ints(j.Cols, tiles, parts)
+		return j.results(c.Output(j.Values).Output(j.Indices)).Array(sorted).Array(places).Ints(j.Cols, tiles, parts, levels)
 	})
 }

@@ -39,6 +39,7 @@ const (
 	radixFamily family = iota
 	wordsFamily
 	compareFamily
+	topFamily
 	selectFamily
 	uniqueFamily
 )
@@ -51,11 +52,6 @@ type program struct {
 	loader string    // SRC
 	typ    spec.Kind // T: of the elements that a radix sort moves, and otherwise of indices or counts
 	place  spec.Kind // SUM: holds any place in a row
-}
-
-// newProgram returns the program of a family that reads rows of cols elements from src.
-func newProgram(p *compute.Pipeline, f family, src *compute.Source, descending bool, typ spec.Kind, cols int) program {
-	return program{f, order{src.Kind, descending}, p.Scheme, p.Op.Text(src, "SRC"), typ, p.PlaceKind(cols)}
 }
 
 func (g program) Text() string {
@@ -82,21 +78,29 @@ func (g program) files() []string {
 	case g.family == radixFamily:
 		return []string{"radix", "radix_serial"}
 	case g.family == compareFamily && tiled:
-		return []string{"compare", "compare_tiled"}
+		return []string{"compare", "tile", "compare_tiled"}
 	case g.family == compareFamily:
 		return []string{"compare", "compare_serial"}
+	case g.family == topFamily && tiled:
+		return []string{"compare", "tile", "top", "top_tiled"}
+	case g.family == topFamily:
+		return []string{"compare", "top", "top_serial"}
 	case g.family == selectFamily:
-		return []string{"select", "topk"}
+		return []string{"run", "select", "gather"}
 	case g.family == wordsFamily:
 		return []string{"words"}
 	}
-	return []string{"unique"}
+	return []string{"run", "unique"}
 }
 
 // tile returns the elements that a work-group holds at a time.
 func (g program) tile() int {
-	if g.family == radixFamily {
-		return g.scheme.TileBytes() / compute.SizeOf(g.typ)
+	switch size := compute.SizeOf(g.typ); {
+	case g.family != radixFamily:
+		return compareTile(g.scheme)
+	case size == 8 && g.scheme.PTX && g.scheme.Lookback: // it takes all the local memory that is left
+		return 19 * compute.LargestGroup
+	default:
+		return g.scheme.TileBytes() / size
 	}
-	return compareTile(g.scheme)
 }

@@ -58,13 +58,10 @@ func between(a, b, fraction float64) float64 {
 // keysAt returns the targets of select.cl for ascending ranks. It sorts a copy of src if that is short, or the ranks are many.
 func keysAt(op compute.Op, src compute.Source, ranks []int) ([]uint64, error) {
 	found, j := make([]uint64, 2*len(ranks)), ascending(compute.Array{}, src)
-	if !j.compares(op.Device) && len(ranks) <= 2*maxTargets {
-		const countBytes = 8 * 2 * 4 * maxCounters * 2 // passes, copies, bytes, counters, rounds
+	if !j.compares(op.Device) && len(ranks) <= maxTargets {
+		const countBytes = 9 * 2 * 4 * maxCounters // passes, copies, bytes, counters
 		s := newSelection(op.NewPipeline(src.N, countBytes), j)
-		for t := 0; t < len(ranks); t += maxTargets {
-			end := min(t+maxTargets, len(ranks))
-			s.find(compute.ArrayOf(found[2*t:2*end]), ranks[t:end])
-		}
+		s.find(compute.ArrayOf(found), ranks)
 		return found, s.Err
 	}
 	p, sorted := sortedCopy(op, src)

@@ -1,6 +1,7 @@
 package sorting
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/oclrun/oclrun/internal/compute"
@@ -23,17 +24,21 @@ type radix struct {
 	count, move *engine.Kernel
 	prepare     *engine.Kernel // clears the table with lookback, and otherwise sums it up; a CPU has none
 	lookback    bool
+	allDigits   bool // every digit gets a pass
 	table       compute.Array
 
 	rows, cols, span      int
 	runs, movers, entries int // for each row: the groups that count, those that move, and its part of the table
 }
 
-// newRadix prepares to sort rows of elements of a kind, as if their bits were of the order's kind.
-func newRadix(p *compute.Pipeline, kind spec.Kind, o order, rows, cols int) *radix {
+// newRadix prepares to sort a job's rows as elements of a kind, as if their bits were of the order's kind.
+func newRadix(p *compute.Pipeline, j Job, kind spec.Kind, o order) *radix {
+	rows, cols := j.rows(), j.Cols
 	g := program{family: radixFamily, order: o, scheme: p.Scheme, typ: kind, place: p.PlaceKind(cols)}
 	g.scheme.Lookback = p.Lookback && g.place == spec.Uint32 && cols < lookbackLimit
 	r := &radix{Pipeline: p, lookback: g.scheme.Lookback, rows: rows, cols: cols}
+	// Waiting to learn which digits vary takes as long as two or three short passes. Only 64-bit integers often save more.
+	r.allDigits = r.lookback && j.Src.N <= p.Op.ComputeUnits<<13 && (j.Src.Kind.IsFloat() || j.order().bits() == 32)
 	r.count, r.move = compute.KernelOf(p, g, "radix_count"), compute.KernelOf(p, g, "radix_move")
 	tile, units := g.tile(), p.Op.ComputeUnits
 	switch r.movers = compute.CeilDiv(cols, tile); {
@@ -86,7 +91,11 @@ func (r *radix) survey(data compute.Array, low, high int) uint64 {
 		r.Launch(r.prepare, r.Groups(r.table.N/digits), func(c compute.Call) compute.Call { return c.Array(r.table) })
 	}
 	words := make([]uint32, 2)
-	r.countDigits(data, low, compute.ArrayOf(words), compute.CeilDiv(high-low, digitBits))
+	varying := compute.ArrayOf(words)
+	if r.allDigits {
+		words[0], words[1], varying = math.MaxUint32, math.MaxUint32, compute.Array{}
+	}
+	r.countDigits(data, low, varying, compute.CeilDiv(high-low, digitBits))
 	return (uint64(words[1])<<32 | uint64(words[0])) >> low << low & (1<<high - 1)
 }
 

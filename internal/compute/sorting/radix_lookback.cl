@@ -21,7 +21,7 @@ INLINE void count_digits(local uint (*counts)[DIGITS], BITS key, uint passes) {
 	}
 }
 
-// radix_count adds the digits of so many passes, from shift up, to the totals. It takes a group for each run.
+// radix_count adds the digits of so many passes, from shift up, to the totals. It takes a group for each run. varying may be NULL.
 kernel TILED void radix_count(global uint *table, global uint *varying, uint passes, RUN_PARAMS) {
 	local uint counts[PASSES][DIGITS], differ[2];
 	uint me = get_local_id(0), row = get_group_id(0) / groups;
@@ -40,7 +40,7 @@ kernel TILED void radix_count(global uint *table, global uint *varying, uint pas
 	NOTE_BITS(differ, bits);
 	SYNC();
 	for (uint pass = 0; pass < passes; pass++) atomic_add(table + row * entries + pass * DIGITS + me, counts[pass][me]);
-	if (me < 2) atomic_or(&varying[me], differ[me]);
+	if (varying && me < 2) atomic_or(&varying[me], differ[me]);
 }
 
 #if PTX

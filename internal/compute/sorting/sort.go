@@ -25,6 +25,8 @@ func (j Job) Run(op compute.Op) error {
 
 func (j Job) run(p *compute.Pipeline) {
 	switch {
+	case j.keepsFew(p.Scheme):
+		j.bySearching(p, compute.Array{})
 	case j.compares(p.Op.Device):
 		j.byComparing(p)
 	case j.Keep < j.Cols:
@@ -40,6 +42,8 @@ func (j Job) run(p *compute.Pipeline) {
 func (j Job) scratch(d compute.Device) int {
 	size, kept := compute.SizeOf(j.Src.Kind), j.rows()*j.Keep
 	switch {
+	case j.keepsFew(d.Scheme()): // each search leaves less than half as much as the one before it
+		return 2 * j.topRuns(d) * kept * (size + 8)
 	case j.compares(d) && j.Cols <= compareTile(d.Scheme()):
 		return 0
 	case j.compares(d):
@@ -59,7 +63,7 @@ func (j Job) order() order { return order{j.Src.Kind, j.Descending} }
 func (j Job) indexKind() spec.Kind { return cmp.Or(j.Indices.Kind, spec.Int64) }
 
 func (j Job) program(p *compute.Pipeline, f family) program {
-	return newProgram(p, f, &j.Src, j.Descending, j.indexKind(), j.Cols)
+	return program{f, j.order(), p.Scheme, p.Op.Text(&j.Src, "SRC"), j.indexKind(), p.PlaceKind(j.Cols)}
 }
 
 // wanted tells a kernel whether it is to write a result.
@@ -77,7 +81,7 @@ func Sort(op compute.Op, x compute.Array) error {
 		return j.Run(op)
 	}
 	p := op.NewPipeline(x.N, x.Bytes())
-	spare, r := p.NewLike(x), newRadix(p, x.Kind, j.order(), 1, x.N)
+	spare, r := p.NewLike(x), newRadix(p, j, x.Kind, j.order())
 	sorted, _ := r.sort(p.Resident(x), spare, 0, j.order().bits())
 	p.Deliver(x, sorted)
 	return p.Err

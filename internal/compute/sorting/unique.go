@@ -1,25 +1,17 @@
 package sorting
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/oclrun/oclrun/internal/compute"
-	"github.com/oclrun/oclrun/internal/compute/scan"
-	"github.com/oclrun/oclrun/internal/engine"
-	"github.com/oclrun/oclrun/spec"
 )
 
-// sortedCopy admits the operation, and returns the elements of src in ascending order. They are all the scratch memory that it keeps.
+// sortedCopy admits the operation, and returns the elements of src in ascending order, in scratch memory.
 func sortedCopy(op compute.Op, src compute.Source) (*compute.Pipeline, compute.Array) {
 	j := ascending(compute.Array{}, src)
 	p := op.NewPipeline(src.N, src.N*compute.SizeOf(src.Kind)+j.scratch(op.Device))
 	if j.Values = p.NewArray(src.Kind, src.N); p.Err == nil {
-		mark := op.Mark()
 		j.run(p)
-		if p.Err == nil && op.Mark() > mark {
-			p.Err = op.Free(mark)
-		}
 	}
 	return p, j.Values
 }
@@ -31,10 +23,16 @@ func Unique(op compute.Op, values, counts compute.Array, src compute.Source) (in
 	if p.Err != nil {
 		return 0, p.Err
 	}
-	x := sorted.AsSource()
-	store := compute.KernelOf(p, newProgram(p, uniqueFamily, &x, false, cmp.Or(counts.Kind, spec.Int64), x.N), "unique_store")
-	starts := scan.Where(p, x, starter{order{kind: x.Kind}, op.Text(&x, "X")}.loader(op))
-	n := starts.N
+	r := newRuns(p, Job{Indices: counts, Src: sorted.AsSource(), Cols: src.N}, uniqueFamily, 1)
+	tallies, earlier := make([]uint32, 2*r.runs), make([]uint64, 2*r.runs+2)
+	r.eachRun("unique_tally", func(c compute.Call) compute.Call { return c.Output(compute.ArrayOf(tallies)) })
+	n, last := 0, 0
+	for run := range r.runs {
+		if heads := int(tallies[2*run]); heads > 0 {
+			n, last = n+heads, run*r.span+int(tallies[2*run+1])
+		}
+		earlier[2*run+2], earlier[2*run+3] = uint64(n), uint64(last)
+	}
 	switch hasCounts := counts.Data.Elem != nil; {
 	case p.Err != nil:
 		return 0, p.Err
@@ -43,21 +41,8 @@ func Unique(op compute.Op, values, counts compute.Array, src compute.Source) (in
 	case hasCounts && n > counts.N:
 		return n, fmt.Errorf("there are %d distinct elements, and counts has room for %d; pass a longer one", n, counts.N)
 	}
-	p.Launch(store, op.EachOf(n), func(c compute.Call) compute.Call {
-		return c.Front(values, n).Front(counts, n).Ints(wanted(counts)).Array(starts).Ints(n, x.N).Source(&x)
+	r.eachRun("unique_store", func(c compute.Call) compute.Call {
+		return c.Front(values, n).Front(counts, n).Ints(wanted(counts)).Array(compute.ArrayOf(earlier))
 	})
 	return n, p.Err
-}
-
-// A starter is all that the loader depends on which tells whether a sorted element differs from the one before it.
-type starter struct {
-	order
-	elements string // the loader X
-}
-
-func (s starter) loader(op compute.Op) string {
-	loader, _ := engine.Memo(op.Operation, s, func(s starter) (string, error) { // which cannot fail
-		return compute.Join(s.macros(), s.elements, text("key"), text("unique_starts")), nil
-	})
-	return loader
 }

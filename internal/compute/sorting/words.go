@@ -13,7 +13,7 @@ func (j Job) byDigits(p *compute.Pipeline) {
 	if !p.Op.Reaches(data) {
 		data = p.NewLike(data)
 	}
-	spare, r := p.NewLike(data), newRadix(p, data.Kind, j.order(), j.rows(), j.Cols)
+	spare, r := p.NewLike(data), newRadix(p, j, data.Kind, j.order())
 	p.Launch(store, p.Op.EachOf(compute.CeilDiv(data.N, 4)), func(c compute.Call) compute.Call {
 		return c.OutputOver(data, &j.Src).Ints(data.N).Source(&j.Src)
 	})
@@ -30,7 +30,7 @@ func (j Job) byWords(p *compute.Pipeline) {
 		dst = p.NewLike(dst)
 	}
 	src, words, spare := j.Src.MapArrays(p.Resident), dst, p.NewLike(dst)
-	r := newRadix(p, dst.Kind, order{kind: compute.UnsignedOf(dst.Kind)}, j.rows(), j.Cols)
+	r := newRadix(p, j, dst.Kind, order{kind: compute.UnsignedOf(dst.Kind)})
 
 	indexBits, keyBits := bits.Len(uint(j.Cols-1)), j.order().bits()
 	width := min(keyPart(dst.Kind, indexBits), keyBits)

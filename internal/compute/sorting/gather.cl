@@ -1,8 +1,8 @@
 // Gathers the first keep elements of each row, in the order of their indices, once select.cl has found the key of the last.
 // They are all the elements whose keys are less than that, and as many of the equal ones as the target's rank leaves room for.
 
-// topk_tally counts the keys in each run that are less, and those that are equal.
-kernel TILED void topk_tally(global SUM *tallies, global const uint *least, global const ulong *targets, RUN_PARAMS) {
+// gather_tally counts the keys in each run that are less, and those that are equal.
+kernel TILED void gather_tally(global SUM *tallies, global const uint *least, global const ulong *targets, RUN_PARAMS) {
 	local SUM cells[SCAN_CELLS];
 	Run r = my_run(cols, runs, span);
 	BITS last = *TARGET(r.row);
@@ -22,9 +22,9 @@ kernel TILED void topk_tally(global SUM *tallies, global const uint *least, glob
 	if (get_local_id(0) == 0) tallies[2 * get_group_id(0)] = less, tallies[2 * get_group_id(0) + 1] = equal;
 }
 
-// topk_gather stores the elements, and their indices if has_chosen is set. It stays within the row's results even if another
+// gather_store stores the elements, and their indices if has_chosen is set. It stays within the row's results even if another
 // goroutine has changed the elements.
-kernel TILED void topk_gather(global SRC_T *values, global SUM *chosen, int has_chosen, ulong keep, global const SUM *tallies,
+kernel TILED void gather_store(global SRC_T *values, global SUM *chosen, int has_chosen, ulong keep, global const SUM *tallies,
                               global const ulong *targets, RUN_PARAMS) {
 	local SUM cells[SCAN_CELLS];
 	Run r = my_run(cols, runs, span);
@@ -59,8 +59,8 @@ kernel TILED void topk_gather(global SRC_T *values, global SUM *chosen, int has_
 	}
 }
 
-// topk_indices turns places among the gathered elements into indices in their rows.
-kernel void topk_indices(global T *indices, global const T *places, global const SUM *chosen, ulong n, ulong keep) {
+// gather_indices turns places among the gathered elements into indices in their rows.
+kernel void gather_indices(global T *indices, global const T *places, global const SUM *chosen, ulong n, ulong keep) {
 	ulong k = get_global_id(0);
 	if (k < n) indices[k] = chosen[k / keep * keep + places[k]];
 }
