@@ -3,17 +3,27 @@
 Usage: sorting.py NAME;FUNCTION;DTYPE;ROWS;COLS;K;REPS...
 """
 import functools
+import os
 import statistics
 import sys
 import time
 
+jobs = [(*fields[:3], *map(int, fields[3:])) for fields in (argument.split(";") for argument in sys.argv[1:])]
+
+# CuPy takes seconds to compile the kernels of each function but its sorts, and keeps them on disk. So child processes, which
+# must begin before CUDA does, first call those functions side by side.
+compiled = {job[1:3] for job in jobs if "sort" not in job[1] and job[1] != "top"}
+warming = next((kind for kind in compiled if os.fork() == 0), None)
+
 import cupy as cp
 import numpy as np
 
+torch = None
 try:
-    import torch
+    if not warming:
+        import torch
 except ImportError:
-    torch = None
+    pass
 
 
 @functools.cache
@@ -94,18 +104,23 @@ def is_right(function, x, k, got):
     }[function]()
 
 
-def run(name, function, dtype, rows, cols, k, reps):
+def contenders(function, dtype, rows, cols, k):
+    """Yields each contender's name and call, with the source on the host, and a function that restores it on the device."""
     host = draw(dtype, rows * cols).reshape((rows, cols) if rows > 1 else cols)
     if function == "unique":
         host = host % k
     x, y = cp.asarray(host), cp.empty(host.shape, dtype)
     for contender, work in ("CuPy", for_cupy(function, x, y, k)), ("PyTorch", for_torch(function, x, y, k)):
-        if work is None:
-            continue
+        if work:
+            yield contender, work, host, lambda: y.data.copy_from_device(x.data, x.nbytes)
+
+
+def measure(name, function, dtype, rows, cols, k, reps):
+    for contender, work, host, restore in contenders(function, dtype, rows, cols, k):
         times = []
         for _ in range(reps + 1):
             if function == "sort":
-                y.data.copy_from_device(x.data, x.nbytes)
+                restore()
             cp.cuda.runtime.deviceSynchronize()
             start = time.perf_counter()
             got = work()
@@ -116,6 +131,12 @@ def run(name, function, dtype, rows, cols, k, reps):
         print(name, contender, statistics.median(times[1:]) * 1e6, sep="\t")
 
 
-for job in sys.argv[1:]:
-    fields = job.split(";")
-    run(*fields[:3], *map(int, fields[3:]))
+if warming:
+    for job in jobs:
+        for _, work, _, _ in contenders(*job[1:-1]) if job[1:3] == warming else ():
+            work()
+    sys.exit()
+for _ in compiled:
+    os.wait()
+for job in jobs:
+    measure(*job)
