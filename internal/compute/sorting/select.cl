@@ -19,10 +19,11 @@ static inline bool is_first(global const ulong *targets, uint t) { return t == 0
 
 // select_start clears the counts, and gives all the targets their ranks, of which each row has some.
 kernel void select_start(global uint *counts, ulong n, global ulong *targets, ulong all, uint some, ulong16 ranks, ulong16 more) {
-	union { ulong16 halves[2]; ulong at[32]; } rank = {{ranks, more}};
 	ulong k = get_global_id(0);
 	if (k < n) counts[k] = 0;
-	if (k < all) TARGET(k)[0] = 0, TARGET(k)[1] = rank.at[k % some];
+	if (k >= all) return;
+	union { ulong16 halves[2]; ulong at[32]; } rank = {{ranks, more}};
+	TARGET(k)[0] = 0, TARGET(k)[1] = rank.at[k % some];
 }
 
 // A key is compared with each of a FEW targets. For more, a table has a bit for each target under the hash of its known digits.
