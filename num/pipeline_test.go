@@ -124,6 +124,13 @@ func TestPipelinesRefuseClosedOperands(t *testing.T) {
 		"CumSum":         func(rt *oclrun.Runtime, x any) error { return CumSum(rt, []int{0}, x) },
 		"Histogram":      func(rt *oclrun.Runtime, x any) error { return Histogram(rt, []int{0}, x, 0, 1) },
 		"HistogramEdges": func(rt *oclrun.Runtime, x any) error { return HistogramEdges(rt, x, []int{0}, []float64{0, 1}) },
+		"SortRows":       func(rt *oclrun.Runtime, x any) error { return SortRows(rt, []int{0}, nil, x) },
+		"TopK":           func(rt *oclrun.Runtime, x any) error { return TopK(rt, nil, []int{0}, x, 1) },
+		"Quantile":       func(rt *oclrun.Runtime, x any) error { return Quantile(rt, []float32{0}, x, []float64{0}) },
+		"Unique": func(rt *oclrun.Runtime, x any) error {
+			_, err := Unique(rt, []int{0}, nil, x)
+			return err
+		},
 		"Filter": func(rt *oclrun.Runtime, x any) error {
 			_, err := Filter(rt, []int{0}, []int{0}, x)
 			return err

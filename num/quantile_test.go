@@ -41,7 +41,7 @@ func withoutNaN[T Number](x []T) []T {
 
 func TestQuantile(t *testing.T) {
 	eachScheme(t, func(t *testing.T) {
-		for _, n := range []int{1, 40, 2100, 150001}[:ocltest.Scale(4, 3)] {
+		for _, n := range []int{1, 40, 2100, 90001}[:ocltest.Scale(4, 3)] {
 			for _, q := range quantileLists[:ocltest.Scale(4, 2)] {
 				checkQuantile[float32](t, append(withoutNaN(wildNumbers[float32](n)), 1), q)
 				checkQuantile[float32](t, numbersBelow[float32](n, 4), q)

@@ -23,7 +23,7 @@ func Sort(rt *oclrun.Runtime, x any) error {
 
 // ArgSort sets dst, an array of integers, to the indices of the source's elements in the order that [Sort] would give
 // them: src[dst[0]] is the least, and the indices of equal elements ascend. It takes scratch memory for one more copy of
-// dst, or for a short source of that. For a long source, indices of 64 bits are faster than those of 32.
+// dst, or on a GPU, if the source is short, for about one of that. For a long source, indices of 64 bits are faster than those of 32.
 func ArgSort(rt *oclrun.Runtime, dst, src any) error {
 	return do(rt, "ArgSort", func(op operation) error {
 		out, err := op.output("dst", dst)

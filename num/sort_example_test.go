@@ -69,3 +69,24 @@ func ExampleHistogramEdges() {
 	fmt.Println(num.HistogramEdges(rt, counts, ages, []float64{0, 18, 65, math.Inf(1)}), counts)
 	// Output: <nil> [2 3 2]
 }
+
+func ExampleTopK() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	scores := num.Matrix([]float32{0.1, 0.7, 0.2, 0.5, 0, 0.4}, 2, 3)
+	best, labels := make([]float32, 4), make([]int, 4)
+	fmt.Println(num.TopK(rt, best, labels, scores, 2), best, labels)
+	// Output: <nil> [0.7 0.2 0.5 0.4] [1 2 0 2]
+}
+
+func ExampleQuantile() {
+	rt, err := oclrun.Default()
+	if err != nil {
+		log.Fatal(err)
+	}
+	median := make([]float32, 1)
+	fmt.Println(num.Quantile(rt, median, []float32{10, 7, 4, 3, 2, 1}, []float64{0.5}), median)
+	// Output: <nil> [3.5]
+}

@@ -29,8 +29,8 @@ func SortRows(rt *oclrun.Runtime, values, indices, src any) error {
 // lower index comes first, and NaNs count as least. The operands are those of [SortRows], but values and indices have k
 // elements for each row. For the k least, pass Expr("-x", vars), or for integers Expr("~x", vars).
 //
-// It reads a long row a few times, and sorts only the k. It takes at most two more copies of the operands as scratch memory, and for
-// long rows and a small k very little.
+// It reads a long row once, or for a k above 1024 a few times, and does not sort it. It takes at most two more copies of the operands
+// as scratch memory, and for long rows and a small k very little.
 func TopK(rt *oclrun.Runtime, values, indices, src any, k int) error {
 	return do(rt, "TopK", func(op operation) error {
 		return op.sortRows(values, indices, src, true, func(cols int) (int, error) {

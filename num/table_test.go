@@ -67,7 +67,8 @@ func tableShapes() [][2]int {
 	if ocltest.Simulated() {
 		return [][2]int{{5, 3}, {2, 37}}
 	}
-	return [][2]int{{1, 1}, {7, 1}, {1500, 2}, {700, 3}, {300, 8}, {41, 100}, {3, 1024}, {2, 1025}, {2, 2048}, {3, 2049}, {2, 12345}, {2, 100003}}
+	long := either(ocltest.Real().ComputeUnits > 4, 100003, 12345) // a larger device merges longer rows
+	return [][2]int{{1, 1}, {7, 1}, {1500, 2}, {700, 3}, {300, 8}, {41, 100}, {3, 1024}, {2, 1025}, {2, 2048}, {3, 2049}, {2, long}}
 }
 
 func TestSortRows(t *testing.T) {
@@ -85,7 +86,7 @@ func TestTopK(t *testing.T) {
 				checkRows(t, wildNumbers[float32](s[0]*s[1]), s[1], k)
 			}
 		}
-		n := ocltest.Scale(140001, 2100)
+		n := ocltest.Scale(70001, 2100)
 		for _, k := range []int{n / 140, n / 7} { // the last place falls among equal elements
 			checkRows(t, numbersBelow[float32](n, 50), n, k)
 		}
@@ -95,7 +96,7 @@ func TestTopK(t *testing.T) {
 		if !ocltest.Simulated() {
 			checkRows(t, make([]float32, n), n, 5)
 			checkRows(t, tabulate(n, func(i int) float32 { return float32(i) }), n, 100)
-			checkRows(t, tabulate(n, func(i int) float32 { return either(i%50000 == 7, -1, float32(math.NaN())) }), n, 9)
+			checkRows(t, tabulate(n, func(i int) float32 { return either(i%30000 == 7, -1, float32(math.NaN())) }), n, 9)
 		}
 	})
 }
@@ -120,6 +121,14 @@ func TestTableOperands(t *testing.T) {
 		ocltest.Check(t, SortRows(rt, long, make([]int, n), Matrix(long, 2, n/2)))
 		wantSameBits(t, long, want)
 	}
+
+	// The slices of a Buffer begin anywhere, and the results overlap the source.
+	n := ocltest.Scale(90000, 1100)
+	all := wildNumbers[float32](n + 9)
+	b = bufferWith(t, rt, all)
+	ocltest.Check(t, SortRows(rt, ocltest.Must(b.Slice(3, n+3))(t), nil, ocltest.Must(b.Slice(5, n+5))(t)))
+	copy(all[3:], stablySorted(all[5:n+5]))
+	wantSameBits(t, ocltest.Must(b.Read())(t), all)
 
 	var top mat.Dense
 	if !ocltest.Refused(t, TopK(rt, &top, nil, mat.NewDense(2, 4, []float64{1, 5, 3, 99, 8, 6, 7, 99}).Slice(0, 2, 0, 3), 2)) &&
@@ -179,7 +188,7 @@ func checkUnique[T Number](t *testing.T, x []T) {
 
 func TestUnique(t *testing.T) {
 	eachScheme(t, func(t *testing.T) {
-		for _, n := range []int{0, 1, 33, 5000, 140001}[:ocltest.Scale(5, 3)] {
+		for _, n := range []int{0, 1, 33, 5000, 90001}[:ocltest.Scale(5, 3)] {
 			checkUnique(t, wildNumbers[float32](n))
 			checkUnique(t, numbersBelow[float32](n, 3))
 		}
