@@ -147,6 +147,13 @@ func TestEvalOfCopiedSlicesBeyondTheMemoryLimit(t *testing.T) {
 	}
 }
 
+func TestEvalOfASliceAndAPartBeyondTheMemoryLimit(t *testing.T) {
+	n := ocltest.Scale(1<<17, 1<<14)
+	rt, x, y := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: int64(7 * n)}, ocltest.Sharing), smallWhole[float32](n+1), make([]float32, n)
+	ocltest.Check(t, Eval(rt, y, affine, Vars{"a": 3, "x": ocltest.Must(bufferWith(t, rt, x).Slice(1, n+1))(t)}))
+	ocltest.WantEqual(t, y, wantAffine(x[1:], 3))
+}
+
 func TestEvalOfManyParts(t *testing.T) {
 	rt := ocltest.Default(t)
 	b := bufferWith(t, rt, tabulate(200, func(i int) int32 { return int32(i) }))

@@ -304,3 +304,10 @@ func TestMatMulConcurrently(t *testing.T) {
 	}
 	all.Wait()
 }
+
+func TestTransposeRefusesWhatDstCannotHold(t *testing.T) {
+	dst := make([]float32, 4)
+	err := Transpose(ocltest.Default(t), dst, Matrix([]float64{1, 2, 1e300, 4}, 2, 2))
+	ocltest.WantError(t, err, ocltest.Widest("outside the range of float32", "no double precision"))
+	ocltest.WantEqual(t, dst, make([]float32, 4))
+}

@@ -138,8 +138,11 @@ func reduceSource[T summable](op operation, src compute.Source, how Op) (T, erro
 	return result[0], nil
 }
 
-// pairwiseSum overwrites x, which is not empty.
+// pairwiseSum overwrites x.
 func pairwiseSum[T summable](x []T) T {
+	if len(x) == 0 {
+		return 0
+	}
 	for n := len(x); n > 1; n -= n / 2 {
 		for i := range n / 2 {
 			x[i] += x[n-1-i]

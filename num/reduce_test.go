@@ -123,6 +123,13 @@ func TestRowsThatAreEachBeyondTheMemoryLimit(t *testing.T) {
 	ocltest.Check(t, ReduceRows(rt, x[len(x)-3:], Expr("x + i % 5", Vars{"x": x}), OpSum))
 	ocltest.WantEqual(t, x[len(x)-3:], want)
 
+	// Each of these fits, but not as many as fill a Buffer's alignment with their results.
+	sums := bufferWith(t, rt, make([]int32, 40))
+	ocltest.Check(t, ReduceRows(rt, sums, slices.Repeat([]int32{3}, 40*1000), OpSum))
+	ocltest.WantEqual(t, ocltest.Must(sums.Read())(t), slices.Repeat([]int32{3000}, 40))
+	wantClose(t, "the sum of nothing", ocltest.Must(Sum[float32](rt, []float32{}))(t), 0, 0)
+	wantClose(t, "the sum of no integers", ocltest.Must(Sum[int32](rt, x[:0]))(t), 0, 0)
+
 	x[len(x)-1], x[len(x)-2] = math.MaxInt32, math.MaxInt32
 	for _, rows := range []int{3, cols} {
 		ocltest.WantError(t, ReduceRows(rt, make([]int32, rows), x, OpSum), "does not fit in int32")
@@ -193,6 +200,12 @@ func TestVarianceSurvivesALargeMean(t *testing.T) {
 	wantClose(t, "the mean", ocltest.Must(Mean(ocltest.Default(t), widest(x)))(t), stat.Mean(x, nil), ocltest.Widest(1e-15, 2e-7))
 }
 
+func TestVarianceSurvivesAnOutlierThatComesFirst(t *testing.T) {
+	x := tabulate(ocltest.Scale(1_000_003, 103), func(i int) float32 { return float32(math.Sin(float64(i))) })
+	x[0] = 1e6
+	wantClose(t, "the variance", ocltest.Must(Variance(ocltest.Default(t), x))(t), stat.Variance(converted[float64](x), nil), ocltest.Widest(1e-12, 1e-5))
+}
+
 func TestNormNeitherOverflowsNorUnderflows(t *testing.T) {
 	for _, x := range ocltest.Widest([][]float64{
 		{}, {3, -4}, {3e300, 4e300}, {3e-300, 4e-300}, {5e-324}, {1e-154, 2e-154}, {1e146, 3e146}, {1e-300, 1, 1e300}, wholeNoise(999),
@@ -212,7 +225,7 @@ func TestDot(t *testing.T) {
 
 func TestOperator(t *testing.T) {
 	rt, product := ocltest.Default(t), Operator("b * a", 1)
-	x := tabulate(ocltest.Scale(70_000, 700), func(i int) uint32 { return uint32(2*i + 1) })
+	x := tabulate(ocltest.Scale(170_000, 700), func(i int) uint32 { return uint32(2*i + 1) })
 	want := uint32(1)
 	for _, v := range x {
 		want *= v

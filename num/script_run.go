@@ -1,9 +1,11 @@
 package num
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/compute/compiled"
 	"github.com/oclrun/oclrun/internal/script"
 )
@@ -52,6 +54,8 @@ func (x *execution) run() error {
 	err := x.Run()
 	if err == nil {
 		copyBack()
+	} else if errors.Is(err, oclrun.ErrOutOfMemory) {
+		err = fmt.Errorf("%w; a host array goes in pieces only in some statements, such as y[r,c] = f(x[r,c]) and sums of whole axes", err)
 	}
 	return err
 }

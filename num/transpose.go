@@ -15,19 +15,16 @@ func Transpose(rt *oclrun.Runtime, dst, a any) error {
 			return err
 		}
 		return op.intoMatrix(dst, from.Cols, from.Rows, func(to compute.Matrix) error {
-			if _, err := matrixKind(from, to); err != nil {
+			kind, err := matrixKind(from, to)
+			if err != nil || to.Data.N == 0 {
 				return err
 			}
-			if from.Transposed {
-				from, to = from.T(), to.T()
+			from.Data.Kind, to.Data.Kind = kind, kind // the engine converts, and refuses what does not fit
+			rows := from.Data.N / from.Width()
+			if from.Transposed != to.Transposed || from.Width() == 1 { // the elements are in the right order already
+				rows = 1
 			}
-			if !to.Transposed && min(from.Rows, from.Cols) > 1 {
-				return compiled.Transpose(op.Op, to.Data, from.Data.AsSource(), from.Rows)
-			}
-			if err := op.Admit(op.SplitCopies()); err != nil {
-				return err
-			}
-			return compiled.Assign(op.Op, to.Data, from.Data.AsSource()) // the elements are in the right order already
+			return compiled.Transpose(op.Op, to.Data, from.Data.AsSource(), rows)
 		})
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/build"
+	"github.com/oclrun/oclrun/internal/csrc"
 	"github.com/oclrun/oclrun/internal/engine"
 )
 
@@ -34,6 +35,7 @@ func (op Op) Build(name string, macros Defines, texts ...string) (*engine.Kernel
 // Join returns the source of the texts, after the macros.
 func Join(macros Defines, texts ...string) string {
 	var head strings.Builder
+	head.WriteString(csrc.NoWarnings) // some drivers print them
 	for _, macro := range slices.Sorted(maps.Keys(macros)) {
 		value := macros[macro]
 		switch value {

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/oclrun/oclrun/internal/csrc"
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/expr"
 	"github.com/oclrun/oclrun/spec"
@@ -99,5 +98,5 @@ static inline $S_T $s_value(%slong i) {
 static inline $S_T $s_at($S_PARAMS, long k) { return $s_value(%s$s_base + k); }
 #define $S(k) $s_at($S_ARGS, k)
 `, kind, &params, &args, &each, &values, body, &elements)
-	return csrc.NoWarnings + strings.NewReplacer("$S", l.prefix, "$s", strings.ToLower(l.prefix)).Replace(text), err
+	return strings.NewReplacer("$S", l.prefix, "$s", strings.ToLower(l.prefix)).Replace(text), err
 }

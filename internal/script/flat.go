@@ -14,8 +14,9 @@ import (
 // A Flat stores or reduces an expression whose arrays are all one matrix, or one list, with no gaps. It leaves out what changes
 // from call to call, and is comparable, so that a plan is found quickly and serves many lengths.
 //
-// The plan's variables are the result, those of the factors in order, and an Operator's identity. Each that is an array has
-// the memory of the same number, and these may overlap. The late numbers are the rows; the index i of the first element; and for
+// The plan's variables are the result, those of the factors in order, and an Operator's identity. Each has the memory of
+// the same number, which for a number is unused, and the scratch memory follows. The memories may overlap.
+// The late numbers are the rows; the index i of the first element; and for
 // each variable where it begins in its memory.
 type Flat struct {
 	// Factors are multiplied, if the second has code. They then have one Kind.

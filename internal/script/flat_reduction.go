@@ -25,12 +25,12 @@ func (c *flattener) reduced(x *term) *term {
 			return c.keepingSubnormals(c.mean(x), c.Result)
 		}
 	case Variance:
-		return c.delivered(c.variance(x))
+		return c.delivered(c.variance(x, c.Result))
 	case Norm:
 		return c.delivered(c.norm(x))
 	case Custom:
 		c.setOperator(x.kind)
-		return c.delivered(c.reduction.over(custom, x))
+		return c.convert(c.reduction.over(custom, x), c.Result)
 	}
 	return c.delivered(reductions[string(c.Reduction)](c.reduction, x))
 }

@@ -24,7 +24,7 @@ var reductions = map[string]func(reduction, *term) *term{
 	"sum":    reduction.sum,
 	"prod":   func(r reduction, x *term) *term { return r.wrapping(prod, x) },
 	"mean":   func(r reduction, x *term) *term { return r.convert(r.needing(1, r.mean(x)), r.floatKind()) },
-	"var":    reduction.variance,
+	"var":    func(r reduction, x *term) *term { return r.variance(x, r.floatKind()) },
 	"min":    func(r reduction, x *term) *term { return r.extreme("", x) },
 	"max":    func(r reduction, x *term) *term { return r.extreme("~", x) },
 	"argmin": func(r reduction, x *term) *term { return r.search("", x) },
@@ -199,19 +199,20 @@ func (r reduction) mean(x *term) *term {
 	return r.apply("a / b", r.over(sum, r.convert(x, r.widestKind())), r.countOf(r.indices))
 }
 
-// variance sums the deviations from a value near the mean, and their squares. The first makes good that value's error.
-func (r reduction) variance(x *term) *term {
-	deviation, n := r.apply("a - b", r.convert(x, r.widestKind()), r.nearMean(x)), r.countOf(r.indices)
+// variance sums the deviations from a value near the mean, and their squares. The first makes good that value's error. The
+// result will be used as a kind.
+func (r reduction) variance(x *term, used spec.Kind) *term {
+	deviation, n := r.apply("a - b", r.convert(x, r.widestKind()), r.nearMean(x, used)), r.countOf(r.indices)
 	squares := r.apply("isinf(b) && isfinite(a) ? b : b - a * (a / c)", r.over(sum, deviation), r.over(sum, r.apply("a * a", deviation)), n)
 	return r.convert(r.needing(2, r.apply("a < 0 ? 0 : a / (b - 1)", squares, n)), r.floatKind())
 }
 
 // nearMean returns a value that is near enough to the mean for a variance, and if it can, saves a pass. The mean of the first
-// eighth costs at most three bits. Where the sums have twice the precision of the elements, the first element will do.
-func (r reduction) nearMean(x *term) *term {
+// eighth costs at most three bits. Where the sums have twice the precision of the elements and the result, the first element will do.
+func (r reduction) nearMean(x *term, used spec.Kind) *term {
 	switch k := r.indices[0]; {
 	case r.mayStream(x): // a piece has no other's elements
-	case x.kind == spec.Float32 && r.Double && allStatic(r.indices) && product(counts(r.indices)) > 0:
+	case x.kind == spec.Float32 && used == x.kind && r.Double && allStatic(r.indices) && product(counts(r.indices)) > 0:
 		first := substitution{}
 		for _, k := range r.indices {
 			first[k] = r.size("first", k.first)

@@ -43,6 +43,7 @@ type Execution struct {
 
 	late    []int            // of a script.Flat
 	kernels []*engine.Kernel // for each step
+	whole   bool             // no step runs in pieces, so one that fails has written nothing
 }
 
 // A Memory is what a kernel gets one pointer to.
@@ -159,8 +160,7 @@ func (x *Execution) describeSizes() string {
 		}
 	}
 	scratch, _ := x.Bytes()
-	return strings.Join(append(sizes, fmt.Sprintf("the scratch memory takes %d bytes", scratch)), ", ") +
-		"; a host array goes in pieces only in some statements, such as y[r,c] = f(x[r,c]) and sums of whole axes"
+	return strings.Join(append(sizes, fmt.Sprintf("the scratch memory takes %d bytes", scratch)), ", ")
 }
 
 // allocate makes the scratch memory. If the device has room for everything, a host array that several steps use gets a copy

@@ -59,7 +59,7 @@ func (x *Execution) free() {
 	clear(x.Memories)
 	clear(x.Numbers)
 	clear(x.kernels)
-	x.Op, x.Plan = compute.Op{}, nil
+	x.Op, x.Plan, x.whole = compute.Op{}, nil, false
 	executions.Put(x)
 }
 
@@ -122,16 +122,18 @@ func Assign(op compute.Op, dst compute.Array, src compute.Source) error {
 	return x.Run()
 }
 
-// Transpose admits the operation, and stores in dst the transpose of src, which has so many rows.
+// Transpose admits the operation, and stores in dst the transpose of src, which has so many rows and dst's kind.
 func Transpose(op compute.Op, dst compute.Array, src compute.Source, rows int) error {
-	src = src.As(dst.Kind)
 	x, err := begin(op, script.Flat{Rows: rows, Cols: src.N / rows, Columns: true, Result: dst.Kind}, &src, rows)
 	defer x.free()
 	if err != nil {
 		return err
 	}
 	x.bind(dst, &src, src.HostBytes() == 0)
-	if err := cmp.Or(x.Build(), op.AdmitWhole(0)); err != nil {
+	if x.whole, err = true, x.Build(); err == nil {
+		err = op.AdmitWhole(0)
+	}
+	if err != nil {
 		return err
 	}
 	return x.Run()
@@ -147,8 +149,8 @@ type Reduction struct {
 	Columns       bool
 }
 
-// begin is the function begin for a result of a kind. It builds the kernels if there is a line.
-func (r *Reduction) begin(op compute.Op, src *compute.Source, result spec.Kind, inParts bool) (*Execution, error) {
+// prepare is begin for results of a kind. It builds the kernels if there is a line.
+func (r *Reduction) prepare(op compute.Op, src *compute.Source, result spec.Kind, inParts bool) (*Execution, error) {
 	f, rows := script.Flat{Cols: r.Length, Reduction: r.How, Operator: r.Operator, Result: result, InParts: inParts}, r.Lines
 	if r.Lines == 1 {
 		f.Cols, rows = -1, r.Length
@@ -164,22 +166,28 @@ func (r *Reduction) begin(op compute.Op, src *compute.Source, result spec.Kind, 
 
 // admit binds a reduction, and admits its operation.
 func (r *Reduction) admit(x *Execution, dst compute.Array, src *compute.Source, more int) error {
-	r.bind(x, dst, src)
+	r.give(x, dst, src)
 	scratch, _ := x.Bytes()
 	return x.Op.Admit(scratch + more + x.Op.Copies(math.MaxInt))
 }
 
-func (r *Reduction) bind(x *Execution, dst compute.Array, src *compute.Source) {
-	x.bind(dst, src, src.HostBytes() == 0)
-	x.Numbers = append(x.Numbers, r.Identity)
+// give binds an execution to the operands, and to the identity.
+func (r *Reduction) give(x *Execution, dst compute.Array, src *compute.Source) {
+	if x.bind(dst, src, src.HostBytes() == 0); r.How == script.Custom {
+		x.add(Memory{}, r.Identity)
+	}
 }
 
 // Store admits the operation, and stores each line's result in dst.
 func (r Reduction) Store(op compute.Op, dst compute.Array, src compute.Source) error {
-	if !r.Columns && r.Lines > 1 && src.HostBytes()*r.Length > deviceFor(op, &src).PieceBytes() {
+	together := 1 // the fewest rows in a piece, whose results must begin on a Buffer's alignment
+	if dst.OnDevice() {
+		together = max(op.BaseAlign/compute.SizeOf(dst.Kind), 1)
+	}
+	if !r.Columns && r.Lines > 1 && src.HostBytes()*r.Length*min(together, r.Lines) > deviceFor(op, &src).PieceBytes() {
 		return r.storeEach(op, dst, src)
 	}
-	x, err := r.begin(op, &src, dst.Kind, false)
+	x, err := r.prepare(op, &src, dst.Kind, false)
 	defer x.free()
 	if err != nil || r.Lines == 0 {
 		return err
@@ -190,11 +198,11 @@ func (r Reduction) Store(op compute.Op, dst compute.Array, src compute.Source) e
 	return x.Run()
 }
 
-// storeEach is Store for rows of which each must go to the device in pieces. dst may overlap them, so it is written last.
+// storeEach is Store for rows that are too long to go to the device together. dst may overlap them, so it is written last.
 func (r Reduction) storeEach(op compute.Op, dst compute.Array, src compute.Source) error {
 	r.Lines = 1
 	row := src.Slice(0, r.Length)
-	x, err := r.begin(op, &row, dst.Kind, false)
+	x, err := r.prepare(op, &row, dst.Kind, false)
 	defer x.free()
 	if err != nil {
 		return err
@@ -203,7 +211,7 @@ func (r Reduction) storeEach(op compute.Op, dst compute.Array, src compute.Sourc
 	results, mark := p.NewLike(dst), op.Mark()
 	for i := 0; i < dst.N && p.Err == nil; i++ {
 		row = src.Slice(i*r.Length, (i+1)*r.Length)
-		r.bind(x, results.Slice(i, i+1), &row)
+		r.give(x, results.Slice(i, i+1), &row)
 		p.Err = cmp.Or(x.Run(), op.Free(mark))
 	}
 	p.Deliver(dst, results)
@@ -214,7 +222,7 @@ func (r Reduction) storeEach(op compute.Op, dst compute.Array, src compute.Sourc
 // who adds them in less time than a second launch takes.
 func SumInParts[T any](op compute.Op, src compute.Source, kind spec.Kind) ([]T, error) {
 	r := Reduction{How: script.Sum, Lines: 1, Length: src.N}
-	x, err := r.begin(op, &src, kind, true)
+	x, err := r.prepare(op, &src, kind, true)
 	defer x.free()
 	if err != nil {
 		return nil, err

@@ -60,16 +60,18 @@ func (x *Execution) rangeOf(step *script.Step) (size ocl.Range, groups int) {
 	return ocl.Dim(across*step.Group, down), down
 }
 
-// splits reports whether a step runs in pieces: it has a host array to send so, and all that it writes can be cut too.
-func (x *Execution) splits(step *script.Step) (splits bool) {
+// splits reports whether a step runs in pieces. It does if all that it writes can be cut, and it has a host array that is copied,
+// or a host array beside a part of a Buffer, which may be.
+func (x *Execution) splits(step *script.Step) bool {
+	travels, host, part := false, false, false
 	for _, a := range step.Arrays {
-		if a.Written && a.PerGroup == 0 {
+		if m := &x.Memories[a.Memory]; a.PerGroup > 0 && !m.copy.OnDevice() {
+			travels, host, part = travels || x.Travels(m), host || !m.OnDevice(), part || m.OnDevice() && !m.Data.Whole()
+		} else if a.Written && a.PerGroup == 0 {
 			return false
 		}
-		m := &x.Memories[a.Memory]
-		splits = splits || a.PerGroup > 0 && !m.copy.OnDevice() && x.Travels(m)
 	}
-	return splits
+	return !x.whole && (travels || host && part)
 }
 
 // pass gives a call a step's arguments, but for the faults.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/compute"
-	"github.com/oclrun/oclrun/internal/csrc"
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
@@ -50,7 +49,7 @@ func (t types) join(macros compute.Defines, radices []int, kernel string) string
 	for _, radix := range slices.Compact(slices.Sorted(slices.Values(radices))) {
 		butterflies.WriteString(butterfly(radix))
 	}
-	return compute.Join(macros, csrc.NoWarnings, passCL, butterflies.String(), kernel)
+	return compute.Join(macros, passCL, butterflies.String(), kernel)
 }
 
 // each joins a text for each number in a range. The number stands for every %[1]d or %[1]x in format.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/compute/factor"
-	"github.com/oclrun/oclrun/internal/csrc"
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
@@ -71,7 +70,7 @@ func (p program) Text() string {
 	}
 	limits := precisions[p.kind]
 	return compute.Join(compute.Defines{"T": p.kind, "TEAM": p.team, "W": p.lanes, "ROWS": p.rows, "SYMMETRIC": p.symmetric, "WAITS": p.waits, "PTX": p.ptx,
-		"EPSILON": power(limits.epsilon), "NEGLIGIBLE": power(limits.negligible)}, csrc.NoWarnings, teamCL, *p.text)
+		"EPSILON": power(limits.epsilon), "NEGLIGIBLE": power(limits.negligible)}, teamCL, *p.text)
 }
 
 // A kernel is run by whole teams.
