@@ -15,7 +15,7 @@ func TestSuitesRunAndVerify(t *testing.T) {
 	var out strings.Builder
 	ocltest.Check(t, run(&out, []string{"convert", "cumsum"}, 1, 20))
 	jobs := []string{"repack structs", "cumulative sum"}
-	if !ocltest.Refused(t, run(&out, []string{"numeric", "product", "sort", "spectral", "spectral-gonum"}, 1, 20)) {
+	if !ocltest.Refused(t, run(&out, []string{"numeric", "product", "solve", "solve-shapes", "sort", "spectral", "spectral-gonum"}, 1, 20)) {
 		jobs = append(jobs, "normal density", "gonum", "sort uint32", "EigenSym", "SVD")
 	}
 	for _, job := range jobs {

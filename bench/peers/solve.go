@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"time"
 
@@ -96,7 +97,9 @@ func solveShapesSuite(c *comparison) error {
 			return fmt.Errorf("%v: %w", s, err)
 		}
 	}
-	return errors.Join(c.solveInPython("cupy", systems...), c.solveInPython("torch", systems...))
+	// CuPy fits by the SVD, and is always slower at that than PyTorch.
+	square := slices.DeleteFunc(slices.Clone(systems), func(s system) bool { return s.rows != s.cols })
+	return errors.Join(c.solveInPython("cupy", square...), c.solveInPython("torch", systems...))
 }
 
 func (c *comparison) solveInPython(module string, systems ...system) error {

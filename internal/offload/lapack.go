@@ -1,6 +1,10 @@
 package offload
 
 import (
+	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/gonum"
 )
 
@@ -11,6 +15,23 @@ import (
 type LAPACK struct {
 	gonum.Implementation
 	Device Device
+}
+
+// Dlange returns a norm of A. gonum takes the greatest sum of a row before each LU, on one core, and so for as long as the device
+// takes over the LU itself. Here the host's cores share the rows.
+func (impl LAPACK) Dlange(norm lapack.MatrixNorm, m, n int, a []float64, lda int, work []float64) (greatest float64) {
+	matrix := viewOf(m, n, a, lda)
+	if norm != lapack.MaxRowSum || min(m, n) <= 0 || !matrix.isValid() {
+		return impl.Implementation.Dlange(norm, m, n, a, lda, work)
+	}
+	var mu sync.Mutex
+	matrix.inBands(func(lo, hi int) {
+		sum := impl.Implementation.Dlange(norm, hi-lo, n, a[lo*lda:], lda, nil)
+		mu.Lock()
+		defer mu.Unlock()
+		greatest = math.Max(greatest, sum)
+	})
+	return greatest
 }
 
 // factorizationPays reports whether the device beats gonum at k steps that each update an m×n matrix.

@@ -26,7 +26,7 @@ import (
 	"github.com/oclrun/oclrun/num"
 )
 
-// A fallback would pass too, so the test also wants no operation to have failed, but those on singular matrices.
+// A fallback would pass too, so the test also wants no operation to have failed, but those on singular or indefinite matrices.
 func TestLAPACKPassesTestlapack(t *testing.T) {
 	if ocltest.Simulated() {
 		t.Skip("thousands of factorizations would take a simulator hours")
@@ -58,7 +58,7 @@ func TestLAPACKPassesTestlapack(t *testing.T) {
 			wantDevice(t, func() { suite(t) })
 			after := rt.Stats()
 			failures, calls := after.Failures-before.Failures, after.Calls-before.Calls
-			if singular := map[string]int64{"Dtrtrs": calls / 3, "Dpotri": calls / 2}[name]; failures > singular && ocltest.Doubles() {
+			if singular := map[string]int64{"Dtrtrs": calls / 3, "Dpotrf": calls / 2}[name]; failures > singular && ocltest.Doubles() {
 				t.Errorf("%d of %d calls fell back to gonum", failures, calls)
 			}
 		})
@@ -171,6 +171,18 @@ func TestLAPACKTakesOnlyLargeProblems(t *testing.T) {
 		a := normalDense(n, n).RawMatrix().Data
 		if launches := launchesIn(func() { num.LAPACK(ocltest.Default(t)).Dgetrf(n, n, a, n, make([]int, n)) }); (launches > 0) != device {
 			t.Errorf("%d rows: %d launches", n, launches)
+		}
+	}
+}
+
+func TestDlangeIsGonums(t *testing.T) {
+	impl := num.LAPACK(ocltest.Default(t))
+	testlapack.DlangeTest(t, impl.(offload.LAPACK))
+	for _, row := range []int{0, 999} {
+		a := normalDense(1000, 401).RawMatrix().Data
+		a[row*401] = 1000
+		if got, want := impl.Dlange(lapack.MaxRowSum, 1000, 400, a, 401, nil), floats.Norm(a[row*401:][:400], 1); math.Abs(got-want) > 1e-9 {
+			t.Errorf("the norm is %v, and row %d adds up to %v", got, row, want)
 		}
 	}
 }

@@ -27,9 +27,9 @@ for job, rows, cols, sides, kind, host in zip(*[iter(sys.argv[2:])] * 6):
         a = a + a.T + rows * np.eye(rows, dtype=kind)
         function, operands = linalg.cholesky, [a]
     else:
-        function, operands = linalg.solve if rows == cols else lambda a, b: linalg.lstsq(a, b, rcond=None)[0], [a, b]
+        function, operands = linalg.solve if rows == cols else lambda a, b: linalg.lstsq(a, b)[0], [a, b]
     on_device, x, times = [send(m) for m in operands], np.ones((cols, sides or cols), kind), []
-    while len(times) < 4 or len(times) < 32 and sum(times[1:]) < 0.1:
+    while len(times) < 4 or len(times) < 32 and sum(times[1:]) < 0.05:
         start = time.perf_counter()
         result = fetch(function(*map(send, operands)), x) if host else function(*on_device)
         wait()

@@ -26,21 +26,19 @@ KERNEL void cholesky(CHOLESKY_PARAMS) {
 	bool stores = ITEM < height && (!tall || ITEM >= SIDE);
 	SYNC_GLOBAL();
 
-	// After 16 steps the first of the four columns is finished, and the others move to the left, those in the square upwards too.
-	PLAIN for (int k = 0; k < n; k++) {
-		local T *column = columns[k % 2];
-		int step = k % 16, top = k - step;
-		if (x == step) UNROLL for (int i = 0; i < DOWN; i++) column[16 * i + y] = held[i][0];
-		SYNC();
-		T pivot = column[step] > least[k] ? column[step] : NAN, scale = rsqrt(pivot);
-		T down[DOWN], across[4];
-		UNROLL for (int i = 0; i < DOWN; i++) down[i] = column[16 * i + y] * scale;
-		UNROLL for (int j = 0; j < 4; j++) across[j] = column[16 * j + x] * scale;
-		UNROLL for (int j = 0; j < 4; j++) UNROLL for (int i = j; i < DOWN; i++) held[i][j] -= down[i] * across[j];
-		if (stores && ITEM > k) own_row[k * a_right] = column[tall ? ITEM : ITEM - top] * scale;
-		if (ITEM == k) own_pivot = pivot;
-		if (step == 15) UNROLL for (int j = 1; j < 4; j++) UNROLL for (int i = j; i < DOWN; i++) held[i < 4 ? i - 1 : i][j - 1] = held[i][j];
-	}
+	UNROLL for (int left = 0; left < 4; left++)
+		PLAIN for (int k = 16 * left; k < min(16 * left + 16, n); k++) {
+			local T *column = columns[k % 2];
+			if (x == k % 16) UNROLL for (int i = left; i < DOWN; i++) column[16 * i + y] = held[i][left];
+			SYNC();
+			T down[DOWN], across[4], own = column[min(ITEM, SIDE + BELOW - 1)];
+			UNROLL for (int i = left; i < DOWN; i++) down[i] = column[16 * i + y];
+			UNROLL for (int j = left; j < 4; j++) across[j] = column[16 * j + x];
+			T pivot = column[k] > least[k] ? column[k] : NAN, scale = rsqrt(pivot);
+			UNROLL for (int j = left; j < 4; j++) UNROLL for (int i = j; i < DOWN; i++) held[i][j] -= down[i] * scale * (across[j] * scale);
+			if (stores && ITEM > k) own_row[k * a_right] = own * scale;
+			if (ITEM == k) own_pivot = pivot;
+		}
 	if (stores && !tall) own_row[ITEM * a_right] = sqrt(own_pivot);
 }
 

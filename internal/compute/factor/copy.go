@@ -92,6 +92,11 @@ func tilesOf(m compute.Matrix) int {
 	return compute.CeilDiv(m.Rows, tileSide) * compute.CeilDiv(m.Cols, tileSide)
 }
 
+// clear sets 32-bit words to zero.
+func (s *Solver) clear(words compute.Array) {
+	s.launch("clear", compute.CeilDiv(words.N, 1024), func(c compute.Call) compute.Call { return c.Array(words).Ints(words.N) })
+}
+
 // columnScaling returns the scaling that evens out the columns of a part of m, once its rows have been scaled.
 func (s *Solver) columnScaling(m compute.Matrix, part Part, rows scaling) scaling {
 	sizes, lines := s.NewArray(spec.Uint32, max(m.Cols, 1)), span
@@ -100,7 +105,7 @@ func (s *Solver) columnScaling(m compute.Matrix, part Part, rows scaling) scalin
 	}
 	groups, ofColumns := compute.CeilDiv(m.Rows, span)*compute.CeilDiv(m.Cols, lines), !m.Transposed
 	if m.Rows > span || groups == 0 {
-		s.launch("clear", compute.CeilDiv(sizes.N, 1024), func(c compute.Call) compute.Call { return c.Array(sizes).Ints(sizes.N) })
+		s.clear(sizes)
 	}
 	if m.Transposed {
 		m, part = m.T(), part.T()

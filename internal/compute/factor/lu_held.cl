@@ -11,13 +11,13 @@ INLINE void publish(local T *to, T (*x)[STRIP], uint which) {
 #if PTX
 	__asm__ volatile("" : "+r"(bit));
 #endif
-	UNROLL for (int r = 0; r < ROWS; r++) {
-		if (!(bit >> r & 1)) continue;
-		UNROLL for (int c = 0; c < STRIP; c++) to[c] = x[r][c];
+	UNROLL for (int r = 0; r < ROWS; r++)
+		if (bit >> r & 1) {
+			UNROLL for (int c = 0; c < STRIP; c++) to[c] = x[r][c];
 #if PTX
-		__asm__ volatile("" ::: "memory");
+			__asm__ volatile("" ::: "memory");
 #endif
-	}
+		}
 }
 
 KERNEL void eliminate_held(PANEL_PARAMS) {
@@ -27,6 +27,7 @@ KERNEL void eliminate_held(PANEL_PARAMS) {
 	a += a_at + ITEM;
 	uint missing = 0;
 	UNROLL for (int r = 0; r < ROWS; r++) missing |= (uint)(r * GROUP + ITEM >= rows) << r;
+	int own_pivot = 0; // of the step that has this work-item's number
 	int place = ITEM; // where the exchanges so far would have put this work-item's first row
 
 	for (int left = 0; left < cols; left += STRIP) {
@@ -56,13 +57,14 @@ KERNEL void eliminate_held(PANEL_PARAMS) {
 			Candidate mine = {0, 0};
 			UNROLL for (int r = 1; r < ROWS; r++) {
 				Key key = done >> r & 1 ? 0 : key_of(x[r][0]);
-				if (key > mine.key) mine = (Candidate){key, (r * GROUP + ITEM) * 0x10001};
+				if (key > mine.key) mine = (Candidate){key, r};
 			}
+			mine.row = (mine.row * GROUP + ITEM) * 0x10001;
 			mine = better(mine, (Candidate){done & 1 ? 0 : key_of(x[0][0]), place << 16 | ITEM});
 			local T *u = pivot_rows[k % 2];
 			uint best = best_row(mine, candidates), row = best & 0xffff;
 			if (row % GROUP == ITEM) publish(u, x, row / GROUP), done |= 1u << row / GROUP, chosen[k] = row;
-			if (ITEM == 0) pivots[first + k] = first + (best >> 16);
+			if (ITEM == k) own_pivot = best >> 16;
 			if (place == k) place = best >> 16;
 			SYNC();
 			T reciprocal = u[0] == 0 ? 0 : 1 / u[0];
@@ -73,4 +75,5 @@ KERNEL void eliminate_held(PANEL_PARAMS) {
 			}
 		}
 	}
+	if (ITEM < cols) pivots[first + ITEM] = first + own_pivot;
 }

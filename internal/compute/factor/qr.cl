@@ -21,17 +21,38 @@ INLINE Reflector reflector(T alpha, T squares) {
 }
 
 #define REFLECT_PARAMS global T *a, long a_at, long pitch, long rows, int cols, long share, global T *tau, long tau_at, \
-	global T *table, int first, int last
+	global T *table, int groups, int first, int steps, volatile global uint *counts, uint counted
 #define TABLE(step) (table + ((step) & 1) * (groups + 1) * PANEL)
 
 #if TILED
 
+// OpenCL's fence need not reach beyond the work-group. NVIDIA's for the whole device also drops what its first cache holds.
+#if PTX
+#define FENCE() __asm__ volatile("membar.gl;" ::: "memory")
+#else
+#define FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+enum { BEGUN = 0, FINISHED = 32 }; // the places of the counts, in separate cache lines
+
+// A launch may have groups for several steps, if the device lets one wait for another that has begun. They take their work in the
+// order in which they begin, and wait for the step before theirs. Both counts start at counted.
 KERNEL void reflect(REFLECT_PARAMS) {
 	local T sums[LINES][PANEL], head[PANEL], vector[GROUP], next[GROUP];
-	int groups = get_num_groups(0), group = get_group_id(0), c = LANE;
+	local uint order[1];
+	bool waits = (int)get_num_groups(0) > groups;
+	if (ITEM == 0) {
+		uint mine = order[0] = waits ? atomic_inc(counts + BEGUN) - counted : get_group_id(0);
+		if (mine >= (uint)groups) {
+			while (counts[FINISHED] - counted < mine - mine % groups) {}
+			FENCE();
+		}
+	}
+	SYNC_GLOBAL();
+	first += order[0] / groups;
+	int group = order[0] % groups, c = LANE;
 	long start = group * share, end = min(start + share, rows);
 	a += a_at;
-	for (int j = first; j < last; j++) {
+	for (int j = first; j < first + steps; j++) {
 		T sum = 0;
 		if (j >= 0) {
 			for (int g = LINE; g < groups; g += LINES) sum += TABLE(j)[g * PANEL + c];
@@ -86,6 +107,10 @@ KERNEL void reflect(REFLECT_PARAMS) {
 		}
 		SYNC_GLOBAL();
 	}
+	if (waits && ITEM == 0) {
+		FENCE();
+		atomic_inc(counts + FINISHED);
+	}
 }
 
 #else
@@ -93,10 +118,10 @@ KERNEL void reflect(REFLECT_PARAMS) {
 typedef union { T16 vectors[PANEL / 16]; T each[PANEL]; } Row;
 
 KERNEL void reflect(REFLECT_PARAMS) {
-	int groups = get_num_groups(0), group = get_group_id(0);
+	int group = get_group_id(0);
 	long start = group * share, end = min(start + share, rows);
 	a += a_at;
-	PLAIN for (int j = first; j < last; j++) {
+	PLAIN for (int j = first + ITEM; j < first + steps; j++) {
 		Reflector h = {0, 0, 0};
 		Row weight = {{0, 0}}, sum = {{0, 0}};
 		if (j >= 0) {

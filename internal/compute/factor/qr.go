@@ -3,6 +3,7 @@ package factor
 import (
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/grid"
+	"github.com/oclrun/oclrun/spec"
 )
 
 // blockOfReflectors is the most reflectors that are applied at once.
@@ -78,21 +79,34 @@ func (s *Solver) factorQR(a compute.Matrix, q Reflectors) {
 	}
 }
 
-// reflectPanel takes one launch for a panel that is short enough for one group, and otherwise one for each reflector.
+// reflectPanel takes one launch if the panel is short enough for one group, or groups may wait for each other. Otherwise it takes
+// one for each reflector.
 func (s *Solver) reflectPanel(a compute.Matrix, q Reflectors) {
 	alone, least, most := 4096, 2048, s.Op.ComputeUnits
 	if s.Tiled {
 		alone, least, most = 256, 64, 2*most
 	}
-	share, steps := max(a.Rows, 1), q.V.Cols+1
+	// A launch has so many rounds of groups, and a group takes so many steps.
+	share, rounds, steps := max(a.Rows, 1), 1, q.V.Cols+1
 	if a.Rows > alone {
 		share, steps = grid.RoundUp(max(compute.CeilDiv(a.Rows, most), least), 64), 1
+		if s.Lookback {
+			rounds = q.V.Cols + 1
+		}
 	}
-	table := s.matrixIn(&s.sums, 2*(most+1), panelWidth)
-	for j := -1; j < q.V.Cols; j += steps {
-		s.launch("reflect", compute.CeilDiv(a.Rows, share), func(c compute.Call) compute.Call {
-			return c.Matrix(a).Ints(a.Rows, a.Cols, share).Array(q.Tau).Ints(q.First).Array(table.Data).Ints(j, j+steps)
+	if rounds > 1 && s.counts.N == 0 {
+		s.counts = s.NewArray(spec.Uint32, 64)
+		s.clear(s.counts)
+	}
+	groups, table := compute.CeilDiv(a.Rows, share), s.matrixIn(&s.sums, 2*(most+1), panelWidth)
+	for j := -1; j < q.V.Cols; j += rounds * steps {
+		s.launch("reflect", rounds*groups, func(c compute.Call) compute.Call {
+			c.Matrix(a).Ints(a.Rows, a.Cols, share).Array(q.Tau).Ints(q.First).Array(table.Data)
+			return c.Ints(groups, j, steps).Array(s.counts).Values(s.counted)
 		})
+	}
+	if rounds > 1 {
+		s.counted += uint32(rounds * groups)
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun/internal/ocltest"
+	"github.com/oclrun/oclrun/internal/standin"
+	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/num"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -58,6 +60,15 @@ func TestSolveShapes(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Where groups may wait for each other, QR takes one launch for a panel of any height.
+func TestSolveWithGroupsThatWait(t *testing.T) {
+	if ocltest.Simulated() || ocltest.Real().Type == ocl.GPU {
+		t.Skip("Oclgrind takes the waits for races, and a GPU that allows them has them in the other tests")
+	}
+	ocltest.PoseAs(t, standin.Pose{With: trait.ManyThreads | trait.ForwardProgress})
+	ocltest.Widest(double, single).wantSolved(t, "random", random(333, 131), random(333, 1))
 }
 
 func TestSolveHardMatrices(t *testing.T) {

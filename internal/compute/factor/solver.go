@@ -48,6 +48,9 @@ type Solver struct {
 	Kind spec.Kind
 
 	vectors, gram, products, sums compute.Array // scratch memory, which grows as it is needed
+
+	counts  compute.Array // by which the groups of QR take turns
+	counted uint32        // what each of those will be when the steps so far have run
 }
 
 // New returns a Solver that has no scratch memory yet.
