@@ -29,12 +29,10 @@ static inline void post(global ulong *entry, SUM sum) {
 
 static inline SUM await(global ulong *entry) {
 	Total t;
-	for (uint w = 0; w < WORDS; w++) {
-		ulong word;
-		do word = peek(entry + w);
-		while (word < POSTED);
-		t.word[w] = word;
-	}
+	ulong low, high;
+	do low = peek(entry), high = WORDS == 1 ? low : peek(entry + 1);
+	while (min(low, high) < POSTED);
+	t.word[0] = low, t.word[1] = high;
 	return t.whole;
 }
 
