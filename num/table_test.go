@@ -181,9 +181,13 @@ func checkUnique[T Number](t *testing.T, x []T) {
 	wantSameBits(t, values, append(want, 7))
 	ocltest.WantEqual(t, counts, append(wantCounts, 7))
 
-	b := bufferWith(t, rt, x)
-	ocltest.WantEqual(t, []int{n, ocltest.Must(Unique(rt, b, nil, b))(t)}, []int{len(want), len(want)})
-	wantSameBits(t, ocltest.Must(b.Read())(t), append(want, x[n:]...))
+	times := bufferWith(t, rt, make([]int, len(x)))
+	for _, counts := range []any{nil, times} {
+		b := bufferWith(t, rt, x)
+		ocltest.WantEqual(t, []int{n, ocltest.Must(Unique(rt, b, counts, b))(t)}, []int{len(want), len(want)})
+		wantSameBits(t, ocltest.Must(b.Read())(t), append(want, x[n:]...))
+	}
+	ocltest.WantEqual(t, ocltest.Must(times.Read())(t), append(wantCounts, make([]int, len(x)-n)...))
 }
 
 func TestUnique(t *testing.T) {

@@ -23,14 +23,13 @@ kernel TILED void unique_tally(global uint *tallies, RUN_PARAMS) {
 	if (me == 0) vstore2(vload2(0, tally), get_group_id(0), tallies);
 }
 
-// unique_store stores each head, and its distance from the next. For each run and for the end, earlier has two numbers: how many
-// heads come before it, and where the last of those is.
-kernel TILED void unique_store(global SRC_T *values, global T *counts, int has_counts, global const ulong *earlier, RUN_PARAMS) {
+// unique_store stores each head, and its distance from the next. For each run, earlier has two numbers: how many heads come before
+// it, and where the last of those is. After them the kernel stores the number of all the heads.
+kernel TILED void unique_store(global SRC_T *values, global T *counts, int has_counts, global ulong *earlier, RUN_PARAMS) {
 	local SUM cells[SCAN_CELLS], heads[BATCH * GROUP];
 	Run r = my_run(cols, runs, span);
 	uint me = get_local_id(0), id = get_group_id(0);
-	ulong found = earlier[2 * id], last = earlier[2 * id + 1], stop = earlier[2 * id + 2];
-	if (has_counts && id == 0 && me == 0) counts[earlier[2 * runs] - 1] = cols - earlier[2 * runs + 1];
+	ulong found = earlier[2 * id], last = earlier[2 * id + 1], stop = id == runs - 1 ? cols : earlier[2 * id + 2];
 	for (; found < stop && r.at < r.end; r.at += BATCH * GROUP) {
 		uint mine = 0;
 		UNROLL for (uint j = 0; j < BATCH; j++) mine |= is_head(r.at + me * BATCH + j, r.end, SRC_ARGS) << j;
@@ -45,4 +44,7 @@ kernel TILED void unique_store(global SRC_T *values, global T *counts, int has_c
 		}
 		if (total) found += total, last = heads[total - 1];
 	}
+	if (id != runs - 1 || me != 0) return;
+	if (has_counts) counts[found - 1] = cols - last;
+	earlier[2 * runs] = found;
 }

@@ -25,6 +25,15 @@ func Unique(op compute.Op, values, counts compute.Array, src compute.Source) (in
 	}
 	r := newRuns(p, Job{Indices: counts, Src: sorted.AsSource(), Cols: src.N}, uniqueFamily, 1)
 	tallies, earlier := make([]uint32, 2*r.runs), make([]uint64, 2*r.runs+2)
+	hasCounts := counts.Data.Elem != nil
+	hasRoom := func(a compute.Array) bool { return a.OnDevice() && a.N >= src.N }
+	if r.runs == 1 && hasRoom(values) && (!hasCounts || hasRoom(counts)) {
+		// Nothing need be known beforehand, which saves a short call a launch and a wait.
+		r.eachRun("unique_store", func(c compute.Call) compute.Call {
+			return c.Array(values).Array(counts).Ints(wanted(counts)).Array(compute.ArrayOf(earlier))
+		})
+		return int(earlier[2]), p.Err
+	}
 	r.eachRun("unique_tally", func(c compute.Call) compute.Call { return c.Output(compute.ArrayOf(tallies)) })
 	n, last := 0, 0
 	for run := range r.runs {
@@ -33,7 +42,7 @@ func Unique(op compute.Op, values, counts compute.Array, src compute.Source) (in
 		}
 		earlier[2*run+2], earlier[2*run+3] = uint64(n), uint64(last)
 	}
-	switch hasCounts := counts.Data.Elem != nil; {
+	switch {
 	case p.Err != nil:
 		return 0, p.Err
 	case n > values.N:
