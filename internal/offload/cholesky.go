@@ -13,7 +13,7 @@ import (
 // say so, and to leave what it would of A.
 func (impl LAPACK) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) bool {
 	matrix := viewOf(n, n, a, lda)
-	return solve(impl.Device, request{"Dpotrf", n, n, n, eliminationPays(n, n/2, n), isTriangle(ul)}, func(s *solver[float64]) {
+	return solve(impl.Device, request{"Dpotrf", n, n, n, impl.eliminationPays(n, n/2, n), isTriangle(ul)}, func(s *solver[float64]) {
 		var l compute.Matrix
 		l, s.Err = s.CholeskyOf(s.lower(matrix, ul), 0)
 		s.store(matrix, turned(l, ul == blas.Upper), partOf(ul, blas.NonUnit))
@@ -23,7 +23,7 @@ func (impl LAPACK) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) bool {
 // Dpotrs sets B to A⁻¹·B, given the factor of Dpotrf.
 func (impl LAPACK) Dpotrs(ul blas.Uplo, n, nrhs int, a []float64, lda int, b []float64, ldb int) {
 	matrix, sides := viewOf(n, n, a, lda), viewOf(n, nrhs, b, ldb)
-	if !solve(impl.Device, request{"Dpotrs", n, nrhs, n, substitutionPays(n, nrhs), isTriangle(ul)}, func(s *solver[float64]) {
+	if !solve(impl.Device, request{"Dpotrs", n, nrhs, n, impl.Device.substitutionPays(n, nrhs), isTriangle(ul)}, func(s *solver[float64]) {
 		x := s.clone(sides)
 		s.SolveCholesky(x, s.lower(matrix, ul))
 		s.store(sides, x, factor.All)

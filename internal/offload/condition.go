@@ -58,7 +58,7 @@ func (impl LAPACK) inverseNorm(routine string, norm lapack.MatrixNorm, factors v
 	divide func(s *solver[float64], x, factors compute.Matrix, transpose bool)) (estimate float64, ok bool) {
 	n := factors.rows
 	valid = valid && (norm == lapack.MaxColumnSum || norm == lapack.MaxRowSum) && len(work) >= 3*n && len(iwork) >= n
-	ok = solve(impl.Device, request{routine, n, 1, n, substitutionPays(n, 1), valid}, func(s *solver[float64]) {
+	ok = solve(impl.Device, request{routine, n, 1, n, impl.Device.substitutionPays(n, 1), valid}, func(s *solver[float64]) {
 		loaded, x, host := s.load(factors), s.NewMatrix(n, 1), viewOf(n, 1, make([]float64, n), 1)
 		var asked int
 		var state [3]int

@@ -37,8 +37,18 @@ func (impl LAPACK) Dlange(norm lapack.MatrixNorm, m, n int, a []float64, lda int
 // factorizationPays reports whether the device beats gonum at k steps that each update an m×n matrix.
 func factorizationPays(m, n, k int) bool { return k >= 8 && float64(m)*float64(n)*float64(k) >= 1<<22 }
 
+// reflectionPays is factorizationPays for QR. A CPU gains only by its products, and a narrow matrix has none.
+func (impl LAPACK) reflectionPays(m, n, k int) bool {
+	return factorizationPays(m, n, k) && (impl.Device.isGPU() || min(m, n) >= 64 && factorizationPays(m/4, n, k))
+}
+
 // eliminationPays is factorizationPays for LU, Cholesky and inverses, at which gonum is faster than at QR.
-func eliminationPays(m, n, k int) bool { return factorizationPays(m, n, k/2) }
+func (impl LAPACK) eliminationPays(m, n, k int) bool {
+	if impl.Device.isGPU() {
+		return factorizationPays(m, n, k/2)
+	}
+	return factorizationPays(m/8, n, k/2)
+}
 
 // hasWork reports whether a routine's workspace has the least size that gonum asks for.
 func hasWork(work []float64, lwork, least int) bool {

@@ -167,7 +167,7 @@ func TestLAPACKLogsWhatItLeavesToGonum(t *testing.T) {
 }
 
 func TestLAPACKTakesOnlyLargeProblems(t *testing.T) {
-	for n, device := range map[int]bool{100: false, ocltest.Scale(300, 10): ocltest.Doubles() && !ocltest.Simulated()} {
+	for n, device := range map[int]bool{100: false, ocltest.Scale(420, 10): ocltest.Doubles() && !ocltest.Simulated()} {
 		a := normalDense(n, n).RawMatrix().Data
 		if launches := launchesIn(func() { num.LAPACK(ocltest.Default(t)).Dgetrf(n, n, a, n, make([]int, n)) }); (launches > 0) != device {
 			t.Errorf("%d rows: %d launches", n, launches)

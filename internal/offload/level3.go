@@ -69,9 +69,12 @@ func (l level3[T]) syr2k(routine string, ul blas.Uplo, t blas.Transpose, n, k in
 	}, left, right, dst)
 }
 
-// substitutionPays reports whether the device beats gonum at a triangle of n rows. gonum is slow on a few columns too.
-func substitutionPays(n, cols int) bool {
-	return n >= 32 && float64(n)*float64(n)*float64(cols+12) >= 1<<22
+// substitutionPays reports whether the device beats gonum at a triangle of n rows. A GPU does so on a few columns too.
+func (d Device) substitutionPays(n, cols int) bool {
+	if d.isGPU() {
+		cols += 11
+	}
+	return n >= 32 && float64(n)*float64(n)*float64(cols+1) >= 1<<22
 }
 
 func (l level3[T]) trsm(routine string, side blas.Side, ul blas.Uplo, t blas.Transpose, d blas.Diag, m, n int, alpha T, a []T, lda int,
@@ -79,7 +82,7 @@ func (l level3[T]) trsm(routine string, side blas.Side, ul blas.Uplo, t blas.Tra
 	k := orderOn(side, m, n)
 	triangle, dst := viewOf(k, k, a, lda), viewOf(m, n, b, ldb)
 	r := l.scaled(routine, m, n, k, alpha, isSide(side) && isTriangle(ul) && isTranspose(t) && isDiagonal(d))
-	r.pays = substitutionPays(k, m+n-k)
+	r.pays = Device(l).substitutionPays(k, m+n-k)
 	return solve(Device(l), r, func(s *solver[T]) {
 		x := s.NewMatrix(m, n)
 		s.CopyPart(factor.Copy{To: x, From: dst.matrix(), Factor: float64(alpha)})

@@ -13,7 +13,7 @@ import (
 func (impl LAPACK) Dgetrf(m, n int, a []float64, lda int, ipiv []int) bool {
 	k, matrix := min(m, n), viewOf(m, n, a, lda)
 	var pivots []int32
-	if !solve(impl.Device, request{"Dgetrf", m, n, k, eliminationPays(m, n, k), len(ipiv) == k}, func(s *solver[float64]) {
+	if !solve(impl.Device, request{"Dgetrf", m, n, k, impl.eliminationPays(m, n, k), len(ipiv) == k}, func(s *solver[float64]) {
 		lu := s.NewMatrix(n, m).T()
 		s.Copy(lu, matrix.matrix())
 		pivots = make([]int32, k)
@@ -32,7 +32,7 @@ func (impl LAPACK) Dgetrf(m, n int, a []float64, lda int, ipiv []int) bool {
 // Dgetrs sets B to op(A)⁻¹·B, given the factorization of Dgetrf.
 func (impl LAPACK) Dgetrs(trans blas.Transpose, n, nrhs int, a []float64, lda int, ipiv []int, b []float64, ldb int) {
 	lu, sides := viewOf(n, n, a, lda), viewOf(n, nrhs, b, ldb)
-	r := request{"Dgetrs", n, nrhs, n, substitutionPays(n, nrhs), isTranspose(trans) && arePivots(ipiv, n)}
+	r := request{"Dgetrs", n, nrhs, n, impl.Device.substitutionPays(n, nrhs), isTranspose(trans) && arePivots(ipiv, n)}
 	if !solve(impl.Device, r, func(s *solver[float64]) {
 		x := s.clone(sides)
 		s.SolveLU(x, s.load(lu), s.loadPivots(ipiv), trans != blas.NoTrans)

@@ -19,6 +19,10 @@ type Device struct {
 	Always  bool // even those that are too small to gain by it, for tests
 }
 
+func (d Device) isGPU() bool {
+	return d.Runtime.Check() == nil && compute.Device{Device: d.Runtime.Hardware()}.IsGPU()
+}
+
 // A request is one call of a routine.
 type request struct {
 	routine string

@@ -27,7 +27,7 @@ func (impl LAPACK) Dgelqf(m, n int, a []float64, lda int, tau, work []float64, l
 
 func (impl LAPACK) factorQR(routine string, lq bool, a view[float64], tau []float64, valid bool) bool {
 	m, n, k := a.rows, a.cols, min(a.rows, a.cols)
-	r := request{routine, m, n, k, factorizationPays(m, n, k), valid && len(tau) == k}
+	r := request{routine, m, n, k, impl.reflectionPays(m, n, k), valid && len(tau) == k}
 	return solve(impl.Device, r, func(s *solver[float64]) {
 		factors, q := s.QROf(turned(s.load(a), lq))
 		s.store(a, turned(factors, lq), factor.All)
@@ -63,7 +63,7 @@ func (impl LAPACK) applyQ(routine string, lq bool, side blas.Side, trans blas.Tr
 	k := a.rows + a.cols - order
 	valid = valid && isSide(side) && (trans == blas.NoTrans || trans == blas.Trans) && k <= order
 	// gonum spends about as long on a block's triangle as on 32 columns of C.
-	r := request{routine, c.rows, c.cols, k, factorizationPays(order, c.rows+c.cols-order+32, k), valid}
+	r := request{routine, c.rows, c.cols, k, impl.reflectionPays(order, c.rows+c.cols-order+32, k), valid}
 	return solve(impl.Device, r, func(s *solver[float64]) {
 		q, x := s.reflectors(lq, a, vectorOf(k, tau)), s.clone(c)
 		if right := side == blas.Right; (trans == blas.Trans) != right != lq {
@@ -97,7 +97,7 @@ func (impl LAPACK) Dorglq(m, n, k int, a []float64, lda int, tau, work []float64
 }
 
 func (impl LAPACK) formQ(routine string, lq bool, k int, a view[float64], tau []float64, valid bool) bool {
-	return solve(impl.Device, request{routine, a.rows, a.cols, k, factorizationPays(a.rows, a.cols, k), valid}, func(s *solver[float64]) {
+	return solve(impl.Device, request{routine, a.rows, a.cols, k, impl.reflectionPays(a.rows, a.cols, k), valid}, func(s *solver[float64]) {
 		q := s.NewMatrix(a.rows, a.cols)
 		s.FormQ(turned(q, lq), s.reflectors(lq, a, vectorOf(k, tau)))
 		s.store(a, q, factor.All)
@@ -109,7 +109,7 @@ func (impl LAPACK) formQ(routine string, lq bool, k int, a view[float64], tau []
 func (impl LAPACK) Dgels(trans blas.Transpose, m, n, nrhs int, a []float64, lda int, b []float64, ldb int, work []float64, lwork int) bool {
 	long, k, lq := max(m, n), min(m, n), m < n
 	matrix, sides := viewOf(m, n, a, lda), viewOf(long, nrhs, b, ldb)
-	r := request{"Dgels", m, n, nrhs, factorizationPays(long, k+nrhs, k), isTranspose(trans) && hasWork(work, lwork, k+max(k, nrhs))}
+	r := request{"Dgels", m, n, nrhs, impl.reflectionPays(long, k+nrhs, k), isTranspose(trans) && hasWork(work, lwork, k+max(k, nrhs))}
 	if lwork != -1 && solve(impl.Device, r, func(s *solver[float64]) {
 		factors, q := s.QROf(turned(s.load(matrix), lq))
 		x := s.clone(sides)

@@ -26,7 +26,7 @@ func (impl LAPACK) Dtrtri(ul blas.Uplo, diag blas.Diag, n int, a []float64, lda 
 // invert overwrites a part of a with that of what divide makes of the identity.
 func (impl LAPACK) invert(routine string, a view[float64], part factor.Part, valid bool, divide func(*solver[float64], compute.Matrix)) bool {
 	n := a.rows
-	return solve(impl.Device, request{routine, n, n, n, eliminationPays(n, n, n), valid}, func(s *solver[float64]) {
+	return solve(impl.Device, request{routine, n, n, n, impl.eliminationPays(n, n, n), valid}, func(s *solver[float64]) {
 		x := s.NewMatrix(n, n)
 		s.Identity(x)
 		divide(s, x)
