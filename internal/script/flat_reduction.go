@@ -17,7 +17,7 @@ func (c *flattener) reduced(x *term) *term {
 	switch c.Reduction {
 	case Sum:
 		if x.kind.IsFloat() {
-			return c.delivered(c.reduction.over(sum, c.convert(x, expr.Common(x.kind, c.Result))))
+			return c.delivered(c.over(sum, c.convert(x, expr.Common(x.kind, c.Result))))
 		}
 		return c.exactSum(x)
 	case Mean:
@@ -30,7 +30,7 @@ func (c *flattener) reduced(x *term) *term {
 		return c.delivered(c.norm(x))
 	case Custom:
 		c.setOperator(x.kind)
-		return c.convert(c.reduction.over(custom, x), c.Result)
+		return c.convert(c.over(custom, x), c.Result)
 	}
 	return c.delivered(reductions[string(c.Reduction)](c.reduction, x))
 }
