@@ -1,21 +1,17 @@
-// A merge sort of a tile in local memory, for GPUs. Each key goes with its element's place, which settles ties.
-// A work-item sorts 8 neighbouring entries in registers, and then makes the 8 entries at those positions of each merge.
+// A merge sort of a tile in local memory, for GPUs. A work-item sorts 8 neighbouring entries in registers, and then
+// makes the 8 entries at those positions of each merge.
 
-typedef struct { BITS key; uint place; } Entry;
 typedef struct { BITS keys[TILE]; uint places[TILE]; } Tile;
 
 // cell returns where entry k lies, so that neighbouring work-items use different banks whether they take 1 entry each or 8.
 static inline uint cell(uint k) { return k ^ (k >> 5 & 7); }
 
-INLINE Entry get(local const Tile *tile, uint k) { return (Entry){tile->keys[cell(k)], tile->places[cell(k)]}; }
+INLINE Entry get(local const Tile *tile, uint k) { return (Entry)(tile->keys[cell(k)], tile->places[cell(k)]); }
 
-INLINE void set(local Tile *tile, uint k, Entry e) { tile->keys[cell(k)] = e.key, tile->places[cell(k)] = e.place; }
+INLINE void set(local Tile *tile, uint k, Entry e) { tile->keys[cell(k)] = KEY_IN(e), tile->places[cell(k)] = PLACE_IN(e); }
 
-INLINE Entry either(bool first, Entry a, Entry b) { return (Entry){first ? a.key : b.key, first ? a.place : b.place}; }
-
-INLINE bool follows(Entry a, Entry b) {
-	if (sizeof(BITS) == 4) return upsample((uint)a.key, a.place) > upsample((uint)b.key, b.place);
-	return (a.key > b.key) | ((a.key == b.key) & (a.place > b.place));
+INLINE Entry either(bool first, Entry a, Entry b) {
+	return (Entry)(first ? KEY_IN(a) : KEY_IN(b), first ? PLACE_IN(a) : PLACE_IN(b));
 }
 
 INLINE void order(Entry e[8], uint i, uint j) {
@@ -32,7 +28,7 @@ INLINE void sort_eight(Entry e[8], uint levels) {
 }
 
 // get_before returns entry k, or one that follows all others if k is the end of its run.
-INLINE Entry get_before(local const Tile *tile, uint k, uint end) { return either(k < end, get(tile, k % TILE), (Entry){ONES, ~0u}); }
+INLINE Entry get_before(local const Tile *tile, uint k, uint end) { return either(k < end, get(tile, k % TILE), (Entry)(ONES, ~0u)); }
 
 // merge_eight finds the entries from at on, once the two runs of size entries there have been merged.
 INLINE void merge_eight(Entry e[8], local const Tile *tile, uint at, uint size) {

@@ -1,9 +1,5 @@
 // Finds the first few elements of a run without sorting it, for CPUs. A heap has the first so far, with the last of them at its root.
 
-typedef struct { BITS key; uint place; } Entry;
-
-INLINE bool follows(Entry a, Entry b) { return (a.key > b.key) | ((a.key == b.key) & (a.place > b.place)); }
-
 // sift puts e in a heap of n entries, at k or below it.
 INLINE void sift(Entry *heap, uint n, uint k, Entry e) {
 	for (uint child; (child = 2 * k + 1) < n; k = child) {
@@ -21,17 +17,17 @@ kernel TILED void top_of_runs(TOP_PARAMS) {
 	Entry heap[TILE];
 	Run r = top_run(cols, runs);
 	uint rest = r.size - keep;
-	for (uint k = keep; k--;) sift(heap, keep, k, (Entry){KEY(SRC(r.start + rest + k)), rest + k});
+	for (uint k = keep; k--;) sift(heap, keep, k, (Entry)(KEY(SRC(r.start + rest + k)), rest + k));
 	for (uint from = 0; from < rest; from += STEP) {
 		if (from + STEP <= rest) {
 			BITS least = ONES;
 			for (uint j = 0; j < STEP; j++) least = min(least, KEY(SRC(r.start + from + j)));
-			if (least > heap[0].key) continue;
+			if (least > KEY_IN(heap[0])) continue;
 		}
 		for (uint k = from; k < min(from + STEP, rest); k++) {
-			Entry e = {KEY(SRC(r.start + k)), k};
+			Entry e = (Entry)(KEY(SRC(r.start + k)), k);
 			if (follows(heap[0], e)) sift(heap, keep, 0, e);
 		}
 	}
-	for (uint k = keep; k--; sift(heap, k, 0, heap[k])) store_top(TOP_ARGS, r, k, heap[0].place);
+	for (uint k = keep; k--; sift(heap, k, 0, heap[k])) store_top(TOP_ARGS, r, k, PLACE_IN(heap[0]));
 }

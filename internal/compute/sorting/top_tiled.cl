@@ -1,12 +1,11 @@
 // Finds the first few elements of a run without sorting it, for GPUs. The elements are dealt out to some lanes, and the least
 // of each lane are sorted. That gives a bound which at least keep elements reach, and seldom many more. Only those are sorted.
 
-// A column is the elements that lie a whole number of tiles apart. A work-item reads 8 columns.
-typedef struct { Entry least; BITS second; } Column;
-
-INLINE void read_columns(Column c[8], Run r, SRC_PARAMS) {
+// A column is the elements that lie a whole number of tiles apart. read_columns finds the least entry of each of the
+// work-item's 8 columns, and the second key.
+INLINE void read_columns(Entry least[8], BITS second[8], Run r, SRC_PARAMS) {
 	uint me = get_local_id(0);
-	UNROLL for (uint j = 0; j < 8; j++) c[j] = (Column){{ONES, me + j * GROUP}, ONES};
+	UNROLL for (uint j = 0; j < 8; j++) least[j] = (Entry)(ONES, me + j * GROUP), second[j] = ONES;
 	for (uint from = 0; from < r.size; from += TILE) {
 		BITS key[8];
 		if (from + TILE <= r.size) {
@@ -15,15 +14,15 @@ INLINE void read_columns(Column c[8], Run r, SRC_PARAMS) {
 			UNROLL for (uint j = 0, k = from + me; j < 8; j++, k += GROUP) key[j] = KEY(SRC(r.start + min(k, r.size - 1))) | (k < r.size ? 0 : ONES);
 		}
 		UNROLL for (uint j = 0; j < 8; j++) {
-			c[j].second = min(c[j].second, max(c[j].least.key, key[j]));
-			c[j].least = either(key[j] < c[j].least.key, (Entry){key[j], from + me + j * GROUP}, c[j].least);
+			second[j] = min(second[j], max(KEY_IN(least[j]), key[j]));
+			least[j] = either(key[j] < KEY_IN(least[j]), (Entry)(key[j], from + me + j * GROUP), least[j]);
 		}
 	}
 }
 
 // least_of_lanes leaves the least entry of each of 2^levels lanes in the tile.
-INLINE void least_of_lanes(local Tile *tile, const Column c[8], uint levels) {
-	UNROLL for (uint j = 0; j < 8; j++) set(tile, get_local_id(0) + j * GROUP, c[j].least);
+INLINE void least_of_lanes(local Tile *tile, const Entry least[8], uint levels) {
+	UNROLL for (uint j = 0; j < 8; j++) set(tile, get_local_id(0) + j * GROUP, least[j]);
 	for (uint lanes = TILE / 2; lanes >> levels; lanes /= 2) {
 		SYNC();
 		for (uint k = get_local_id(0); k < lanes; k += GROUP) {
@@ -40,19 +39,19 @@ INLINE void append(local Tile *tile, local uint *count, Entry e) {
 
 // collect puts the entries that do not follow the bound in the tile, as far as they fit, and counts them all. It reads only those
 // columns again that may have more than one.
-INLINE void collect(local Tile *tile, local uint *count, Entry bound, const Column c[8], Run r, SRC_PARAMS) {
+INLINE void collect(local Tile *tile, local uint *count, Entry bound, const Entry least[8], const BITS second[8], Run r, SRC_PARAMS) {
 	uint again = 0;
 	UNROLL for (uint j = 0; j < 8; j++) {
-		if (follows(c[j].least, bound)) continue;
-		if (c[j].second <= bound.key) again |= 1 << j;
-		else append(tile, count, c[j].least);
+		if (follows(least[j], bound)) continue;
+		if (second[j] <= KEY_IN(bound)) again |= 1 << j;
+		else append(tile, count, least[j]);
 	}
 	for (; again; again &= again - 1) {
 		for (uint from = get_local_id(0) + (31 - clz(again & -again)) * GROUP; from < r.size; from += 8 * TILE) {
 			Entry e[8];
-			UNROLL for (uint j = 0, k = from; j < 8; j++, k += TILE) e[j] = (Entry){KEY(SRC(r.start + (k < r.size ? k : from))), k};
+			UNROLL for (uint j = 0, k = from; j < 8; j++, k += TILE) e[j] = (Entry)(KEY(SRC(r.start + (k < r.size ? k : from))), k);
 			UNROLL for (uint j = 0; j < 8; j++) {
-				if (e[j].place < r.size && !follows(e[j], bound)) append(tile, count, e[j]);
+				if (PLACE_IN(e[j]) < r.size && !follows(e[j], bound)) append(tile, count, e[j]);
 			}
 		}
 	}
@@ -63,10 +62,11 @@ kernel TILED void top_of_runs(TOP_PARAMS) {
 	local uint count[1];
 	Run r = top_run(cols, runs);
 	uint me = get_local_id(0);
-	Column columns[8];
-	read_columns(columns, r, SRC_ARGS);
+	Entry least[8];
+	BITS second[8];
+	read_columns(least, second, r, SRC_ARGS);
 	uint levels = max(33 - clz(keep - 1), 5u), used = 1 << levels;
-	least_of_lanes(&tile, columns, levels);
+	least_of_lanes(&tile, least, levels);
 
 	// If more entries reach a bound than the tile holds, those that it does hold give a tighter one.
 	for (bool has_all = false;;) {
@@ -75,10 +75,10 @@ kernel TILED void top_of_runs(TOP_PARAMS) {
 		Entry bound = get(&tile, keep - 1);
 		if (me == 0) *count = 0;
 		SYNC();
-		collect(&tile, count, bound, columns, r, SRC_ARGS);
+		collect(&tile, count, bound, least, second, r, SRC_ARGS);
 		SYNC();
 		has_all = *count <= TILE, used = min(*count, (uint)TILE), levels = 32 - clz(max(used, 8u) - 1);
-		for (uint k = used + me; k < 1 << levels; k += GROUP) set(&tile, k, (Entry){ONES, r.size + k});
+		for (uint k = used + me; k < 1 << levels; k += GROUP) set(&tile, k, (Entry)(ONES, r.size + k));
 	}
-	for (uint k = me; k < keep; k += GROUP) store_top(TOP_ARGS, r, k, get(&tile, k).place);
+	for (uint k = me; k < keep; k += GROUP) store_top(TOP_ARGS, r, k, PLACE_IN(get(&tile, k)));
 }
