@@ -21,7 +21,7 @@ func init() {
 		}
 		return timeHostTransforms(c)
 	}
-	suites["fftsweep"] = func(c *comparison) error { return timeTransforms(c, sweptTransforms) }
+	suites["fft-shapes"] = func(c *comparison) error { return timeTransforms(c, sweptTransforms) }
 }
 
 //go:embed programs/fourier.py

@@ -5,7 +5,7 @@
 //
 //	go run ./bench/peers [-rounds N] [-shrink N] [SUITE...]
 //
-// With no suite, it runs them all. A peer that is not installed is reported and left out.
+// With no suite, it runs all but the sweeps, whose names end in shapes. A peer that is not installed is reported and left out.
 package main
 
 import (
@@ -15,6 +15,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/oclrun/oclrun"
 )
@@ -35,7 +36,7 @@ func main() {
 func run(w io.Writer, names []string, rounds, shrink int) error {
 	known := slices.Sorted(maps.Keys(suites))
 	if len(names) == 0 {
-		names = known
+		names = slices.DeleteFunc(slices.Clone(known), func(name string) bool { return strings.HasSuffix(name, "shapes") })
 	}
 	if rounds < 1 || shrink < 0 {
 		return fmt.Errorf("-rounds must be at least 1, and -shrink at least 0")

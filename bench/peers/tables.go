@@ -2,7 +2,9 @@ package main
 
 import "fmt"
 
-func init() { suites["tables"] = func(c *comparison) error { return c.timeTableJobs(tableSweep()) } }
+func init() {
+	suites["sort-shapes"] = func(c *comparison) error { return c.timeTableJobs(tableSweep()) }
+}
 
 // A tableJob is one function at one type and shape, on Buffers.
 type tableJob struct {

@@ -67,7 +67,7 @@ func (a Array) Bytes() int { return a.N * SizeOf(a.Kind) }
 func (a Array) Grain() int { return a.Data.Grain() }
 
 // Slice returns the elements from lo up to hi, which share a's memory. They must lie within one grain, or be whole
-// grains, as those from [Pieces] do. A kernel works on a copy of a Buffer's slice unless that begins at a multiple of
+// grains. A kernel works on a copy of a Buffer's slice unless that begins at a multiple of
 // [Alignment] elements.
 func (a Array) Slice(lo, hi int) Array {
 	if a.Shape = (Shape{N: hi - lo}); a.Data.Elem != nil { // a pipeline that has failed goes on with arrays that have no memory
@@ -81,3 +81,14 @@ func (a Array) Overlaps(b Array) bool { return a.Data.Overlaps(&b.Data) }
 
 // Same reports whether a and b are the same elements, in the same order.
 func (a Array) Same(b Array) bool { return a.Kind == b.Kind && a.Data.Same(&b.Data) }
+
+// Alignment is a number of elements at whose multiples any device can begin a slice of a Buffer.
+const Alignment = 1024
+
+// HostBytes returns the device memory that a launch takes for each element of an array.
+func (a Array) HostBytes() int {
+	if a.OnDevice() {
+		return 0
+	}
+	return SizeOf(a.Kind)
+}

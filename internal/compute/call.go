@@ -3,6 +3,7 @@ package compute
 import (
 	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -87,7 +88,7 @@ func (c Call) Front(a Array, n int, sources ...*Source) Call {
 	if a.N == 0 {
 		return c.Array(a)
 	}
-	if a = a.Slice(0, CeilDiv(n, a.Grain())*a.Grain()); a.N == n {
+	if a = a.Slice(0, grid.CeilDiv(n, a.Grain())*a.Grain()); a.N == n {
 		return c.OutputOver(a, sources...)
 	}
 	return c.Array(a)

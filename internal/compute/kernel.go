@@ -26,12 +26,6 @@ func KernelFor[K comparable](op Op, key K, source func(K) (string, error), name 
 // bool is 1 or 0.
 type Defines map[string]any
 
-// Build returns the named kernel of the texts, joined, with the defines before them. The runtime builds each distinct
-// source once, and keeps it.
-func (op Op) Build(name string, macros Defines, texts ...string) (*engine.Kernel, error) {
-	return KernelFor(op, Join(macros, texts...), func(source string) (string, error) { return source, nil }, name)
-}
-
 // Join returns the source of the texts, after the macros.
 func Join(macros Defines, texts ...string) string {
 	var head strings.Builder
@@ -48,9 +42,6 @@ func Join(macros Defines, texts ...string) string {
 	}
 	return strings.Join(append([]string{head.String()}, texts...), "\n")
 }
-
-// CeilDiv returns a/b, rounded up.
-func CeilDiv(a, b int) int { return (a + b - 1) / b }
 
 // Unaligned adds to a kernel's macros the promise that it needs no array to be aligned beyond its parameter's type. A CPU
 // then works on any part of a slice in place.

@@ -129,15 +129,6 @@ func (p *Pipeline) Deliver(dst, src Array) {
 	}
 }
 
-// Kernel is [Op.Build], with what groupscan.cl needs to know.
-func (p *Pipeline) Kernel(name string, macros Defines, texts ...string) (k *engine.Kernel) {
-	if p.Err == nil {
-		macros["PTX"] = p.PTX
-		k, p.Err = p.Op.Build(name, Unaligned(macros), texts...)
-	}
-	return k
-}
-
 // Launch runs a kernel, to which args gives its arguments.
 func (p *Pipeline) Launch(k *engine.Kernel, size ocl.Range, args func(Call) Call) {
 	if p.Err == nil {

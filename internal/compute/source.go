@@ -23,7 +23,7 @@ func (v Variable) IsArray() bool { return v.Number == nil }
 //
 //	kernel void twice(global SRC_T *out, SRC_PARAMS) { out[get_global_id(0)] = 2 * SRC(get_global_id(0)); }
 //
-//	k, err := op.Build("twice", nil, op.Text(&src, "SRC"), twiceCL)
+//	k := KernelOf(p, twice{op.Text(&src, "SRC")}, "twice")
 //	err = op.Begin(k).Output(dst).Source(&src).Launch(ocl.Dim(src.N))
 type Source struct {
 	Shape
@@ -123,4 +123,12 @@ func (c Call) Source(s *Source) Call {
 		}
 	}
 	return c.Ints(s.base)
+}
+
+// HostBytes is [Array.HostBytes] for all the arrays of a source.
+func (s *Source) HostBytes() (bytes int) {
+	for a := range s.arrays() {
+		bytes += a.HostBytes()
+	}
+	return bytes
 }

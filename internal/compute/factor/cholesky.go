@@ -8,6 +8,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/compute/matmul"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -34,7 +35,7 @@ func (s *Solver) CholeskyOf(a compute.Matrix, tolerance float64) (compute.Matrix
 	s.CopyPart(Copy{To: l, From: a, Part: Lower, Keep: true})
 	s.factorCholesky(l, a, tolerance)
 	if s.Tiled {
-		s.launchCholesky(compute.CeilDiv(n, triangleSide), l, a, tolerance)
+		s.launchCholesky(grid.CeilDiv(n, triangleSide), l, a, tolerance)
 	}
 	// Whatever is not finite in a row spreads to its diagonal.
 	diagonal := make([]float64, n)
@@ -56,7 +57,7 @@ func (s *Solver) factorCholesky(a, original compute.Matrix, tolerance float64) {
 	n := a.Cols
 	switch {
 	case n <= triangleSide && s.Tiled:
-		s.launchCholesky(compute.CeilDiv(a.Rows-n, rowsBelow), a, original, tolerance)
+		s.launchCholesky(grid.CeilDiv(a.Rows-n, rowsBelow), a, original, tolerance)
 		return
 	case n <= triangleSide:
 		s.launchCholesky(1, a, original, tolerance)

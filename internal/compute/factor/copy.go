@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -89,12 +90,12 @@ func (s *Solver) CopyPart(c Copy) {
 }
 
 func tilesOf(m compute.Matrix) int {
-	return compute.CeilDiv(m.Rows, tileSide) * compute.CeilDiv(m.Cols, tileSide)
+	return grid.CeilDiv(m.Rows, tileSide) * grid.CeilDiv(m.Cols, tileSide)
 }
 
 // clear sets 32-bit words to zero.
 func (s *Solver) clear(words compute.Array) {
-	s.launch("clear", compute.CeilDiv(words.N, 1024), func(c compute.Call) compute.Call { return c.Array(words).Ints(words.N) })
+	s.launch("clear", grid.CeilDiv(words.N, 1024), func(c compute.Call) compute.Call { return c.Array(words).Ints(words.N) })
 }
 
 // columnScaling returns the scaling that evens out the columns of a part of m, once its rows have been scaled.
@@ -103,7 +104,7 @@ func (s *Solver) columnScaling(m compute.Matrix, part Part, rows scaling) scalin
 	if s.Tiled {
 		lines = tileSide
 	}
-	groups, ofColumns := compute.CeilDiv(m.Rows, span)*compute.CeilDiv(m.Cols, lines), !m.Transposed
+	groups, ofColumns := grid.CeilDiv(m.Rows, span)*grid.CeilDiv(m.Cols, lines), !m.Transposed
 	if m.Rows > span || groups == 0 {
 		s.clear(sizes)
 	}

@@ -86,7 +86,7 @@ func (s *Solver) panelFor(height int) panel {
 	if s.Op.Traits.Has(trait.ManyRegisters) {
 		elements *= 4
 	}
-	rows := grid.FloorPow2(2*compute.CeilDiv(height, compute.LargestGroup) - 1)
+	rows := grid.FloorPow2(2*grid.CeilDiv(height, compute.LargestGroup) - 1)
 	if rows > min(elements/2, 32) {
 		return panel{width: 8} // each column reads all those on its left
 	}
@@ -115,7 +115,7 @@ func (s *Solver) exchange(a compute.Matrix, gapAt, gap int, pivots compute.Array
 	if !s.Tiled {
 		share = 128
 	}
-	s.launch("exchange", compute.CeilDiv(a.Cols-gap, share), func(c compute.Call) compute.Call {
+	s.launch("exchange", grid.CeilDiv(a.Cols-gap, share), func(c compute.Call) compute.Call {
 		return pass(c, a).Ints(a.Cols-gap, share, gapAt, gap).Array(pivots).Ints(first, count, step)
 	})
 }

@@ -89,7 +89,7 @@ func (s *Solver) reflectPanel(a compute.Matrix, q Reflectors) {
 	// A launch has so many rounds of groups, and a group takes so many steps.
 	share, rounds, steps := max(a.Rows, 1), 1, q.V.Cols+1
 	if a.Rows > alone {
-		share, steps = grid.RoundUp(max(compute.CeilDiv(a.Rows, most), least), 64), 1
+		share, steps = grid.RoundUp(max(grid.CeilDiv(a.Rows, most), least), 64), 1
 		if s.Lookback {
 			rounds = q.V.Cols + 1
 		}
@@ -98,7 +98,7 @@ func (s *Solver) reflectPanel(a compute.Matrix, q Reflectors) {
 		s.counts = s.NewArray(spec.Uint32, 64)
 		s.clear(s.counts)
 	}
-	groups, table := compute.CeilDiv(a.Rows, share), s.matrixIn(&s.sums, 2*(most+1), panelWidth)
+	groups, table := grid.CeilDiv(a.Rows, share), s.matrixIn(&s.sums, 2*(most+1), panelWidth)
 	for j := -1; j < q.V.Cols; j += rounds * steps {
 		s.launch("reflect", rounds*groups, func(c compute.Call) compute.Call {
 			c.Matrix(a).Ints(a.Rows, a.Cols, share).Array(q.Tau).Ints(q.First).Array(table.Data)

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -117,7 +118,7 @@ func (e *system) prepare(all, b compute.Matrix) {
 	n := e.a.Cols
 	e.factors, e.found = colsOf(all, 0, n), colsOf(all, n, all.Cols)
 	probes := e.NewMatrix(n, numProbes)
-	e.launch("make_probes", compute.CeilDiv(n*numProbes, 1024), func(c compute.Call) compute.Call { return c.Array(probes.Data).Ints(n) })
+	e.launch("make_probes", grid.CeilDiv(n*numProbes, 1024), func(c compute.Call) compute.Call { return c.Array(probes.Data).Ints(n) })
 	e.CopyPart(Copy{To: e.factors, From: e.a, rows: e.rows, cols: e.cols})
 	e.product(colsOf(e.found, 0, numProbes), e.factors, probes)
 	e.CopyPart(Copy{To: colsOf(e.found, numProbes, numProbes+b.Cols), From: b, rows: e.rows})

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 )
 
 // A triangle is a part of a square matrix.
@@ -58,7 +59,7 @@ func (s *Solver) substituteSmall(b compute.Matrix, t triangle) {
 	if !t.isLower() {
 		start, step = t.Rows-1, -1
 	}
-	s.launch("substitute", compute.CeilDiv(b.Cols, strip)*min(t.Rows, 1), func(c compute.Call) compute.Call {
+	s.launch("substitute", grid.CeilDiv(b.Cols, strip)*min(t.Rows, 1), func(c compute.Call) compute.Call {
 		down, right := b.Steps()
 		c.Array(b.Data).Ints(b.Offset+start*down, step*down, right)
 		down, right = t.Steps()

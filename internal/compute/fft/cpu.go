@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -45,7 +46,7 @@ func (s cpuShape) launch(p *pass, t types) launch {
 	divide(usualRadices)
 	v := cpuVariant{s, t, rest > 1}
 	divide(otherRadices)
-	return launch{v, ocl.Dim(compute.CeilDiv(p.lines(), s.lanes)), []any{int(p.mode), p.size, packed, turn(p.size)}}
+	return launch{v, ocl.Dim(grid.CeilDiv(p.lines(), s.lanes)), []any{int(p.mode), p.size, packed, turn(p.size)}}
 }
 
 func (v cpuVariant) source() (string, error) {

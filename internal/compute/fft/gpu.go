@@ -53,7 +53,7 @@ func (s gpuShape) launch(p *pass, t types) launch {
 	if v.fromAcross {
 		v.lines = min(grid.FloorPow2(max(v.lines, min(s.limit().abreast, s.most()/p.size))), v.group)
 	}
-	return launch{variant: v, size: ocl.Dim(compute.CeilDiv(p.lines(), v.lines) * v.group)}
+	return launch{variant: v, size: ocl.Dim(grid.CeilDiv(p.lines(), v.lines) * v.group)}
 }
 
 // radices returns those of the stages. If a line has too few butterflies for neighbouring work-items to read or write a run of
@@ -111,7 +111,7 @@ func (v gpuVariant) pitch(room int, radices []int) int {
 func (v gpuVariant) source() (string, error) {
 	radices, most := v.radices(), 0
 	for _, radix := range radices {
-		most = max(most, compute.CeilDiv(v.lines*v.size/radix, v.group)*radix)
+		most = max(most, grid.CeilDiv(v.lines*v.size/radix, v.group)*radix)
 	}
 	stages, room := v.stages(radices)
 	macros := compute.Defines{

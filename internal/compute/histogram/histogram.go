@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -34,8 +35,8 @@ func (g program) Text() string {
 // Count admits the operation, and returns the number of x's elements in each bin, as int64s on the device. They are in dst if that
 // can take them as they are counted, and otherwise in scratch memory.
 func Count(op compute.Op, dst compute.Array, x compute.Source, bins Bins) (counts compute.Array, inDst bool, err error) {
-	const binBytes = 24                    // of its bound, its count and its element of dst
-	most := min(op.ReducePiece(&x), 1<<30) // for the work-groups' counters
+	const binBytes = 24 // of its bound, its count and its element of dst
+	most := pieceOf(op, &x)
 	p := &compute.Pipeline{Scheme: op.Scheme(), Op: op, Err: op.Admit(op.Copies(most) + binBytes*bins.N)}
 	g := program{op.Text(&x, "SRC"), x.Kind, p.Tiled, p.Tiled && op.Double}
 	count := compute.KernelOf(p, g, "histogram")
@@ -54,14 +55,14 @@ func Count(op compute.Op, dst compute.Array, x compute.Source, bins Bins) (count
 	if p.Tiled {
 		shortest = 2 * compute.LargestGroup
 	}
-	for lo, hi := range compute.Pieces(x.N, x.Grain(), most) {
+	for lo, hi := range pieces(x.N, x.Grain(), most) {
 		if p.Err != nil || used < 1 {
 			break
 		}
 		piece := x.Slice(lo, hi)
-		runs := min(8*op.ComputeUnits, compute.CeilDiv(piece.N, max(2*own, shortest)))
-		span := compute.CeilDiv(piece.N, runs*compute.LargestGroup) * compute.LargestGroup
-		p.Launch(count, p.Groups(compute.CeilDiv(piece.N, span)), func(c compute.Call) compute.Call {
+		runs := min(8*op.ComputeUnits, grid.CeilDiv(piece.N, max(2*own, shortest)))
+		span := grid.CeilDiv(piece.N, runs*compute.LargestGroup) * compute.LargestGroup
+		p.Launch(count, p.Groups(grid.CeilDiv(piece.N, span)), func(c compute.Call) compute.Call {
 			return c.Array(counts).Values(ocl.Local(max(own, 1), ocl.Uint32), own).Array(bounds).Values(used, scale).Ints(piece.N, span).Source(&piece)
 		})
 	}

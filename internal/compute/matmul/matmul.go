@@ -6,6 +6,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -179,6 +180,6 @@ func (m *Multiplier) Multiply(p Product) {
 
 // cutDepth cuts k into at most the given number of parts, of about least or more. depth is a multiple of step.
 func cutDepth(k, most, least, step int) (depth, parts int) {
-	depth = max(compute.CeilDiv(compute.CeilDiv(k, max(min(most, k/least), 1)), step), 1) * step
-	return depth, compute.CeilDiv(k, depth)
+	depth = max(grid.CeilDiv(grid.CeilDiv(k, max(min(most, k/least), 1)), step), 1) * step
+	return depth, grid.CeilDiv(k, depth)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
@@ -137,7 +138,7 @@ func TestShareOutKeepsTheCoresBusy(t *testing.T) {
 	for _, cores := range []int{1, 2, 6, 7, 16, 96} {
 		for _, s := range [][2]int{{1024, 1024}, {100000, 8}, {6, 100000}, {3000, 700}} {
 			height, width := blocks.shareOut(s[0], s[1], cores)
-			busiest := compute.CeilDiv(compute.CeilDiv(s[0], height)*compute.CeilDiv(s[1], width), cores) * height * width
+			busiest := grid.CeilDiv(grid.CeilDiv(s[0], height)*grid.CeilDiv(s[1], width), cores) * height * width
 			if height > blocks.m || 4*busiest*cores > 5*s[0]*s[1] {
 				t.Errorf("%v on %d cores: tiles of %d×%d", s, cores, height, width)
 			}

@@ -23,16 +23,16 @@ func (p *Plan) matVec(d compute.Device) {
 	var depth, share int
 	if d.TakesTiles() {
 		share = matvecLanes(m, k, alongK)
-		groups := compute.CeilDiv(m, compute.LargestGroup/share)
+		groups := grid.CeilDiv(m, compute.LargestGroup/share)
 		depth, p.parts = cutDepth(k, min(8*units/groups, 4*units), 32*share, 8*share)
 		p.kernel, p.size = "matvec_gpu", ocl.Dim(groups*compute.LargestGroup, p.parts)
 	} else {
 		if share = matvecStrip; alongK {
-			share = min(compute.CeilDiv(m, 4*units), share)
+			share = min(grid.CeilDiv(m, 4*units), share)
 		}
-		share = min(grid.RoundUp(compute.CeilDiv(m, compute.CeilDiv(m, share)), 4), matvecStrip)
-		strips := compute.CeilDiv(m, share)
-		depth, p.parts = cutDepth(k, 4*units/strips, compute.CeilDiv(1<<16, share), 1)
+		share = min(grid.RoundUp(grid.CeilDiv(m, grid.CeilDiv(m, share)), 4), matvecStrip)
+		strips := grid.CeilDiv(m, share)
+		depth, p.parts = cutDepth(k, 4*units/strips, grid.CeilDiv(1<<16, share), 1)
 		p.kernel, p.size = "matvec_cpu", ocl.Dim(strips, p.parts)
 	}
 	p.setSizes(xStep, m, k, depth, compute.Flag(alongK), share)

@@ -69,7 +69,7 @@ func (p *Plan) forCPU(d compute.Device, t tiling) {
 		depth, parts = cutDepth(k, cores, t.k, 1)
 	}
 	height, width := t.shareOut(m, n, cores/parts)
-	workers := min(cores, compute.CeilDiv(m, height)*compute.CeilDiv(n, width)*parts)
+	workers := min(cores, grid.CeilDiv(m, height)*grid.CeilDiv(n, width)*parts)
 	room := func(lines int) int { return grid.RoundUp(lines*min(depth, t.k), 32) } // whole cache lines and vectors
 	aRoom, bRoom := room(height), room(min(width, t.n))
 	p.kernel, p.text, p.tiling = "multiply", matmulCPUCL, t
@@ -80,11 +80,11 @@ func (p *Plan) forCPU(d compute.Device, t tiling) {
 // shareOut returns the size of tile, in whole panels, with which the busiest of the cores ends first.
 func (t tiling) shareOut(m, n, cores int) (height, width int) {
 	const copying = 16 // multiplications that could be done while an element is copied into its block
-	least, fewest := math.MaxInt, compute.CeilDiv(m, t.m)
+	least, fewest := math.MaxInt, grid.CeilDiv(m, t.m)
 	for down := fewest; down < fewest+cores; down++ {
 		across := grid.RoundUp(down, cores) / down // as many as give no core a further tile
-		h, w := grid.RoundUp(compute.CeilDiv(m, down), t.rows), grid.RoundUp(compute.CeilDiv(n, across), t.cols)
-		if cost := compute.CeilDiv(compute.CeilDiv(m, h)*compute.CeilDiv(n, w), cores) * (h*w + copying*(h+w)); cost < least {
+		h, w := grid.RoundUp(grid.CeilDiv(m, down), t.rows), grid.RoundUp(grid.CeilDiv(n, across), t.cols)
+		if cost := grid.CeilDiv(grid.CeilDiv(m, h)*grid.CeilDiv(n, w), cores) * (h*w + copying*(h+w)); cost < least {
 			least, height, width = cost, h, w
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -16,7 +17,7 @@ type tiling struct {
 	byWarps     bool // the sums are a warp's, for the matrix instruction
 }
 
-func (t tiling) tiles(m, n int) int { return compute.CeilDiv(m, t.m) * compute.CeilDiv(n, t.n) }
+func (t tiling) tiles(m, n int) int { return grid.CeilDiv(m, t.m) * grid.CeilDiv(n, t.n) }
 
 // A choice is a GPU's tiling, with its times on an H200. A compute unit takes each for every tile that it gets, and first besides.
 // Both are nanoseconds for a step along k, fitted to BenchmarkTilings. Those of float64 without
@@ -58,7 +59,7 @@ func gpuTiling(d compute.Device, kind spec.Kind, m, n int, aligned bool) (best t
 		if !aligned && !c.byWarps && c.rows*c.cols*compute.SizeOf(kind) >= 512 { // its sums leave no registers for the further loads
 			c.each *= 1.5
 		}
-		if time := c.first + c.each*float64(compute.CeilDiv(c.tiles(m, n), d.ComputeUnits)); time < least {
+		if time := c.first + c.each*float64(grid.CeilDiv(c.tiles(m, n), d.ComputeUnits)); time < least {
 			best, least = c.tiling, time
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -53,5 +54,5 @@ func Fill(op compute.Op, dst compute.Array, seed uint64, normal bool) error {
 	if !dst.OnDevice() {
 		c = c.Splitting(span)
 	}
-	return c.Output(dst).Ints(dst.N).Values(seed).Launch(ocl.Dim(compute.CeilDiv(dst.N, span) * g.group))
+	return c.Output(dst).Ints(dst.N).Values(seed).Launch(ocl.Dim(grid.CeilDiv(dst.N, span) * g.group))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -82,7 +83,7 @@ type scan struct {
 // newScan prepares a running sum in the type sum.
 func newScan(p *compute.Pipeline, dst, sum spec.Kind, n int, filter bool, loaders string) scan {
 	g := program{p.Scheme, dst, sum, filter, loaders}
-	return scan{p, g, n, compute.CeilDiv(n, g.tile())}
+	return scan{p, g, n, grid.CeilDiv(n, g.tile())}
 }
 
 func (s scan) kernel(name string) *engine.Kernel {
@@ -104,10 +105,10 @@ func (s scan) totals(terms, mask *compute.Source) compute.Array {
 // inOnePass makes the running sum with each work-group looking back at the earlier tiles' totals.
 func (s scan) inOnePass(dst compute.Array, terms *compute.Source) {
 	entries := 1
-	for nodes := s.tiles; nodes > 1; nodes = compute.CeilDiv(nodes, compute.LargestGroup) {
+	for nodes := s.tiles; nodes > 1; nodes = grid.CeilDiv(nodes, compute.LargestGroup) {
 		entries += nodes
 	}
-	groups := compute.CeilDiv(1+entries*compute.SizeOf(s.sum)/4, compute.LargestGroup)
+	groups := grid.CeilDiv(1+entries*compute.SizeOf(s.sum)/4, compute.LargestGroup)
 	table := s.NewArray(spec.Uint64, groups*compute.LargestGroup)
 	s.Launch(s.kernel("cumsum_clear"), s.Groups(groups), func(c compute.Call) compute.Call { return c.Array(table) })
 	s.Launch(s.kernel("cumsum_lookback"), s.Groups(s.tiles), func(c compute.Call) compute.Call {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -19,7 +20,7 @@ func compareTile(s compute.Scheme) int {
 // element. That pays if they are few, or if the whole job is so small that the launches of a radix sort would take longer.
 func (j Job) compares(d compute.Device) bool {
 	s := d.Scheme()
-	tiles := compute.CeilDiv(j.Cols, compareTile(s))
+	tiles := grid.CeilDiv(j.Cols, compareTile(s))
 	return tiles == 1 || s.Tiled && (j.Src.N <= d.ComputeUnits*(24<<10)/tiles || tiles <= 4 && j.Keep == j.Cols)
 }
 
@@ -31,7 +32,7 @@ func (j Job) byComparing(p *compute.Pipeline) {
 	}
 	// Each row takes a power of two of a tile's places.
 	levels := bits.Len(uint(j.Cols - 1))
-	p.Launch(compute.KernelOf(p, g, "compare_rows"), p.Groups(compute.CeilDiv(j.rows(), tile>>levels)), func(c compute.Call) compute.Call {
+	p.Launch(compute.KernelOf(p, g, "compare_rows"), p.Groups(grid.CeilDiv(j.rows(), tile>>levels)), func(c compute.Call) compute.Call {
 		return j.results(c.OutputOver(j.Values, &j.Src).OutputOver(j.Indices, &j.Src)).Ints(j.rows(), j.Cols, levels).Source(&j.Src)
 	})
 }
@@ -44,7 +45,7 @@ func (j Job) results(c compute.Call) compute.Call {
 func (j Job) byMerging(p *compute.Pipeline, g program) {
 	sort, merge := compute.KernelOf(p, g, "compare_tiles"), compute.KernelOf(p, g, "compare_merge")
 	tile := compareTile(p.Scheme)
-	tiles := compute.CeilDiv(j.Cols, tile)
+	tiles := grid.CeilDiv(j.Cols, tile)
 	sorted, places := p.NewArray(j.Src.Kind, j.Src.N), compute.Array{}
 	if j.Indices.N > 0 {
 		places = p.NewArray(spec.Uint16, j.Src.N)
@@ -57,7 +58,7 @@ func (j Job) byMerging(p *compute.Pipeline, g program) {
 	for levels > 5 && 1<<(8-levels) < tiles-1 && j.Src.N>>levels < 16*p.Op.ComputeUnits {
 		levels--
 	}
-	parts := compute.CeilDiv(min(j.Keep, tile), 1<<levels)
+	parts := grid.CeilDiv(min(j.Keep, tile), 1<<levels)
 	p.Launch(merge, p.Groups(j.rows()*tiles*parts), func(c compute.Call) compute.Call {
 		return j.results(c.Output(j.Values).Output(j.Indices)).Array(sorted).Array(places).Ints(j.Cols, tiles, parts, levels)
 	})

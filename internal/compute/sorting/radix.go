@@ -6,6 +6,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -41,26 +42,26 @@ func newRadix(p *compute.Pipeline, j Job, kind spec.Kind, o order) *radix {
 	r.allDigits = r.lookback && j.Src.N <= p.Op.ComputeUnits<<13 && (j.Src.Kind.IsFloat() || j.order().bits() == 32)
 	r.count, r.move = compute.KernelOf(p, g, "radix_count"), compute.KernelOf(p, g, "radix_move")
 	tile, units := g.tile(), p.Op.ComputeUnits
-	switch r.movers = compute.CeilDiv(cols, tile); {
+	switch r.movers = grid.CeilDiv(cols, tile); {
 	case r.lookback:
 		r.prepare = compute.KernelOf(p, g, "radix_clear")
-		r.cut(compute.CeilDiv(rows*cols, 8*units*tile) * tile)
+		r.cut(grid.CeilDiv(rows*cols, 8*units*tile) * tile)
 		r.entries = digits * (compute.SizeOf(kind) + 1 + r.movers)
 	case p.Tiled:
 		r.prepare = compute.KernelOf(p, g, "radix_offsets")
 		// A run's tiles share a column of the table, and the counts within it must fit a ushort.
-		r.cut(min(compute.CeilDiv(rows*cols, 4*units*tile), 8) * tile)
+		r.cut(min(grid.CeilDiv(rows*cols, 4*units*tile), 8) * tile)
 		r.entries = digits*(r.runs+1) + digits*2/compute.SizeOf(g.place)*r.movers
 	default:
 		// A CPU gets a few runs for each core, in case one is busy, and each long enough to be worth its part of the table.
-		r.cut(max(compute.CeilDiv(rows*cols, min(4*units, 64)), 1<<14))
+		r.cut(max(grid.CeilDiv(rows*cols, min(4*units, 64)), 1<<14))
 		r.movers, r.entries = r.runs, digits*r.runs
 	}
 	r.table = p.NewArray(g.place, rows*r.entries)
 	return r
 }
 
-func (r *radix) cut(span int) { r.span, r.runs = span, compute.CeilDiv(r.cols, span) }
+func (r *radix) cut(span int) { r.span, r.runs = span, grid.CeilDiv(r.cols, span) }
 
 // sort orders data by its keys' bits from low up to high, and returns where the result is and the array that is then spare.
 // A digit that is the same in all of a row's keys gets no pass, so small numbers in a wide type cost little.
@@ -95,7 +96,7 @@ func (r *radix) survey(data compute.Array, low, high int) uint64 {
 	if r.allDigits {
 		words[0], words[1], varying = math.MaxUint32, math.MaxUint32, compute.Array{}
 	}
-	r.countDigits(data, low, varying, compute.CeilDiv(high-low, digitBits))
+	r.countDigits(data, low, varying, grid.CeilDiv(high-low, digitBits))
 	return (uint64(words[1])<<32 | uint64(words[0])) >> low << low & (1<<high - 1)
 }
 

@@ -1,6 +1,9 @@
 package sorting
 
-import "github.com/oclrun/oclrun/internal/compute"
+import (
+	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
+)
 
 // runStep is the elements that a GPU's work-group reads at a time.
 const runStep = 8 * compute.LargestGroup
@@ -15,8 +18,8 @@ type rowRuns struct {
 
 // newRuns cuts a job's source into runs of at least so many steps.
 func newRuns(p *compute.Pipeline, j Job, f family, steps int) rowRuns {
-	span := min(max(compute.CeilDiv(j.Src.N, 16*p.Op.ComputeUnits*runStep), steps)*runStep, 1<<30)
-	return rowRuns{p, j.program(p, f), j.Src.MapArrays(p.Resident), j.rows(), j.Cols, compute.CeilDiv(j.Cols, span), span}
+	span := min(max(grid.CeilDiv(j.Src.N, 16*p.Op.ComputeUnits*runStep), steps)*runStep, 1<<30)
+	return rowRuns{p, j.program(p, f), j.Src.MapArrays(p.Resident), j.rows(), j.Cols, grid.CeilDiv(j.Cols, span), span}
 }
 
 // eachRun launches a kernel that ends with RUN_PARAMS.

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -36,7 +37,7 @@ func (s *selection) find(found compute.Array, ranks []int) {
 	some, copies, first := len(ranks), s.cols>>31+compute.SizeOf(s.place)/4, min(11, max(bits.Len(uint(s.cols))-5, 7))
 	later := min(first, bits.Len(uint(maxCounters/some))-1)
 	perPass := s.rows * copies * max(1<<first, some<<later)
-	counts := s.NewArray(spec.Uint32, (1+compute.CeilDiv(s.bits()-first, later))*perPass)
+	counts := s.NewArray(spec.Uint32, (1+grid.CeilDiv(s.bits()-first, later))*perPass)
 	targets, next := s.NewArray(spec.Uint64, found.N), s.NewArray(spec.Uint64, found.N)
 	s.Launch(compute.KernelOf(s.Pipeline, s.program, "select_start"), s.Op.EachOf(counts.N), func(c compute.Call) compute.Call {
 		return c.Array(counts).Ints(counts.N).Array(targets).Ints(s.rows*some, some).Values(vectors[0], vectors[1])

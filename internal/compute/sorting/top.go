@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 )
 
 const (
@@ -24,9 +25,9 @@ func (j Job) topRuns(d compute.Device) int {
 	}
 	span := max(j.Src.N/(8*d.ComputeUnits), int(math.Sqrt(float64(j.Cols)*float64(j.Keep))), 4096)
 	if d.Scheme().Tiled {
-		return compute.CeilDiv(j.Cols, min(span, topRun))
+		return grid.CeilDiv(j.Cols, min(span, topRun))
 	}
-	return compute.CeilDiv(j.Cols, min(max(span, topRun), 1<<30))
+	return grid.CeilDiv(j.Cols, min(max(span, topRun), 1<<30))
 }
 
 // bySearching finds the first elements of each run, and then the first of those. labels, unless it is the zero array, has the

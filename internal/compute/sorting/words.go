@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -14,7 +15,7 @@ func (j Job) byDigits(p *compute.Pipeline) {
 		data = p.NewLike(data)
 	}
 	spare, r := p.NewLike(data), newRadix(p, j, data.Kind, j.order())
-	p.Launch(store, p.Op.EachOf(compute.CeilDiv(data.N, 4)), func(c compute.Call) compute.Call {
+	p.Launch(store, p.Op.EachOf(grid.CeilDiv(data.N, 4)), func(c compute.Call) compute.Call {
 		return c.OutputOver(data, &j.Src).Ints(data.N).Source(&j.Src)
 	})
 	data, _ = r.sort(data, spare, 0, j.order().bits())

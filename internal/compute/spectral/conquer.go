@@ -20,7 +20,7 @@ func levels(n int) (all [][]block) {
 		next := []int{0}
 		for i, hi := range cuts[1:] {
 			lo := cuts[i]
-			mid := lo + compute.CeilDiv(hi-lo, 2)
+			mid := lo + grid.CeilDiv(hi-lo, 2)
 			if hi-lo > 32 {
 				mid = grid.RoundUp(mid, 4) // products are fastest on aligned blocks
 			}

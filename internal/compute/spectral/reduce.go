@@ -58,9 +58,9 @@ func (p program) stretchFrom(phase, m, n, most int) stretch {
 		fewest    = 1 << 17 // elements that repay waking a CPU's other cores
 	)
 	top := phase / 2 / p.rows * p.rows
-	sweeps, pivots, area := min(most, compute.CeilDiv(m-top, p.rows)), 1, float64(m-top)*float64(n-top)
+	sweeps, pivots, area := min(most, grid.CeilDiv(m-top, p.rows)), 1, float64(m-top)*float64(n-top)
 	if p.team > 1 {
-		pivots = compute.CeilDiv(n-top, p.team/16)
+		pivots = grid.CeilDiv(n-top, p.team/16)
 	}
 	switch {
 	case p.waits:
@@ -76,7 +76,7 @@ func (p program) stretchFrom(phase, m, n, most int) stretch {
 // reduce overwrites a with its reflectors. It must come from newPadded, be no wider than tall, and have its largest element near 1.
 func (s solver) reduce(a compute.Matrix, symmetric bool) reduction {
 	m, n, p := a.Rows, a.Cols, s.reducer(symmetric)
-	kernel, span, most := s.kernel(p, "reduce"), grid.RoundUp(m, 64), min(s.mostTeams(), compute.CeilDiv(m, p.rows))
+	kernel, span, most := s.kernel(p, "reduce"), grid.RoundUp(m, 64), min(s.mostTeams(), grid.CeilDiv(m, p.rows))
 	vectors := s.NewArray(s.Kind, stateVectors*span+most*a.Pitch())
 	s.Zero(compute.Matrix{Data: vectors, Rows: stateVectors, Cols: span})
 	for next := (stretch{}); next.end < 2*n && s.Err == nil; {
