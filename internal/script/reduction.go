@@ -208,7 +208,7 @@ func (r reduction) variance(x *term, used spec.Kind) *term {
 }
 
 // nearMean returns a value that is near enough to the mean for a variance, and if it can, saves a pass. The mean of the first
-// eighth costs at most three bits. Where the sums have twice the precision of the elements and the result, the first element will do.
+// 1/2^b of the elements costs at most b bits. Where the sums have twice the precision of the elements and the result, the first element will do.
 func (r reduction) nearMean(x *term, used spec.Kind) *term {
 	switch k := r.indices[0]; {
 	case r.mayStream(x): // a piece has no other's elements
@@ -219,7 +219,7 @@ func (r reduction) nearMean(x *term, used spec.Kind) *term {
 		}
 		return r.substitute(r.convert(x, spec.Float64), first)
 	case k.per > 0 && largestArray(x) > smallArray:
-		r.indices = []*index{r.indexOver(k.name, k.length().over(8))}
+		r.indices = []*index{r.indexOver(k.name, k.length().over(either(r.Double, 256, 8)))}
 		x = r.substitute(x, substitution{k: r.at(r.indices[0])})
 	}
 	return r.mean(x)
