@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -65,7 +66,7 @@ func TestEachQuirkIsCaughtWithoutItsDefence(t *testing.T) {
 	}{
 		{"dropped fills", true, standin.Apple, with(trait.ReliableFinish), "fills", "Fill: element 0", Passed, Failed},
 		{"ticks", true, standin.Apple, without(trait.TimesInTicks), "timers", "the device reports", Passed, Failed},
-		{"subnormals", onCPU && ocltest.Doubles(), standin.Pose{Quirk: standin.FlushesSubnormals}, rewriting("0x00800000", "0x00000000"),
+		{"subnormals", onCPU && ocltest.Doubles(), standin.Pose{Quirk: standin.FlushesSubnormals}, rewriting(fmt.Sprint(0x7f800000), fmt.Sprint(0xffffffff)),
 			"num: subnormals", "Max: the result is 0", Noted, Failed},
 		{"groups beyond the device's", ocltest.Real().MaxGroupSize >= 512, standin.AMD, with(trait.UnderstatesKernelGroup),
 			"large groups", "groups of 512", Passed, Failed},
