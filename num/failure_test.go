@@ -41,7 +41,7 @@ func TestAFailureAtAnyStepIsAnError(t *testing.T) {
 	ocltest.Check(t, closed.Close())
 	for name, call := range manyStepped(side) {
 		ocltest.WantError(t, call(rt, closed), name, "closed")
-		if err := call(cramped, x); !errors.Is(err, oclrun.ErrOutOfMemory) {
+		if err := call(cramped, x); !errors.Is(err, oclrun.ErrOutOfMemory) && !ocltest.Simulated() { // whose small x may need none
 			t.Errorf("%s gives %v with too little memory", name, err)
 		}
 		for failing := int32(1); ; failing *= 2 {
