@@ -19,6 +19,8 @@ const (
 	cpuPart = 1 << 15
 	// smallArray is the elements that a GPU reads, in any order, in less time than another launch takes.
 	smallArray = 1 << 19
+	// manyLines lie side by side for all the lanes of a GPU's group.
+	manyLines = 1024
 	// cpuRows is how many rows a CPU can follow at once, on their way into its cache.
 	cpuRows = 16
 )
@@ -50,7 +52,8 @@ func (d Device) runsAlong(t *term, across *index) bool {
 	if !d.isShared(t.index) || t.index.strided {
 		return false
 	}
-	isSmall := d.GPU && t.index.count >= longLoop && size(counts(t.free))*float64(t.index.count) <= smallArray
+	lines := size(counts(t.free))
+	isSmall := d.GPU && t.index.count >= longLoop && lines*float64(t.index.count) <= smallArray && (!t.index.ofParts || lines < manyLines)
 	return across == nil || across.count < d.shortLoop() || isSmall || slices.ContainsFunc(find(opLoad, t.args[0]), func(load *term) bool {
 		axis := load.array.unitAxis()
 		return axis >= 0 && load.uses(across) && load.args[axis].uses(t.index) && !isAlong(load.args[axis], across)
@@ -68,8 +71,9 @@ func (d Device) spanFor(t *term, side []*index, along bool) (span int) {
 	switch {
 	case d.GPU && along:
 		span = grid.RoundUp(max(int(n*lines/float64(groupsPerUnit*d.Units)), 16*d.Group), 8*d.Group)
-	case d.GPU:
-		span = max(int(n*lines/float64(d.Units*d.Group*groupsPerUnit/2*gpuLanes)), longLoop)
+	case d.GPU: // no more groups than run at once, which with doubles is fewer
+		groups := d.Units * either(readsOnly(t.args[0], t.index, 4), 3, 2)
+		span = max(int(n*lines/float64(groups*d.Group*gpuLanes)), longLoop)
 	case along && lines < cpuPart/longLoop && readsColumns(t, false): // the lines then find a part's rows in the cache
 		span = cpuPart / 8
 	case along && lines < 8*float64(d.Units):
@@ -92,6 +96,16 @@ func readsColumns(t *term, once bool) bool {
 		axis := load.array.unitAxis()
 		return (!once || len(usedBy(load, t.free)) == len(t.free)) && load.uses(t.index) && axis >= 0 && !load.args[axis].uses(t.index)
 	})
+}
+
+// loadsAlong returns the loads in t that depend on k.
+func loadsAlong(t *term, k *index) []*term {
+	return slices.DeleteFunc(find(opLoad, t), func(load *term) bool { return !load.uses(k) })
+}
+
+// readsOnly reports whether none of those has more than so many bytes.
+func readsOnly(t *term, k *index, bytes int) bool {
+	return !slices.ContainsFunc(loadsAlong(t, k), func(load *term) bool { return bytesOf(load.kind) > bytes })
 }
 
 // part returns an index for the part of k's range that has the given number.
@@ -127,7 +141,7 @@ func (l *lowerer) cutReduction(t *term, order []*index) *term {
 		return nil
 	}
 	// Neighbouring work-items then read neighbouring rows, however short those are.
-	strided := l.GPU && len(lines) == 1 && readsColumns(t, true) && !l.mayStream(t) && k.count*lines[0].count > smallArray
+	strided := l.GPU && len(lines) == 1 && lines[0].count < manyLines && readsColumns(t, true) && !l.mayStream(t) && k.count*lines[0].count > smallArray
 	along := !strided && l.runsAlong(t, lastOf(lines))
 	span := l.spanFor(t, lines, along)
 	if span == 0 {
@@ -139,7 +153,7 @@ func (l *lowerer) cutReduction(t *term, order []*index) *term {
 	} else if len(lines) == 0 && parts.Per > 0 { // any number of them is merged by the same source
 		parts.N = max(parts.N, longLoop)
 	}
-	number := l.indexOver("part", parts)
+	number := l.newIndex(index{name: "part", static: true, count: parts.N, per: parts.Per, ofParts: true})
 	if along && len(lines) > 0 && either(l.mayStream(t), !readsColumns(t, false), lastOf(lines).count >= l.shortLoop()) {
 		order = slices.Concat(lines, []*index{number})
 	} else {

@@ -23,6 +23,8 @@ type index struct {
 	per int
 	// strided says that it counts the steps through a part whose elements lie apart, between those of the other parts.
 	strided bool
+	// ofParts says that it numbers the parts of a reduction.
+	ofParts bool
 	// isPart says that the range is one of equal parts of one that begins at 0. lo then has one index: the part's number.
 	isPart bool
 }

@@ -14,6 +14,9 @@ import (
 // of any length is at least as accurate as a pairwise one.
 const leaf = 16
 
+// maxPlainSum is the most float32s that are added in a row, in a double.
+const maxPlainSum = 1024
+
 // An accumulator is the state of a reduction or a scan.
 type accumulator struct {
 	*term
@@ -147,7 +150,10 @@ func (e *emitter) reductions(group []*term) {
 		if wide { // one state saves a GPU many registers
 			lanes = either(e.GPU && t.name != argMin, 1, e.lanes)
 		}
-		states[i] = e.newAccumulator(t, lanes, !resident && (!k.static || k.count > leaf))
+		// A short sum of floats in a double has precision to spare, and leaves would cost a GPU many registers.
+		spare := e.GPU && !wide && t.kind == spec.Float64 && k.count <= maxPlainSum &&
+			!slices.ContainsFunc(loadsAlong(bodies[i], k), func(load *term) bool { return load.kind != spec.Float32 })
+		states[i] = e.newAccumulator(t, lanes, !spare && !resident && (!k.static || k.count > leaf))
 	}
 	keep := e.keepRows(bodies, k, wide)
 	step := func() {

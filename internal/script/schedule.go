@@ -132,16 +132,26 @@ func transposes(k *kernel) bool {
 	})
 }
 
+// isDot reports whether a reduction reads two arrays of 32-bit numbers. Its loads of each are then too few, with the usual lanes.
+func isDot(t *term) bool {
+	return len(loadsAlong(t.args[0], t.index)) == 2 && readsOnly(t.args[0], t.index, 4)
+}
+
 func (s *schedule) forGPU(d Device, k *kernel, longest int) {
 	outer, inner := k.indices()
 	s.lanes, s.group, s.rows = 2*gpuLanes, d.Group, 1
 	s.resident = s.resident && s.along && s.hasLanes(k) && d.isShared(inner) && inner.count <= residentLanes*d.LargestGroup
-	loops := inner != nil || len(find(opReduce, k.terms()...)) > 0
+	reductions := find(opReduce, k.terms()...)
+	loops := inner != nil || len(reductions) > 0
 	switch {
 	case !s.hasLanes(k) || !s.along && loops && size(counts(outer)) < float64(d.Units*d.Group*groupsPerUnit):
 		s.lanes = 1
 	case s.resident:
 		s.lanes = min(max(grid.CeilPow2(grid.CeilDiv(inner.count, d.LargestGroup)), either(inner.count > gpuLanes*d.Group, s.lanes, gpuLanes)), residentLanes)
+	case s.along && longest < longLoop && len(reductions) == 0: // each store then covers more of a short row
+		s.lanes = 2
+	case s.along && inner == nil && longest >= residentLanes*d.Group && len(reductions) == 1 && isDot(reductions[0]):
+		s.lanes = residentLanes
 	case !s.along && (loops || transposes(k)) || widest(k) == 8 && !s.along || s.along && longest < longLoop || len(find(opLoad, k.terms()...)) > 4:
 		s.lanes = gpuLanes
 	}
