@@ -3,6 +3,8 @@
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 # The slowest come first, so that no core is idle at the end.
 PACKAGES := ./num . ./internal/script ./docs ./...
+# The tests of these, gonum's conformance suites among them, have a target of their own.
+SOLVERS := ./internal/compute/factor ./internal/compute/spectral ./internal/offload ./internal/compute/fft
 # What goroutines share is in these, and in the tests of num that RACY names.
 CONCURRENT := . ./internal/schedule ./internal/pool ./internal/gate ./internal/team ./internal/transfer ./examples/server
 RACY := Goroutines|WholeOrNotAtAll|WaitForMemory|StartKeeps
@@ -24,14 +26,18 @@ IN_BEAM = cd examples/beam && export CGO_ENABLED=0 GOGC=400 \
 	GOFLAGS="$$(go env GOFLAGS) -trimpath '-gcflags=all=-l -N -dwarf=false' -gcflags=std="
 
 .PHONY: demo test test-drivers $(DRIVERS:%=test-%) test-staging test-install test-beam soak fuzz bench chart lint lint-beam api cross dist driver numpy
-.PHONY: test-race test-devices test-platforms test-rusticl22 $(ROOTED:%=test-%)
+.PHONY: test-solvers test-race test-devices test-platforms test-rusticl22 $(ROOTED:%=test-%)
 
 demo: driver
 	go run ./examples/density
 
 # make lint vets the source. The compiler and the linker collect their garbage less often, and the tests as usual.
+TEST := CGO_ENABLED=0 GOGC=400 go test -vet=off -exec 'env GOGC=100'
 test: driver numpy
-	CGO_ENABLED=0 GOGC=400 go test -vet=off -exec 'env GOGC=100' $(PACKAGES)
+	$(TEST) $$(go list $(PACKAGES) | grep -v $(SOLVERS:.%=-e '%$$'))
+
+test-solvers: driver numpy
+	$(TEST) $(SOLVERS)
 
 # The race detector needs a C compiler, which nothing else does. Some tests run go build, which finds the flags in GOFLAGS, and so
 # compiles nothing a second time. Left to itself the detector sleeps for a second as each process ends, and maps new pages for
@@ -77,7 +83,7 @@ test-poses: $(POSES:%=test-pose-%)
 
 $(POSES:%=test-pose-%): PACKAGES := . ./num ./internal/script
 $(POSES:%=test-pose-%): test-pose-%:
-	CGO_ENABLED=0 OCLTEST_POSE=$* scripts/with-driver pocl go test -count=1 $(PACKAGES)
+	CGO_ENABLED=0 OCLTEST_POSE=$* scripts/with-driver pocl go test -count=1 -run '$(RUN)' $(PACKAGES)
 
 # Spread, on two devices of one driver and on those of two drivers.
 test-devices:
