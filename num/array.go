@@ -60,7 +60,7 @@ func (op operation) operand(name string, v any, written bool) (a compute.Array, 
 	if err == nil {
 		a.Kind, err = elementKind(op.Device, a.Data)
 	}
-	if err == nil && isComplex(a.Data.Elem) {
+	if err == nil && compute.IsComplex(a.Data.Elem) {
 		err = errComplex
 	}
 	if err == nil {

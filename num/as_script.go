@@ -56,7 +56,7 @@ var reductionTemplates = map[builtin]string{
 func reduceAsScript[T summable](rt *oclrun.Runtime, function string, result *T, v any, how Op) error {
 	name, isBuiltin := how.(builtin)
 	src, isExpression := v.(Expression) // whose value may be real
-	if !isBuiltin || !isExpression && name != OpNorm && !isComplex(reflect.TypeFor[T]()) {
+	if !isBuiltin || !isExpression && name != OpNorm && !compute.IsComplex(reflect.TypeFor[T]()) {
 		return errorOf(function, errComplex)
 	}
 	if !isExpression {

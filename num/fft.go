@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/compute/fft"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -84,11 +85,11 @@ func checkSignalTypes(t fft.Transform, dst, src signal) error {
 	switch toReal := t.Half && t.Inverse; {
 	case src.Kind == spec.Bool:
 		return errors.New("src holds bools; use complex numbers, floats or integers (Eval converts)")
-	case t.Half && !t.Inverse && fft.IsComplex(src.Array):
+	case t.Half && !t.Inverse && compute.IsComplex(src.Data.Elem):
 		return fmt.Errorf("src holds %v, and must be real; use FFT", src.Data.Elem)
-	case toReal && (fft.IsComplex(dst.Array) || !dst.Kind.IsFloat()):
+	case toReal && (compute.IsComplex(dst.Data.Elem) || !dst.Kind.IsFloat()):
 		return fmt.Errorf("dst holds %v, and the results are real; use float32 or float64", dst.Data.Elem)
-	case !toReal && !fft.IsComplex(dst.Array):
+	case !toReal && !compute.IsComplex(dst.Data.Elem):
 		return fmt.Errorf("dst holds %v, and the results are complex; use complex64, complex128 or a *mat.CDense", dst.Data.Elem)
 	}
 	return nil

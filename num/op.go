@@ -25,14 +25,14 @@ type Op interface {
 
 // The reductions that the functions of the same names apply to a whole source.
 const (
-	OpSum      builtin = "sum"
-	OpMin      builtin = "min"
-	OpMax      builtin = "max"
-	OpArgMin   builtin = "argmin"
-	OpArgMax   builtin = "argmax"
-	OpMean     builtin = "mean"
-	OpVariance builtin = "variance"
-	OpNorm     builtin = "norm"
+	OpSum      builtin = builtin(script.Sum)
+	OpMin      builtin = builtin(script.Min)
+	OpMax      builtin = builtin(script.Max)
+	OpArgMin   builtin = builtin(script.ArgMin)
+	OpArgMax   builtin = builtin(script.ArgMax)
+	OpMean     builtin = builtin(script.Mean)
+	OpVariance builtin = builtin(script.Variance)
+	OpNorm     builtin = builtin(script.Norm)
 )
 
 type builtin string

@@ -114,7 +114,7 @@ func resultKind[T summable](d compute.Device) spec.Kind {
 }
 
 func reduceSource[T summable](op operation, src compute.Source, how Op) (T, error) {
-	if isComplex(reflect.TypeFor[T]()) {
+	if compute.IsComplex(reflect.TypeFor[T]()) {
 		return 0, errComplex
 	}
 	kind := resultKind[T](op.Device)

@@ -14,6 +14,7 @@ import (
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/compute/compiled"
 	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/operand"
 	"github.com/oclrun/oclrun/internal/pack"
 	"github.com/oclrun/oclrun/internal/script"
@@ -68,10 +69,6 @@ func isNumber(k reflect.Kind) bool {
 	return reflect.Bool <= k && k <= reflect.Complex128 && k != reflect.Uintptr
 }
 
-func isComplex(t reflect.Type) bool {
-	return t.Kind() == reflect.Complex64 || t.Kind() == reflect.Complex128
-}
-
 // describe fills in all of v but its place in a memory.
 func (x *execution) describe(v *script.Variable, b *binding, value any, written bool) error {
 	switch wrapper := value.(type) {
@@ -88,7 +85,7 @@ func (x *execution) describe(v *script.Variable, b *binding, value any, written 
 		describeNumber(v, r)
 		return nil
 	case isNumber(to.Kind()):
-		v.Class, v.Kind, v.Complex = script.Pointer, pack.ScalarKind(to.Type()), isComplex(to.Type())
+		v.Class, v.Kind, v.Complex = script.Pointer, pack.ScalarKind(to.Type()), compute.IsComplex(to.Type())
 		if b.data = (operand.Array{Elem: to.Type(), Len: 1, Host: pack.Of(r)}); v.Kind.IsFloat() {
 			v.Kind = min(max(v.Kind, spec.Float32), x.Op.WidestFloat())
 		}
@@ -104,7 +101,7 @@ func (x *execution) describe(v *script.Variable, b *binding, value any, written 
 }
 
 func describeNumber(v *script.Variable, r reflect.Value) {
-	v.Class, v.Kind, v.Complex = script.Number, pack.ScalarKind(r.Type()), isComplex(r.Type())
+	v.Class, v.Kind, v.Complex = script.Number, pack.ScalarKind(r.Type()), compute.IsComplex(r.Type())
 	switch {
 	case v.Kind == spec.Float16:
 		v.Kind = spec.Float32
@@ -125,7 +122,7 @@ func (x *execution) describeArray(v *script.Variable, b *binding, value any, wri
 	if err != nil {
 		return variableError(b.name, b.value, err)
 	}
-	v.Class, v.Complex, v.Rank, v.Dims[0], v.Strides[0] = script.Array, isComplex(b.data.Elem), 1, b.data.Len, 1
+	v.Class, v.Complex, v.Rank, v.Dims[0], v.Strides[0] = script.Array, compute.IsComplex(b.data.Elem), 1, b.data.Len, 1
 	_, isGonum := value.(mat.Matrix)
 	if v.Flat, v.Single = !isGonum, b.data.OnDevice() && b.data.Len == 1; isGonum && !isVector(value) {
 		v.Rank, v.Dims[0], v.Dims[1], v.Strides[0], v.Strides[1] = 2, dims.Rows, dims.Cols, dims.Cols, 1
@@ -237,10 +234,7 @@ func (x *execution) checkNumbers() error {
 // sizeResults gives the empty variables the shapes that the script calls for.
 func (x *execution) sizeResults() error {
 	for i, v := range x.Plan.Sized {
-		b, n := &x.bindings[i], 1
-		for _, d := range v.Dims[:v.Rank] {
-			n *= d
-		}
+		b, n := &x.bindings[i], grid.Product(v.Dims[:v.Rank])
 		if n == 0 {
 			continue
 		}

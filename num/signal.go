@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/operand"
 	"github.com/oclrun/oclrun/internal/pack"
 	"github.com/oclrun/oclrun/internal/script"
@@ -91,17 +92,9 @@ func longAxes(dims []int) []int {
 	return slices.DeleteFunc(slices.Clone(dims), func(d int) bool { return d == 1 })
 }
 
-func elementsOf(dims []int) int {
-	n := 1
-	for _, d := range dims {
-		n *= d
-	}
-	return n
-}
-
 // mustHave returns an error unless dst can take results of a shape.
 func (s signal) mustHave(dims []int, mayBeOdd bool) error {
-	if n := elementsOf(dims); s.N == n && (s.flat || n == 0 || slices.Equal(longAxes(s.dims), longAxes(dims))) {
+	if n := grid.Product(dims); s.N == n && (s.flat || n == 0 || slices.Equal(longAxes(s.dims), longAxes(dims))) {
 		return nil
 	}
 	note := ""
@@ -113,7 +106,7 @@ func (s signal) mustHave(dims []int, mayBeOdd bool) error {
 
 // sizingSignal is sizing for results with any axes, and for a *mat.CDense too. Only one or two axes fit gonum's types.
 func sizingSignal(dst any, dims []int, write func(sized bool) error) error {
-	s := compute.Shape{N: elementsOf(dims), Rows: dims[0], Cols: elementsOf(dims[1:])}
+	s := compute.Shape{N: grid.Product(dims), Rows: dims[0], Cols: grid.Product(dims[1:])}
 	if len(dims) > 2 {
 		return write(false)
 	}

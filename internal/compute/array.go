@@ -35,6 +35,11 @@ func (s Shape) String() string {
 // KindFor returns the kind of a Go number.
 func KindFor[T any]() spec.Kind { return pack.ScalarKind(reflect.TypeFor[T]()) }
 
+// IsComplex reports whether a Go type is a complex number, which is a pair of its kind on the device.
+func IsComplex(t reflect.Type) bool {
+	return t.Kind() == reflect.Complex64 || t.Kind() == reflect.Complex128
+}
+
 // SizeOf returns the bytes in a number of kind k.
 func SizeOf(k spec.Kind) int { return int(pack.GoType(k).Size()) }
 

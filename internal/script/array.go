@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -40,7 +41,7 @@ func (b *builder) scratch(name string, kind spec.Kind, dims []int) *array {
 	if size(dims) > maxElements {
 		b.failf("%s would have %s elements, which is more than any device holds", name, FormatShape(dims))
 	}
-	m := &memory{name: name, kind: kind, number: -1, length: product(dims)}
+	m := &memory{name: name, kind: kind, number: -1, length: grid.Product(dims)}
 	return b.view(array{memory: m, name: name, dims: dims, strides: rowMajor(dims, 1)})
 }
 
@@ -62,15 +63,7 @@ func rowMajor(dims []int, step int) []int {
 
 const maxElements = 1 << 45
 
-func product(dims []int) int {
-	n := 1
-	for _, d := range dims {
-		n *= d
-	}
-	return n
-}
-
-// size is product for numbers whose product may not fit in an int.
+// size is grid.Product for numbers whose product may not fit in an int.
 func size(dims []int) float64 {
 	n := 1.0
 	for _, d := range dims {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -127,7 +128,7 @@ func (c *checker) assign(st expr.Statement, v *variable) {
 	if s.targets = c.elements(st.Target, v); s.targets[0].op != opLoad { // it is empty, so its subscripts are all mistakes
 		c.add(statement{indices: s.indices, values: s.targets})
 		return
-	} else if n := counts(s.indices); c.elementwise && len(s.targets[0].free) == 0 && product(n) != 1 {
+	} else if n := counts(s.indices); c.elementwise && len(s.targets[0].free) == 0 && grid.Product(n) != 1 {
 		c.failf("%v is one number, and the value has %s elements; reduce them, as with sum(…)", st.Target, FormatShape(n))
 	} else if !isOneToOne(s.targets[0], s.indices) {
 		s.write = map[string]write{"=": scatterSet, "+=": scatterAdd}[st.Operator]

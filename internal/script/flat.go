@@ -102,7 +102,7 @@ func (f Flat) Compile(d Device) (_ *Plan, err error) {
 // element returns the element of a variable that is an array over the indices.
 func (c *flattener) element(place int, kind spec.Kind, indices []*index) *term {
 	dims := counts(indices)
-	m := &memory{kind: kind, number: place, length: product(dims), start: c.integer(0)}
+	m := &memory{kind: kind, number: place, length: grid.Product(dims), start: c.integer(0)}
 	if c.Shifted {
 		m.start = c.lateSize(Size{Late: lateStarts + place, Per: 1})
 	}

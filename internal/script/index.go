@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -63,7 +64,7 @@ func lengthOfAll(indices []*index) Size {
 	if len(indices) == 1 {
 		return indices[0].length()
 	}
-	return Size{N: product(counts(indices))}
+	return Size{N: grid.Product(counts(indices))}
 }
 
 // indexOver returns a new index from 0 on.

@@ -2,7 +2,11 @@ package script
 
 // This file decides where each part of a statement is computed: in its place, or before it into scratch memory.
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/grid"
+)
 
 type lowerer struct {
 	*builder
@@ -186,7 +190,7 @@ func isInScan(t *term, values []*term) bool {
 // largestArray returns the elements of the largest array that the terms read.
 func largestArray(terms ...*term) (largest int) {
 	for _, load := range find(opLoad, terms...) {
-		largest = max(largest, product(load.array.dims))
+		largest = max(largest, grid.Product(load.array.dims))
 	}
 	return largest
 }

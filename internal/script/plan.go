@@ -9,6 +9,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/build"
 	"github.com/oclrun/oclrun/internal/csrc"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -122,7 +123,7 @@ func (w *planner) argument(m *memory, k *kernel, s schedule) Argument {
 		read = read || slices.ContainsFunc(st.reads(), inMemory)
 		if slices.ContainsFunc(st.targets, inMemory) {
 			a.Written = true
-			covered = covered || st.write == set && allStatic(st.indices) && product(counts(st.indices))*len(st.targets) == m.length
+			covered = covered || st.write == set && allStatic(st.indices) && grid.Product(counts(st.indices))*len(st.targets) == m.length
 		}
 	}
 	a.Overwritten, a.PerGroup = covered && !read, s.perGroup(k, m)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -112,7 +113,7 @@ func (b *builder) countOf(indices []*index) *term {
 	if len(indices) == 1 && indices[0].per > 0 {
 		return indices[0].hi
 	} else if allStatic(indices) {
-		return b.size(fmt.Sprint("count of ", len(indices)), product(counts(indices)))
+		return b.size(fmt.Sprint("count of ", len(indices)), grid.Product(counts(indices)))
 	}
 	last := indices[len(indices)-1]
 	n := b.apply("max(b - a, 0)", last.lo, last.hi)
@@ -212,7 +213,7 @@ func (r reduction) variance(x *term, used spec.Kind) *term {
 func (r reduction) nearMean(x *term, used spec.Kind) *term {
 	switch k := r.indices[0]; {
 	case r.mayStream(x): // a piece has no other's elements
-	case x.kind == spec.Float32 && used == x.kind && r.Double && allStatic(r.indices) && product(counts(r.indices)) > 0:
+	case x.kind == spec.Float32 && used == x.kind && r.Double && allStatic(r.indices) && grid.Product(counts(r.indices)) > 0:
 		first := substitution{}
 		for _, k := range r.indices {
 			first[k] = r.size("first", k.first)

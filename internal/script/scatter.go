@@ -9,6 +9,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -49,7 +50,7 @@ func (c scatter) element(a *array) *term { return c.load(a, c.atAll(c.elements).
 // zeros returns scratch memory of zeros.
 func (c scatter) zeros(kind spec.Kind, dims []int) *array {
 	a := c.scratch("", kind, dims)
-	k := c.staticIndex("e", 0, product(dims))
+	k := c.staticIndex("e", 0, grid.Product(dims))
 	flat := c.view(array{memory: a.memory, dims: []int{k.count}, strides: []int{1}})
 	c.assign(c.over(statement{indices: []*index{k}, targets: []*term{c.load(flat, c.at(k))}, values: []*term{c.convert(c.integer(0), kind)}}))
 	return a

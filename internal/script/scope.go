@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -220,7 +221,7 @@ func (c *checker) enterFrame(nodes ...*expr.Node) []*index {
 		collect(n)
 	}
 	dims := c.commonShape(arrays)
-	c.frame, c.dead = c.indicesOver(dims), c.dead || product(dims) == 0
+	c.frame, c.dead = c.indicesOver(dims), c.dead || grid.Product(dims) == 0
 	c.singles = c.singles && len(c.frame) == 0
 	c.deepen(nodes[0], len(c.frame))
 	return c.frame
@@ -231,7 +232,7 @@ func (c *checker) commonShape(arrays []*expr.Node) (dims []int) {
 	var first string
 	for _, n := range arrays {
 		own := c.vars[n.Text()].dims()
-		if dims != nil && (product(own) != product(dims) || min(len(own), len(dims)) > 1 && !slices.Equal(own, dims)) {
+		if dims != nil && (grid.Product(own) != grid.Product(dims) || min(len(own), len(dims)) > 1 && !slices.Equal(own, dims)) {
 			c.failAt(n, "%s has %s elements and %s has %s; without subscripts, arrays must have one shape; to repeat one along an axis, "+
 				"write subscripts, as in y[r,c] = x[r,c] - m[c]", first, FormatShape(dims), n.Text(), FormatShape(own))
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/grid"
 )
 
 // A program is a script that has been checked.
@@ -19,7 +20,7 @@ func (p *program) modestSize() float64 {
 	largest := 1 << 14
 	for _, v := range p.variables {
 		if !v.temporary {
-			largest = max(largest, product(v.dims()))
+			largest = max(largest, grid.Product(v.dims()))
 		}
 	}
 	return 4 * float64(largest)

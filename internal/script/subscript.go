@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -74,7 +75,7 @@ func (c *checker) elements(n *expr.Node, v *variable) []*term {
 		if !slices.Equal(a.dims, dims) {
 			a = c.reshaped(a, dims)
 		}
-		if loads[part] = c.load(a, subscripts...); product(dims) == 0 {
+		if loads[part] = c.load(a, subscripts...); grid.Product(dims) == 0 {
 			loads[part] = c.convert(c.nothing(subscripts), expr.Promoted(a.kind))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/expr"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -82,7 +83,7 @@ func (c *checker) layOut(v *variable) {
 		v.parts = append(v.parts, c.view(array{v.memory, v.name, n * v.Offset, part, v.Dims[:v.Rank], strides}))
 	}
 	if v.Whole {
-		v.memory.length = n * product(v.Dims[:v.Rank])
+		v.memory.length = n * grid.Product(v.Dims[:v.Rank])
 	}
 }
 
@@ -111,7 +112,7 @@ func (c *checker) shapeTarget(n *expr.Node, v *variable, indices []*index) {
 	}
 	length := v.parts[0].dims[0]
 	if unknown >= 0 {
-		dims[unknown] = length / max(product(dims), 1)
+		dims[unknown] = length / max(grid.Product(dims), 1)
 	}
 	if size(dims) != float64(length) {
 		c.failf("%s has %d elements, and is written as %s; give it %.0f, or a shape with num.Shape", v.name, length, FormatShape(dims), size(dims))
@@ -125,9 +126,9 @@ func (c *checker) sizeTarget(v *variable, dims []int) {
 	case size(dims) > maxElements:
 		c.failf("%s would have %s elements, which is more than any device holds", v.name, FormatShape(dims))
 	case v.Rank == 2 && len(dims) < 2 && len(c.place.Args()) == 0: // as Eval does
-		dims = []int{product(dims), 1}
+		dims = []int{grid.Product(dims), 1}
 	case v.Rank == 1 && len(c.place.Args()) == 0:
-		dims = []int{product(dims)}
+		dims = []int{grid.Product(dims)}
 	case v.Rank != 0 && v.Rank != len(dims):
 		c.failf("%s has %s, and is written with %s", v.name, count(v.Rank, "axis", "axes"), count(len(dims), "subscript", "subscripts"))
 	}
@@ -137,7 +138,7 @@ func (c *checker) sizeTarget(v *variable, dims []int) {
 	if c.layOut(v); v.Flat && len(dims) > 1 {
 		v.written = dims
 		for part, a := range v.parts {
-			v.parts[part] = c.view(array{a.memory, a.name, 0, part, []int{product(dims)}, []int{len(v.parts)}})
+			v.parts[part] = c.view(array{a.memory, a.name, 0, part, []int{grid.Product(dims)}, []int{len(v.parts)}})
 		}
 	}
 }

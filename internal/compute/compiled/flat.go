@@ -74,7 +74,7 @@ func (x *Execution) bind(dst compute.Array, src *compute.Source, shifts bool) {
 			x.add(Memory{Array: v.Array, Name: v.Name}, v.Number)
 		}
 	}
-	for i := 1; i < len(x.Memories) && shifts && len(x.Memories) <= 1+maxShifted; i++ {
+	for i := 1; i < len(x.Memories) && shifts; i++ {
 		x.shift(i)
 	}
 }
@@ -88,9 +88,9 @@ func (x *Execution) add(m Memory, number any) {
 	x.Memories, x.Numbers, x.late = append(x.Memories, m), append(x.Numbers, number), append(x.late, 0)
 }
 
-// shift passes all of a Buffer for a variable that is a part of it.
+// shift passes all of a Buffer for a variable that is a part of it, if the kernels take where each begins.
 func (x *Execution) shift(variable int) {
-	if m := &x.Memories[variable]; m.OnDevice() && !m.Data.Whole() {
+	if m := &x.Memories[variable]; m.OnDevice() && !m.Data.Whole() && len(x.Memories) <= 1+maxShifted {
 		x.late[len(x.late)-len(x.Memories)+variable] = m.Data.Start
 		m.Data.Start, m.Data.Len, m.kept = 0, m.Data.Storage.Len(), m.Written
 	}
@@ -108,7 +108,7 @@ func Assign(op compute.Op, dst compute.Array, src compute.Source) error {
 	}
 	// The engine has a kernel write to a copy of an output that overlaps an input, unless the two are the same.
 	shifts := dst.HostBytes()+src.HostBytes() == 0 && !src.Reads(func(a compute.Array) bool { return a.Overlaps(dst) && !a.Same(dst) })
-	if x.bind(dst, &src, shifts); shifts && len(x.Memories) <= 1+maxShifted {
+	if x.bind(dst, &src, shifts); shifts {
 		x.shift(0)
 	}
 	for i, to := 1, &x.Memories[0]; i < len(x.Memories); i++ {

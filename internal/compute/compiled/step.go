@@ -83,7 +83,7 @@ func (x *Execution) pass(c *engine.Call, step *script.Step, splits bool) *engine
 			direction = arg.Overwritten
 		}
 		if perGroup := a.PerGroup; splits && perGroup > 0 && (a.Written || m.kept || !data.Whole()) {
-			if kind := data.Elem.Kind(); kind == reflect.Complex64 || kind == reflect.Complex128 {
+			if compute.IsComplex(data.Elem) {
 				perGroup /= 2
 			}
 			c.Split(data, direction, perGroup)

@@ -57,14 +57,14 @@ func Run(op compute.Op, t Transform, dst, src compute.Array) error {
 		kind = src.Kind
 	}
 	p := problem{Transform: t, shape: shapeOf(op.Device, kind), types: types{real: kind, from: src.Kind, to: dst.Kind}, scheme: op.Scheme(), group: op.GroupSize()}
-	p.real, p.overlap, p.same = !IsComplex(src), src.Overlaps(dst), same(src, dst)
+	p.real, p.overlap, p.same = !compute.IsComplex(src.Data.Elem), src.Overlaps(dst), same(src, dst)
 	signal := src
 	if t.Inverse {
 		signal = dst
 	}
 	_, skip := signal.Data.Widen(compute.Alignment)
 	p.pairs = skip%2 == 0
-	if IsComplex(dst) && dst.Kind == kind && op.Reaches(dst) {
+	if compute.IsComplex(dst.Data.Elem) && dst.Kind == kind && op.Reaches(dst) {
 		p.room = dst.N
 	}
 	plan, err := engine.Memo(op.Operation, p, problem.plan)
@@ -72,11 +72,6 @@ func Run(op compute.Op, t Transform, dst, src compute.Array) error {
 		return err
 	}
 	return plan.run(op, kind, dst, src)
-}
-
-// IsComplex reports whether a's elements are pairs of its Kind.
-func IsComplex(a compute.Array) bool {
-	return a.Data.Elem.Kind() == reflect.Complex64 || a.Data.Elem.Kind() == reflect.Complex128
 }
 
 func same(a, b compute.Array) bool { return a.Data.Elem == b.Data.Elem && a.Data.Same(&b.Data) }

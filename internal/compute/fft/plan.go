@@ -1,6 +1,10 @@
 package fft
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/oclrun/oclrun/internal/grid"
+)
 
 // A mode says what a pass does besides its transforms.
 type mode int
@@ -174,7 +178,7 @@ func (p problem) passes() (passes []pass) {
 		dims[halved] = dims[halved]/2 + 1
 	}
 	for _, at := range order {
-		a, half, m := axis{product(dims[:at]), t.Dims[at], product(dims[at+1 : t.Rank])}, t.Half && at == halved, mode(0)
+		a, half, m := axis{grid.Product(dims[:at]), t.Dims[at], grid.Product(dims[at+1 : t.Rank])}, t.Half && at == halved, mode(0)
 		if p.real && len(passes) == 0 {
 			m |= realFrom
 		}
@@ -188,12 +192,4 @@ func (p problem) passes() (passes []pass) {
 		passes = append(passes, more...)
 	}
 	return passes
-}
-
-func product(dims []int) int {
-	n := 1
-	for _, d := range dims {
-		n *= d
-	}
-	return n
 }

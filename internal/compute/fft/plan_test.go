@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/oclrun/oclrun/internal/grid"
 )
 
 // Those of NVIDIA's GPUs, of others, of one with small groups and little local memory, and of a CPU.
@@ -39,7 +41,7 @@ func TestTilesFitLocalMemory(t *testing.T) {
 // copies returns the scratch memory of a problem, in copies of the signal as complex numbers.
 func (p problem) copies() float64 {
 	needs := p.assign(p.passes())
-	return float64(needs[spare]+needs[secondSpare]+needs[filter]) / float64(product(p.Dims[:p.Rank]))
+	return float64(needs[spare]+needs[secondSpare]+needs[filter]) / float64(grid.Product(p.Dims[:p.Rank]))
 }
 
 // The bounds are those of the manual.
@@ -52,7 +54,7 @@ func TestScratchMemory(t *testing.T) {
 		axes := random.Perm(len(dims))[:1+random.IntN(len(dims))]
 		p := planOf(s, Transform{Inverse: random.IntN(2) == 0, Half: random.IntN(2) == 0}, dims, axes...)
 		if !p.Half && random.IntN(2) == 0 { // dst is a Buffer
-			p.room, p.overlap = product(dims), random.IntN(2) == 0
+			p.room, p.overlap = grid.Product(dims), random.IntN(2) == 0
 			p.same = p.overlap
 		}
 		most, passes := 2.0, len(p.passes())

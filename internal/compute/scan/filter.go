@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/oclrun/oclrun/internal/compute"
-	"github.com/oclrun/oclrun/internal/grid"
 )
 
 // Filter copies the values at which mask is not zero to the front of dst, and returns their number.
@@ -21,14 +20,8 @@ func Filter(p *compute.Pipeline, dst compute.Array, values, mask compute.Source)
 		return n
 	}
 	// The engine gives the kernel a copy of a dst that overlaps a source. If it is all of one, no element changes its place.
-	dst = dst.Slice(0, grid.CeilDiv(n, dst.Grain())*dst.Grain())
 	p.Launch(s.kernel("cumsum_store"), p.Groups(s.tiles), func(c compute.Call) compute.Call {
-		if dst.N == n {
-			c.OutputOver(dst, &values, &mask)
-		} else {
-			c.Array(dst)
-		}
-		return c.Ints(n).Array(totals).Ints(s.n).Source(&values).Source(&mask)
+		return c.Front(dst, n, &values, &mask).Ints(n).Array(totals).Ints(s.n).Source(&values).Source(&mask)
 	})
 	return n
 }

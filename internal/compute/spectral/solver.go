@@ -112,11 +112,7 @@ func (s solver) upload(x []float64) compute.Array {
 
 // fetch waits for the steps so far, and fills to from the start of scratch memory.
 func (s solver) fetch(to []float64, from compute.Array) {
-	s.receive(to, func(host compute.Array) {
-		if s.Err == nil {
-			s.Deliver(host, from.Slice(0, len(to)))
-		}
-	})
+	s.receive(to, func(host compute.Array) { s.Deliver(host, from.Slice(0, len(to))) })
 }
 
 // receive has fill set an array of the solver's Kind, and leaves its elements in to.
