@@ -106,24 +106,28 @@ func restoreHandlers(except syscall.Signal) {
 // workerStack is address space, not memory: only the pages that a kernel touches are ever backed.
 const workerStack = 128 << 20
 
+// threadAttr is a pthread_attr_t, which is opaque, and at most 64 bytes.
+type threadAttr [16]uint64
+
+// call calls the C library's function on a, and reports whether it succeeded.
+func (a *threadAttr) call(function string, args ...uintptr) bool {
+	return callLibc(function, func(f *frame) []uintptr { return append([]uintptr{ref(f, a)}, args...) })
+}
+
 // widenStacks gives the threads that start before restore is called large stacks. PoCL keeps the private memory of a
 // whole work-group on its worker's stack, so 16 KB per work-item overflows the usual 8 MB at groups of 1024.
 func widenStacks() (restore func()) {
-	type threadAttr [16]uint64                                          // pthread_attr_t is opaque, and at most 64 bytes
-	with := func(name string, attr *threadAttr, args ...uintptr) bool { //nolint:unparam // the result is used twice below
-		return callLibc(name, func(f *frame) []uintptr { return append([]uintptr{ref(f, attr)}, args...) })
-	}
 	var old, wide threadAttr
-	if !with("pthread_getattr_default_np", &old) {
+	if !old.call("pthread_getattr_default_np") {
 		return func() {}
 	}
-	if with("pthread_getattr_default_np", &wide) {
-		with("pthread_attr_setstacksize", &wide, workerStack)
-		with("pthread_setattr_default_np", &wide)
-		with("pthread_attr_destroy", &wide)
+	if wide.call("pthread_getattr_default_np") {
+		wide.call("pthread_attr_setstacksize", workerStack)
+		wide.call("pthread_setattr_default_np")
+		wide.call("pthread_attr_destroy")
 	}
 	return func() {
-		with("pthread_setattr_default_np", &old)
-		with("pthread_attr_destroy", &old)
+		old.call("pthread_setattr_default_np")
+		old.call("pthread_attr_destroy")
 	}
 }
