@@ -43,6 +43,14 @@ func IsComplex(t reflect.Type) bool {
 // SizeOf returns the bytes in a number of kind k.
 func SizeOf(k spec.Kind) int { return int(pack.GoType(k).Size()) }
 
+// Epsilon returns the distance from 1 to the next number of a floating kind.
+func Epsilon(k spec.Kind) float64 {
+	if k == spec.Float32 {
+		return 0x1p-23
+	}
+	return 0x1p-52
+}
+
 // UnsignedOf returns the unsigned integers that are as wide as k.
 func UnsignedOf(k spec.Kind) spec.Kind {
 	if SizeOf(k) == 8 {

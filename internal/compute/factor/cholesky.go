@@ -19,7 +19,7 @@ var ErrNotPositiveDefinite = errors.New("the matrix is not positive definite")
 func Cholesky(op compute.Op, kind spec.Kind, dst, a compute.Matrix) error {
 	s := New(op.NewPipeline(0, Scratch(op.Device, kind, a.Data.N)), kind)
 	// Where the exact pivot is zero, rounding leaves a few times epsilon, of either sign.
-	l, err := s.CholeskyOf(s.Load(a), 4*s.epsilon())
+	l, err := s.CholeskyOf(s.Load(a), 4*compute.Epsilon(kind))
 	if err != nil {
 		return err
 	}

@@ -59,7 +59,7 @@ func (e *system) run(b compute.Matrix) error {
 		e.byLU(b)
 	}
 	// With elements no larger than 2 to begin with, random matrices leave U below n. Partial pivoting can double it at each step.
-	if !square || e.miss > math.Sqrt(e.epsilon()) && e.Largest(e.factors, Upper) > float64(4*e.a.Rows) {
+	if !square || e.miss > math.Sqrt(compute.Epsilon(e.Kind)) && e.Largest(e.factors, Upper) > float64(4*e.a.Rows) {
 		e.byQR(b)
 	}
 	switch {

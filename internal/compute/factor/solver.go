@@ -147,14 +147,6 @@ func (s *Solver) product(c, a, b compute.Matrix) {
 	s.Multiply(matmul.Product{Kind: s.Kind, A: a, B: b, C: c, Alpha: 1})
 }
 
-// epsilon returns the distance from 1 to the next number.
-func (s *Solver) epsilon() float64 {
-	if s.Kind == spec.Float32 {
-		return 0x1p-23
-	}
-	return 0x1p-52
-}
-
 // split returns the first of two parts of n: about half, in whole units, and no more than most.
 func split(n, unit, most int) int { return min(grid.RoundUp(n/2, unit), most) }
 

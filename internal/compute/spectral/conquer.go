@@ -1,7 +1,6 @@
 package spectral
 
 import (
-	"math"
 	"slices"
 
 	"github.com/oclrun/oclrun/internal/compute"
@@ -44,7 +43,7 @@ type conquest struct {
 // conquer returns the singular values of an upper bidiagonal matrix, and the vectors that are asked for, in columns.
 func (s solver) conquer(diagonal, beside []float64, wantLeft, wantRight, ascending bool) (values []float64, left, right compute.Matrix) {
 	n := len(diagonal)
-	c := &conquest{solver: s, merger: newMerger(diagonal, beside, math.Ldexp(1, s.epsilon-1), s.rounded)}
+	c := &conquest{solver: s, merger: newMerger(diagonal, beside, compute.Epsilon(s.Kind)/2, s.rounded)}
 	c.table, c.roots = s.NewArray(s.Kind, givenFields*n), s.NewArray(s.Kind, foundFields*n)
 	var sides []*compute.Matrix
 	if wantLeft {

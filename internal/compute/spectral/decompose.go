@@ -70,7 +70,11 @@ func (s solver) scaleFor(largest float64) float64 {
 	if s.Err == nil && !(largest <= math.MaxFloat64) {
 		s.Err = fmt.Errorf("a %w", factor.ErrNotFinite)
 	}
-	return math.Ldexp(1, -min(max(math.Ilogb(largest), -s.widest), s.widest))
+	widest := 1022 // the largest exponent for which both a power of two and its reciprocal are normal numbers
+	if s.Kind == spec.Float32 {
+		widest = 126
+	}
+	return math.Ldexp(1, -min(max(math.Ilogb(largest), -widest), widest))
 }
 
 // shiftedCholesky returns the upper bidiagonal B for which BᵀB is a tridiagonal matrix plus shift·I. The shift is near the least

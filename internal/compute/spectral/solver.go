@@ -32,24 +32,12 @@ var (
 )
 
 // A solver adds the steps of one decomposition to a pipeline.
-type solver struct {
-	*factor.Solver
-	precision
-}
-
-// A precision has the limits of a floating type, as powers of two.
-type precision struct {
-	epsilon    int // the gap between 1 and the next number
-	negligible int // a sum of squares below this may have lost digits to underflow
-	widest     int // the largest scale that has a reciprocal
-}
-
-var precisions = map[spec.Kind]precision{spec.Float32: {-23, -84, 126}, spec.Float64: {-52, -900, 1022}}
+type solver struct{ *factor.Solver }
 
 // newSolver admits the operation, for so many elements of scratch memory.
 func newSolver(op compute.Op, kind spec.Kind, elements int) solver {
 	const thin = 1 << 18 // for the vectors, and the blocks of products
-	return solver{factor.New(op.NewPipeline(0, (elements+elements/4+thin)*compute.SizeOf(kind)), kind), precisions[kind]}
+	return solver{factor.New(op.NewPipeline(0, (elements+elements/4+thin)*compute.SizeOf(kind)), kind)}
 }
 
 // A program is all that the source of some kernels depends on.
@@ -62,15 +50,18 @@ type program struct {
 }
 
 func (p program) Text() string {
-	power := func(e int) string { // as bits, since some compilers read every literal as a float
+	literal := func(x float64) string { // as bits, since some compilers read every literal as a float
 		if p.kind == spec.Float32 {
-			return fmt.Sprintf("as_float(%#xu)", math.Float32bits(float32(math.Ldexp(1, e))))
+			return fmt.Sprintf("as_float(%#xu)", math.Float32bits(float32(x)))
 		}
-		return fmt.Sprintf("as_double(%#xul)", math.Float64bits(math.Ldexp(1, e)))
+		return fmt.Sprintf("as_double(%#xul)", math.Float64bits(x))
 	}
-	limits := precisions[p.kind]
-	return compute.Join(compute.Defines{"T": p.kind, "TEAM": p.team, "W": p.lanes, "ROWS": p.rows, "SYMMETRIC": p.symmetric, "WAITS": p.waits, "PTX": p.ptx,
-		"EPSILON": power(limits.epsilon), "NEGLIGIBLE": power(limits.negligible)}, teamCL, *p.text)
+	negligible := 0x1p-900
+	if p.kind == spec.Float32 {
+		negligible = 0x1p-84
+	}
+	return compute.Join(compute.Defines{"T": p.kind, "TEAM": p.team, "W": p.lanes, "ROWS": p.rows, "SYMMETRIC": p.symmetric,
+		"WAITS": p.waits, "PTX": p.ptx, "EPSILON": literal(compute.Epsilon(p.kind)), "NEGLIGIBLE": literal(negligible)}, teamCL, *p.text)
 }
 
 // A kernel is run by whole teams.
