@@ -2,11 +2,13 @@
 package docs_test
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -36,12 +38,24 @@ func goCommand(t *testing.T, args ...string) string {
 	return string(out)
 }
 
+// anchors returns the names by which links reach the headings of a page.
+func anchors(text string) (names []string) {
+	punctuation := regexp.MustCompile(`[^\w -]`)
+	for _, m := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(text, -1) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(m[1]), ""), " ", "-"))
+	}
+	return names
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([\w./-]+)(#[\w-]+)?\)`)
+	link := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
 	for _, p := range pages(t) {
 		for _, m := range link.FindAllStringSubmatch(p.text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(p.path), m[1])); err != nil {
+			target, anchor := filepath.Join(filepath.Dir(p.path), cmp.Or(m[1], filepath.Base(p.path))), m[2]
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", p.path, err)
+			} else if anchor != "" && !slices.Contains(anchors(string(ocltest.Must(os.ReadFile(target))(t))), anchor) {
+				t.Errorf("%s: %s has no heading #%s", p.path, target, anchor)
 			}
 		}
 	}
