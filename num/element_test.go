@@ -10,7 +10,7 @@ import (
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
-// Whatever a caller's generic code has as a Number, these still take.
+// A caller's generic code can pass any Number to these, or this would not compile.
 func _[T Number]() { _, _, _, _ = Sum[T], Min[T], Max[T], Dot[T] }
 
 func TestNarrowSources(t *testing.T) {

@@ -1,27 +1,18 @@
 package num
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
-
-func tabulate[T any](n int, f func(i int) T) []T {
-	x := make([]T, n)
-	for i := range x {
-		x[i] = f(i)
-	}
-	return x
-}
 
 // The tests share this expression, so that they share its builds.
 const affine = "a*x + i"
@@ -29,8 +20,6 @@ const affine = "a*x + i"
 func wantAffine[T Number](x []T, a T) []T {
 	return tabulate(len(x), func(i int) T { return a*x[i] + T(i) })
 }
-
-func smallWhole[T Number](n int) []T { return tabulate(n, func(i int) T { return T(i*7%23 + 1) }) }
 
 func TestEvalAtAnyLength(t *testing.T) {
 	eachShape(t, func(t *testing.T) {
@@ -81,9 +70,7 @@ func TestEvalTypes(t *testing.T) {
 	if ocltest.Refused(t, Eval(rt, double, "(x + small - x) + (x + 1e-10 - x)", Vars{"x": []float32{1}, "small": 1e-10})) {
 		return
 	}
-	if !closeTo(double[0], 2e-10, 1e-5) {
-		t.Errorf("a float64 dst gives %v, not 2e-10", double[0])
-	}
+	wantClose(t, "the result in a float64 dst", double[0], 2e-10, 1e-5)
 }
 
 func TestEvalWithGonum(t *testing.T) {
@@ -157,7 +144,7 @@ func TestEvalOfASliceAndAPartBeyondTheMemoryLimit(t *testing.T) {
 func TestEvalOfManyParts(t *testing.T) {
 	rt := ocltest.Default(t)
 	b := bufferWith(t, rt, tabulate(200, func(i int) int32 { return int32(i) }))
-	for _, parts := range []int{2, 70} { // more than have room for their offsets
+	for _, parts := range []int{2, 70} { // a kernel has no room for the offsets of 70
 		code, vars := "0", Vars{}
 		for p := range parts {
 			code, vars[fmt.Sprint("x", p)] = fmt.Sprint(code, " + x", p), ocltest.Must(b.Slice(p+1, p+4))(t)
@@ -166,20 +153,6 @@ func TestEvalOfManyParts(t *testing.T) {
 		sum := int32(parts * (parts + 1) / 2)
 		ocltest.WantEqual(t, ocltest.Must(b.Read())(t)[194:199], []int32{194, sum, sum + int32(parts), sum + 2*int32(parts), 198})
 	}
-}
-
-func TestEvalFromManyGoroutines(t *testing.T) {
-	rt, x := ocltest.Default(t), smallWhole[float32](100)
-	var wg sync.WaitGroup
-	for a := range 8 {
-		wg.Go(func() {
-			y := make([]float32, len(x))
-			if err := Eval(rt, y, affine, Vars{"a": a, "x": x}); err != nil || !slices.Equal(y, wantAffine(x, float32(a))) {
-				t.Errorf("goroutine %d got %v, %v", a, y, err)
-			}
-		})
-	}
-	wg.Wait()
 }
 
 func TestEvalRefusals(t *testing.T) {
@@ -223,7 +196,16 @@ func TestEvalRefusals(t *testing.T) {
 	ocltest.WantError(t, Eval(rt, mat.NewDense(2, 3, nil).T(), "1", nil), "only a *mat.Dense")
 	ocltest.WantError(t, Eval(nil, x, "1", nil), "Runtime")
 	ocltest.Check(t, other.Close())
-	if err := Eval(other, x, "1", nil); !errors.Is(err, oclrun.ErrClosed) {
-		t.Errorf("a closed runtime gives %v", err)
+	ocltest.WantIs(t, Eval(other, x, "1", nil), oclrun.ErrClosed)
+}
+
+func TestExpressionsLeaveTheCallersSourcesBuilt(t *testing.T) {
+	const source = `kernel void one(global int *x) { *x = 1; }`
+	rt, x := ocltest.Open(t, oclrun.Config{}), []int32{0}
+	(*engine.Runtime)(rt).ResizeCache(1)
+	k := ocltest.Must(rt.Kernel(source, ""))(t)
+	ocltest.Check(t, Eval(rt, x, "x + 1", Vars{"x": x}))
+	if ocltest.Must(rt.Kernel(source, ""))(t) != k || x[0] != 1 {
+		t.Error("the source has been built again")
 	}
 }

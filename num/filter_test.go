@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/trait"
 )
 
 func testFilter(t *testing.T) {
@@ -30,11 +29,7 @@ func testFilter(t *testing.T) {
 	}
 }
 
-func TestFilter(t *testing.T) {
-	testFilter(t)
-	withScheme(t, "serial", 0, testFilter)
-	withScheme(t, "tiled", trait.ManyThreads, testFilter)
-}
+func TestFilter(t *testing.T) { eachScheme(t, testFilter) }
 
 func TestFilterOperands(t *testing.T) {
 	rt := ocltest.Default(t)

@@ -5,49 +5,11 @@ import (
 	"math"
 	"math/big"
 	"math/bits"
-	"strings"
 	"testing"
 
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/trait"
 )
-
-// A binaryTwin is an expression in the arrays a and b, and the same in Go.
-type binaryTwin[A, B, R Number] struct {
-	code string
-	want func(a A, b B) R
-}
-
-// checkFormulas evaluates each formula on every pair of values, in a CPU's vector code and a GPU's scalar code. The
-// formulas share one expression, and so one build. Each is cast to R, as storing it would do.
-func checkFormulas[A, B, R Number](t *testing.T, as []A, bs []B, formulas []binaryTwin[A, B, R]) {
-	var a []A
-	var b []B
-	for i := range len(as) * len(bs) {
-		a, b = append(a, as[i%len(as)]), append(b, bs[i/len(as)])
-	}
-	cast := map[string]string{
-		"int32": "int", "int64": "long", "uint32": "uint", "uint64": "ulong", "float32": "float", "float64": "double",
-	}[fmt.Sprintf("%T", R(0))]
-	var code strings.Builder
-	for k, f := range formulas {
-		fmt.Fprintf(&code, "which == %d ? (%s)(%s) : ", k, cast, f.code)
-	}
-	eachShape(t, func(t *testing.T) {
-		got := make([]R, len(a))
-		for k, f := range formulas {
-			// The array of zeros lets a formula bring float32 into an expression whose result is an integer.
-			vars := Vars{"which": k, "a": a, "b": b, "zeros": make([]float32, len(a))}
-			ocltest.Check(t, Eval(ocltest.Default(t), got, code.String()+"0", vars))
-			for i := range got {
-				if want := f.want(a[i], b[i]); got[i] != want && !(math.IsNaN(float64(got[i])) && math.IsNaN(float64(want))) {
-					t.Errorf("%s is %v at a = %v, b = %v; want %v", f.code, got[i], a[i], b[i], want)
-					break
-				}
-			}
-		}
-	})
-}
 
 var (
 	extremeInt32s  = []int32{0, 1, -1, 3, -7, 20, 1<<24 + 1, 1 << 24, math.MinInt32, math.MaxInt32}
@@ -81,7 +43,7 @@ func floorQuotient[A, B Number](a A, b B) int64 {
 
 func checkMixedSigns[A, B Number](t *testing.T, as []A, bs []B) {
 	order, bit := func(a A, b B) int { return toBig(a).Cmp(toBig(b)) }, oneIf[int64]
-	checkFormulas(t, as, bs, []binaryTwin[A, B, int64]{
+	checkFormulas(t, as, bs, []formula[A, B, int64]{
 		{"(a < b) + 2*(a <= b) + 4*(a == b) + 8*(b != a) + 16*(b < a) + 32*(b <= a)", func(a A, b B) int64 {
 			return []int64{1 + 2 + 8, 2 + 4 + 32, 8 + 16 + 32}[order(a, b)+1]
 		}},
@@ -99,7 +61,7 @@ func checkMixedSigns[A, B Number](t *testing.T, as []A, bs []B) {
 func TestIntegersCompareByValue(t *testing.T) {
 	checkMixedSigns(t, extremeUint32s, extremeInt32s)
 	checkMixedSigns(t, extremeUint64s, extremeInt64s)
-	checkFormulas(t, extremeUint64s, extremeInt64s, []binaryTwin[uint64, int64, float32]{
+	checkFormulas(t, extremeUint64s, extremeInt64s, []formula[uint64, int64, float32]{
 		{"a > b", func(a uint64, b int64) float32 { return oneIf[float32](b < 0 || a > uint64(b)) }},
 		{"min(a, b)", func(a uint64, b int64) float32 { return min(float32(a), float32(b)) }},
 		{"a > 1 ? a : b", func(a uint64, b int64) float32 { return either(a > 1, float32(a), float32(b)) }},
@@ -111,7 +73,7 @@ func TestIntegersCompareByValue(t *testing.T) {
 func checkSigned[T int32 | int64](t *testing.T, values []T, width uint) {
 	abs := func(a T) T { return max(a, -a) }
 	exactly := func(op func(z, x, y *big.Int) *big.Int, a, b T) *big.Int { return op(new(big.Int), toBig(a), toBig(b)) }
-	checkFormulas(t, values, values, []binaryTwin[T, T, T]{
+	checkFormulas(t, values, values, []formula[T, T, T]{
 		{"abs(a)", func(a, _ T) T { return abs(a) }},
 		{"abs(a) < 0", func(a, _ T) T { return oneIf[T](abs(a) < 0) }},
 		{"abs(a) / 2", func(a, _ T) T { return abs(a) / 2 }},
@@ -153,7 +115,7 @@ func checkDivAndConversions[T float32 | float64](t *testing.T, large T) {
 		q := new(big.Rat).Quo(new(big.Rat).SetFloat64(float64(a)), new(big.Rat).SetFloat64(float64(b)))
 		return T(new(big.Int).Div(q.Num(), q.Denom()).Int64())
 	}
-	checkFormulas(t, []T{1, -1, 7, -7.5, 0, large, T(math.NaN())}, []T{0.1, -0.1, 3, -2.5, 0}, []binaryTwin[T, T, T]{
+	checkFormulas(t, []T{1, -1, 7, -7.5, 0, large, T(math.NaN())}, []T{0.1, -0.1, 3, -2.5, 0}, []formula[T, T, T]{
 		{"div(a, b)", floorDivide},
 		{"div(7, b)", func(_, b T) T { return floorDivide(7, b) }},
 		{"convert_int_rte(a)", func(a, _ T) T { return either(isNaN(a), 0, T(min(math.RoundToEven(float64(a)), math.MaxInt32))) }},
@@ -170,7 +132,7 @@ func TestPowersOfIntegersAreExact(t *testing.T) {
 	}
 	plus := func(n *big.Int, k int) int64 { return nearestInt64(n.Add(n, toBig(k))) }
 	bases, exponents := []int64{0, 1, -1, 2, -2, 3, 10, 39, -123456789}, []int64{0, 1, 2, 3, 18, 39, 40, 62, 63, 64, 65, -1, -2}
-	formulas := []binaryTwin[int64, int64, int64]{
+	formulas := []formula[int64, int64, int64]{
 		{"pow(a, b)", func(a, b int64) int64 { return nearestInt64(power(a, b)) }},
 		{"pown(a, 2)", func(a, _ int64) int64 { return a * a }},
 		{"pow(a, 2) - pow(a - 1, 2)", func(a, _ int64) int64 { return 2*a - 1 }},
@@ -184,7 +146,9 @@ func TestPowersOfIntegersAreExact(t *testing.T) {
 		{"(int)pow(a, 2)", func(a, _ int64) int64 { return min(a*a, math.MaxInt32) }},
 	}
 	checkFormulas(t, bases, exponents, formulas)
-	checkFormulas(t, bases, exponents, append(formulas[:5:5], binaryTwin[int64, int64, int64]{"zeros", func(_, _ int64) int64 { return 0 }}))
+	// The first five are exact beside a float32 too.
+	zeros := formula[int64, int64, int64]{"zeros", func(_, _ int64) int64 { return 0 }}
+	checkFormulas(t, bases, exponents, append(formulas[:5:5], zeros))
 
 	rt, squares, large := ocltest.Default(t), make([]int, 2), []uint64{0}
 	ocltest.Check(t, Eval(rt, squares, "pow(k, 2)", Vars{"k": []int32{39, 123456789}}))
@@ -192,9 +156,7 @@ func TestPowersOfIntegersAreExact(t *testing.T) {
 	ocltest.Check(t, Eval(rt, large, "pow(3, n)", Vars{"n": 40}))
 	ocltest.WantEqual(t, large, []uint64{12157665459056928801})
 	inverses := ocltest.Must(Sum[float64](rt, Expr("pow(k, -1)", Vars{"k": []int32{2, 4}})))(t)
-	if !closeTo(inverses, 0.75, 1e-6) {
-		t.Errorf("1/2 + 1/4 is %v", inverses)
-	}
+	wantClose(t, "1/2 + 1/4", inverses, 0.75, 1e-6)
 }
 
 func checkRoundedOnce[T int32 | int64 | uint32 | uint64, R float32 | float64](t *testing.T, values []T) {
@@ -205,7 +167,7 @@ func checkRoundedOnce[T int32 | int64 | uint32 | uint64, R float32 | float64](t 
 		return either(isSingle, R(single), R(double))
 	}
 	difference := func(a, b T) *big.Int { return new(big.Int).Sub(toBig(a), toBig(b)) }
-	checkFormulas(t, values, values, []binaryTwin[T, T, R]{
+	checkFormulas(t, values, values, []formula[T, T, R]{
 		{"a - b", func(a, b T) R { return rounded(difference(a, b)) }},
 		{"a + b", func(a, b T) R { return rounded(new(big.Int).Add(toBig(a), toBig(b))) }},
 		{"-b + a", func(a, b T) R { return rounded(difference(a, b)) }},
@@ -238,7 +200,7 @@ func TestSumsOfIntegersAreRoundedOnce(t *testing.T) {
 }
 
 func TestShiftsAndConstantsLoseNoBits(t *testing.T) {
-	checkFormulas(t, extremeInt32s, []int64{0, 1, 30, 31, 32, 40, 63, 64, 100}, []binaryTwin[int32, int64, int64]{
+	checkFormulas(t, extremeInt32s, []int64{0, 1, 30, 31, 32, 40, 63, 64, 100}, []formula[int32, int64, int64]{
 		{"1 << b", func(_ int32, b int64) int64 { return 1 << b }},
 		{"(1 << (int)b) - 1", func(_ int32, b int64) int64 { return 1<<b - 1 }},
 		{"~0 << b", func(_ int32, b int64) int64 { return -1 << b }},
@@ -270,4 +232,8 @@ func TestNumPyHabitsAreRightOrRefused(t *testing.T) {
 	ocltest.WantError(t, err, "write !")
 	n := ocltest.Must(Filter(rt, got, k, Expr("(k > 0) & ~(k > 10)", Vars{"k": k})))(t)
 	ocltest.WantEqual(t, got[:n], []int32{7})
+
+	ocltest.Check(t, Eval(rt, got, "~on", Vars{"on": int32(1)}))
+	ocltest.WantEqual(t, got, []int32{-2, -2, -2})
+	ocltest.WantError(t, Eval(rt, got, "~on", Vars{"on": true}), "write !") // though that code has just run
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/internal/trait"
+	"github.com/oclrun/oclrun/ocl"
 )
 
 func TestMain(m *testing.M) { ocltest.Main(m) }
@@ -20,7 +21,8 @@ func poseAsGPU(t testing.TB, gpu bool) {
 	}
 }
 
-// eachShape runs test with the kernels for a CPU, and with those for a GPU, whatever the device is.
+// eachShape runs test with the kernels for a CPU, and with those for a GPU, whatever the device is. Each has a default runtime
+// of its own, so test must ask for that itself: one that was opened before keeps its kernels.
 func eachShape(t *testing.T, test func(t *testing.T)) {
 	for _, name := range []string{"cpu", "gpu"} {
 		t.Run(name, func(t *testing.T) {
@@ -37,5 +39,23 @@ func inDouble(test func(*testing.T), call func(rt *oclrun.Runtime, x []float64) 
 		if !ocltest.Refused(t, call(ocltest.Default(t), []float64{1})) {
 			test(t)
 		}
+	}
+}
+
+// withScheme runs test with the kernels that the traits choose, whatever the device is. Unlike poseAsGPU, it takes away the
+// traits that only NVIDIA's GPUs have.
+func withScheme(t *testing.T, name string, traits trait.Set, test func(t *testing.T)) {
+	t.Run(name, func(t *testing.T) {
+		ocltest.PoseAs(t, standin.Pose{With: traits, Without: trait.ManyThreads | trait.PTX | trait.ForwardProgress})
+		test(t)
+	})
+}
+
+// eachScheme runs test with the kernels for a CPU and with those for any GPU. On a real GPU it also runs the device's own.
+func eachScheme(t *testing.T, test func(t *testing.T)) {
+	withScheme(t, "serial", 0, test)
+	withScheme(t, "tiled", trait.ManyThreads, test)
+	if ocltest.Real().Type == ocl.GPU {
+		t.Run("own", test)
 	}
 }

@@ -1,11 +1,8 @@
 package num
 
 import (
-	"errors"
 	"math"
-	"math/rand/v2"
 	"slices"
-	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -14,15 +11,6 @@ import (
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
-
-// smallNumbers returns whole numbers whose products add up exactly, in any order.
-func smallNumbers[T Number](n int) []T {
-	s := make([]T, n)
-	for i := range s {
-		s[i] = T(rand.IntN(17)) - 8
-	}
-	return s
-}
 
 func smallDense(rows, cols int) *mat.Dense {
 	return mat.NewDense(rows, cols, smallNumbers[float64](rows*cols))
@@ -39,15 +27,6 @@ func plainProduct[T Number](a, b []T, m, n, k int) []T {
 		}
 	}
 	return c
-}
-
-// plainTranspose is the Go twin of Transpose.
-func plainTranspose[T Number](a []T, rows, cols int) []T {
-	t := make([]T, len(a))
-	for i, v := range a {
-		t[i%cols*rows+i/cols] = v
-	}
-	return t
 }
 
 // laidOut returns the matrix in a, held row after row or column after column.
@@ -282,32 +261,10 @@ func TestMatMulOutOfMemory(t *testing.T) {
 	view := smallDense(200, 201).Slice(0, 200, 0, 200) // which no device uses in place
 	if err := MatMul(rt, &mat.Dense{}, view, view); !ocltest.Doubles() {
 		ocltest.Refused(t, err)
-	} else if !errors.Is(err, oclrun.ErrOutOfMemory) {
-		t.Fatalf("got %v", err)
+	} else {
+		ocltest.WantIs(t, err, oclrun.ErrOutOfMemory)
 	}
 	if live := rt.Stats().LiveBytes; live != 0 {
 		t.Fatalf("%d bytes are still in use", live)
 	}
-}
-
-func TestMatMulConcurrently(t *testing.T) {
-	rt, k := ocltest.Default(t), ocltest.Scale(2000, 20)
-	b := smallNumbers[float32](k * 20)
-	var all sync.WaitGroup
-	for range ocltest.Scale(8, 2) {
-		all.Go(func() {
-			a, got := smallNumbers[float32](20*k), make([]float32, 20*20)
-			if err := MatMulShaped(rt, got, Matrix(a, 20, k), Matrix(b, k, 20)); err != nil || !slices.Equal(got, plainProduct(a, b, 20, 20, k)) {
-				t.Errorf("wrong product; the error is %v", err)
-			}
-		})
-	}
-	all.Wait()
-}
-
-func TestTransposeRefusesWhatDstCannotHold(t *testing.T) {
-	dst := make([]float32, 4)
-	err := Transpose(ocltest.Default(t), dst, Matrix([]float64{1, 2, 1e300, 4}, 2, 2))
-	ocltest.WantError(t, err, ocltest.Widest("outside the range of float32", "no double precision"))
-	ocltest.WantEqual(t, dst, make([]float32, 4))
 }

@@ -1,7 +1,6 @@
 package num
 
 import (
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -50,43 +49,4 @@ func TestMatVecOperands(t *testing.T) {
 	ocltest.WantError(t, MatVec(rt, x, a, make([]float64, 8)), "num.MatVec: a is 9×9 and x has 8 elements")
 	ocltest.WantError(t, MatVec(rt, x, a, smallDense(3, 3)), "x is a matrix of 3×3")
 	ocltest.WantError(t, MatVec(rt, make([]float64, 8), a, x), "dst has 8 elements", "give it 9")
-}
-
-func TestTranspose(t *testing.T) {
-	eachShape(t, func(t *testing.T) {
-		rt := ocltest.Default(t)
-		for _, s := range [][2]int{{0, 3}, {1, 1}, {1, 300}, {2, 3}, {32, 64}, {33, 31}, {ocltest.Scale(517, 65), 70}} {
-			rows, cols := s[0], s[1]
-			a := make([]int, rows*cols)
-			for i := range a {
-				a[i] = i<<33 - i
-			}
-			want := plainTranspose(a, rows, cols)
-			for _, transposed := range []bool{false, true} {
-				got := slices.Repeat([]int{-1}, len(a))
-				ocltest.Check(t, Transpose(rt, got, laidOut(a, rows, cols, transposed)))
-				ocltest.WantEqual(t, got, want)
-				ocltest.Check(t, Transpose(rt, Matrix(got, rows, cols).T(), laidOut(a, rows, cols, transposed)))
-				ocltest.WantEqual(t, got, a)
-			}
-			buffer := ocltest.Must(oclrun.Upload(rt, a))(t)
-			ocltest.Check(t, Transpose(rt, buffer, Matrix(buffer, rows, cols)))
-			ocltest.WantEqual(t, ocltest.Must(buffer.Read())(t), want)
-		}
-	})
-}
-
-func TestTransposeOfGonumMatrices(t *testing.T) {
-	rt, view := ocltest.Default(t), smallDense(50, 50).Slice(3, 40, 5, 9)
-	var got mat.Dense
-	if ocltest.Refused(t, Transpose(rt, &got, view)) {
-		return
-	}
-	wantMatrix(t, &got, view.T())
-	ocltest.WantError(t, Transpose(rt, &got, &got), "num.Transpose: dst is 4×37, and the result is 37×4")
-
-	square := smallDense(40, 40)
-	want := mat.DenseCopyOf(square.T())
-	ocltest.Check(t, Transpose(rt, square, square))
-	wantMatrix(t, square, want)
 }

@@ -12,21 +12,21 @@ import (
 	"github.com/oclrun/oclrun/ocl"
 )
 
-// A testArray is an array of some sort, and a way to see its elements.
+// A testArray is an array of some kind, and a way to see its elements.
 type testArray struct {
 	array any
 	read  func() []float64
 }
 
-// The sorts of array that the device holds as float64, and as float32.
+// The kinds of array that the device holds as float64, and as float32.
 var (
-	doubleSorts = []string{"named slice", "Buffer's slice", "Buffer stored wider", "column", "view"}
-	singleSorts = []string{"named float32 slice", "Buffer stored narrower"}
+	doubleKinds = []string{"named slice", "Buffer's slice", "Buffer stored wider", "column", "view"}
+	singleKinds = []string{"named float32 slice", "Buffer stored narrower"}
 )
 
-// operandOf returns a copy of x, which has a multiple of 6 elements. None begins where a vector may.
-func operandOf(t *testing.T, rt *oclrun.Runtime, sort string, x []float64) testArray {
-	switch sort {
+// operandOf returns a copy of x as an array of some kind, mostly not aligned for vectors. x has a multiple of 6 elements.
+func operandOf(t *testing.T, rt *oclrun.Runtime, kind string, x []float64) testArray {
+	switch kind {
 	case "named float32 slice":
 		type celsius float32
 		y := append([]celsius{0}, converted[celsius](x)...)[1:]
@@ -54,8 +54,8 @@ func operandOf(t *testing.T, rt *oclrun.Runtime, sort string, x []float64) testA
 	return testArray{m, func() []float64 { return mat.DenseCopyOf(m).RawMatrix().Data }}
 }
 
-// checkOperands calls each function with a src of one sort and a dst of another, or, if the two are one, with src for dst.
-func checkOperands(t *testing.T, rt *oclrun.Runtime, srcSort, dstSort string) {
+// checkOperands calls each function with a src of one kind and a dst of another, or, if the two are one, with src for dst.
+func checkOperands(t *testing.T, rt *oclrun.Runtime, srcKind, dstKind string) {
 	rows := ocltest.Scale(3000, 8)
 	x, square := numbersBelow[float64](6*rows, 20), smallNumbers[float64](36)
 	flags, kept := make([]bool, len(x)), make([]float64, 0, len(x))
@@ -66,10 +66,10 @@ func checkOperands(t *testing.T, rt *oclrun.Runtime, srcSort, dstSort string) {
 	}
 	check := func(want []float64, call func(dst, src any) error) {
 		t.Helper()
-		src := operandOf(t, rt, srcSort, x)
+		src := operandOf(t, rt, srcKind, x)
 		dst := src
-		if dstSort != srcSort || len(want) != len(x) {
-			dst = operandOf(t, rt, dstSort, x[:len(want)])
+		if dstKind != srcKind || len(want) != len(x) {
+			dst = operandOf(t, rt, dstKind, x[:len(want)])
 		}
 		ocltest.Check(t, call(dst.array, src.array))
 		ocltest.WantEqual(t, dst.read(), want)
@@ -88,20 +88,20 @@ func checkOperands(t *testing.T, rt *oclrun.Runtime, srcSort, dstSort string) {
 	check(plainProduct(x, square, rows, 6, 6), func(dst, src any) error {
 		return MatMulShaped(rt, Matrix(dst, rows, 6), Matrix(src, rows, 6), Matrix(converted[float32](square), 6, 6))
 	})
-	dot := ocltest.Must(Dot[float64](rt, operandOf(t, rt, srcSort, x).array, operandOf(t, rt, dstSort, x).array))(t)
+	dot := ocltest.Must(Dot[float64](rt, operandOf(t, rt, srcKind, x).array, operandOf(t, rt, dstKind, x).array))(t)
 	wantClose(t, "the dot product", dot, floats.Dot(x, x), 0)
 }
 
-func TestEverySortOfOperand(t *testing.T) {
+func TestEveryKindOfOperand(t *testing.T) {
 	guarded := ocltest.Open(t, oclrun.Config{Guard: true, Precision: oclrun.Single})
-	for _, sort := range doubleSorts {
-		ocltest.Refused(t, Sort(guarded, operandOf(t, guarded, sort, make([]float64, 6)).array))
+	for _, kind := range doubleKinds {
+		ocltest.Refused(t, Sort(guarded, operandOf(t, guarded, kind, make([]float64, 6)).array))
 	}
-	sorts := ocltest.Widest(doubleSorts, singleSorts)
-	for i, sort := range sorts {
-		next := sorts[(i+1)%len(sorts)]
-		t.Run(sort+" in place", func(t *testing.T) { checkOperands(t, ocltest.Default(t), sort, sort) })
-		t.Run(sort+" to "+next+", guarded", func(t *testing.T) { checkOperands(t, guarded, sort, next) })
+	kinds := ocltest.Widest(doubleKinds, singleKinds)
+	for i, kind := range kinds {
+		next := kinds[(i+1)%len(kinds)]
+		t.Run(kind+" in place", func(t *testing.T) { checkOperands(t, ocltest.Default(t), kind, kind) })
+		t.Run(kind+" to "+next+", guarded", func(t *testing.T) { checkOperands(t, guarded, kind, next) })
 	}
 }
 
@@ -138,4 +138,26 @@ func TestEmptyDstIsSizedOnlyBySuccess(t *testing.T) {
 		return
 	}
 	ocltest.WantEqual(t, v.RawVector().Data, []float64{1, 3, 6})
+}
+
+func TestExprMeansTheSameInDot(t *testing.T) {
+	rt, halves := ocltest.Default(t), Expr("x/2", Vars{"x": []int32{1, 3, 5}})
+	ones, shadow := []float32{1, 1, 1}, Expr("x + i", Vars{"x": []float32{1, 0, -1}})
+	ocltest.WantEqual(t, []float32{
+		ocltest.Must(Sum[float32](rt, halves))(t), ocltest.Must(Dot[float32](rt, halves, ones))(t), ocltest.Must(Dot[float32](rt, shadow, halves))(t),
+	}, []float32{3, 3, 3})
+}
+
+func TestShapedServesAsAnArray(t *testing.T) {
+	rt := ocltest.Default(t)
+	m := Matrix(bufferWith(t, rt, []int32{1, 2, 3, 4, 5, 6}), 2, 3)
+	two, three, six := make([]int32, 2), make([]int32, 3), make([]int32, 6)
+	ocltest.Check(t, ReduceRows(rt, two, m, OpSum))
+	ocltest.Check(t, ReduceRows(rt, three, m.T(), OpSum))
+	ocltest.Check(t, Eval(rt, Matrix(six, 2, 3), "-x", Vars{"x": m}))
+	ocltest.Check(t, Sort(rt, Matrix(six, 3, 2)))
+	ocltest.WantEqual(t, slices.Concat(two, three, six), []int32{6, 15, 5, 7, 9, -6, -5, -4, -3, -2, -1})
+	ocltest.WantError(t, ReduceRows(rt, three, m, OpSum), "2×3", "2 rows")
+	ocltest.WantError(t, ReduceCols(rt, three, m.T(), OpSum), "2 columns")
+	ocltest.WantError(t, CumSum(rt, Matrix(six, 3, 2), m), "3×2", "2×3")
 }

@@ -2,7 +2,6 @@ package num
 
 import (
 	"cmp"
-	"errors"
 	"math/bits"
 	"slices"
 	"testing"
@@ -22,10 +21,7 @@ import (
 func stablySorted[T Number](x []T) []T { return slices.SortedStableFunc(slices.Values(x), cmp.Compare) }
 
 func stableOrder[I, T Number](x []T) []I {
-	order := make([]I, len(x))
-	for i := range order {
-		order[i] = I(i)
-	}
+	order := tabulate(len(x), func(i int) I { return I(i) })
 	slices.SortStableFunc(order, func(i, j I) int { return cmp.Compare(x[int(i)], x[int(j)]) })
 	return order
 }
@@ -70,7 +66,7 @@ func TestSortOnOtherDevices(t *testing.T) {
 	withScheme(t, "wide", trait.ManyThreads|trait.WideIndices, testSortInLongRuns)
 	withScheme(t, "lookback", trait.ManyThreads|trait.ForwardProgress, func(t *testing.T) {
 		testSortInLongRuns(t)
-		if !ocltest.Simulated() { // so short a sort makes every pass
+		if !ocltest.Simulated() { // this sort is too short to skip the digits that all keys share
 			checkSort(t, numbersBelow[float32](8192*ocltest.Real().ComputeUnits, 100))
 		}
 	})
@@ -136,9 +132,7 @@ func TestSortScratch(t *testing.T) {
 	x := numbersBelow[uint32](n, 256) // one pass ends in the copy
 	b, crowd := bufferWith(t, rt, x), bufferWith(t, rt, x[:n/2])
 	part := ocltest.Must(b.Slice(3, n-5))(t)
-	if err := Sort(rt, part); !errors.Is(err, oclrun.ErrOutOfMemory) {
-		t.Fatalf("got %v, want ErrOutOfMemory", err)
-	}
+	ocltest.WantIs(t, Sort(rt, part), oclrun.ErrOutOfMemory)
 	ocltest.WantEqual(t, ocltest.Must(b.Read())(t), x)
 
 	ocltest.Check(t, crowd.Close())
@@ -169,10 +163,7 @@ func TestArgSort(t *testing.T) {
 func TestArgSortOperands(t *testing.T) {
 	rt := ocltest.Default(t)
 	x := numbersBelow[int](ocltest.Scale(5000, 50), 30)
-	b, negated := bufferWith(t, rt, x), make([]int, len(x))
-	for i := range x {
-		negated[i] = -x[i]
-	}
+	b, negated := bufferWith(t, rt, x), tabulate(len(x), func(i int) int { return -x[i] })
 	ocltest.Check(t, ArgSort(rt, b, Expr("-x", Vars{"x": b})))
 	ocltest.WantEqual(t, ocltest.Must(b.Read())(t), stableOrder[int](negated))
 	ocltest.Check(t, ArgSort(rt, x, Expr("-x", Vars{"x": x})))
@@ -189,7 +180,7 @@ func TestArgSortOperands(t *testing.T) {
 	ocltest.WantEqual(t, order, []uint32{1, 2, 0})
 }
 
-func TestLongArrays(t *testing.T) {
+func TestIndicesOfLongArrays(t *testing.T) {
 	if n := 1<<(bits.UintSize/2) + 1; bits.UintSize == 64 {
 		ocltest.WantError(t, checkIndices(compute.Array{Shape: compute.Shape{N: n}, Kind: spec.Int32}, n), "too narrow")
 		ocltest.WantEqual(t, []spec.Kind{compute.Scheme{}.PlaceKind(n / 2), compute.Scheme{}.PlaceKind(n)}, []spec.Kind{spec.Uint32, spec.Uint64})

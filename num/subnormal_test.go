@@ -37,7 +37,7 @@ func TestFlushingDevice(t *testing.T) {
 func TestSubnormalComparisons(t *testing.T) {
 	nan, inf, bit := float32(math.NaN()), float32(math.Inf(1)), oneIf[float32]
 	values := append(subnormals(5), 0, float32(math.Copysign(0, -1)), 0x1p-126, 1, -2, nan, -nan, inf, -inf)
-	checkFormulas(t, values, values, []binaryTwin[float32, float32, float32]{
+	checkFormulas(t, values, values, []formula[float32, float32, float32]{
 		{"(a < b) + 2*(a <= b) + 4*(a == b) + 8*(a != b) + 16*isgreater(a, b)", func(a, b float32) float32 {
 			return bit(a < b) + 2*bit(a <= b) + 4*bit(a == b) + 8*bit(a != b) + 16*bit(a > b)
 		}},
@@ -51,8 +51,8 @@ func TestSubnormalComparisons(t *testing.T) {
 }
 
 func TestSubnormalReductions(t *testing.T) {
-	rt := ocltest.Default(t)
 	eachShape(t, func(t *testing.T) {
+		rt := ocltest.Default(t)
 		x, squares := subnormals(101), 0.0
 		for _, v := range x {
 			squares += float64(v) * float64(v)
@@ -82,8 +82,8 @@ func TestSubnormalReductions(t *testing.T) {
 }
 
 func TestSubnormalHistogramAndFilter(t *testing.T) {
-	rt := ocltest.Default(t)
 	eachShape(t, func(t *testing.T) {
+		rt := ocltest.Default(t)
 		x := append(subnormals(101), float32(math.Copysign(0, -1)))
 		got, want := make([]int, 4), make([]int, 4)
 		for _, v := range x {

@@ -11,18 +11,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/trait"
-	"github.com/oclrun/oclrun/ocl"
 )
-
-// eachScheme runs test with the kernels for a CPU and with those for a GPU. On a GPU it also runs the device's own.
-func eachScheme(t *testing.T, test func(t *testing.T)) {
-	withScheme(t, "serial", 0, test)
-	withScheme(t, "tiled", trait.ManyThreads, test)
-	if ocltest.Real().Type == ocl.GPU {
-		t.Run("own", test)
-	}
-}
 
 // firstOfRows returns the first keep elements of each row in a stable order, and their indices.
 func firstOfRows[T Number](x []T, cols, keep int, compare func(a, b T) int) (values []T, indices []int) {

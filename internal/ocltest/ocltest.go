@@ -7,7 +7,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -105,52 +105,18 @@ func Scale(full, simulated int) int {
 	return full
 }
 
-// A TB is the part of testing.TB that the checks need. A *rapid.T has it too.
-type TB interface {
-	Helper()
-	Fatalf(format string, args ...any)
-}
-
-// Check ends the test if err is not nil.
-func Check(t TB, err error) {
+// Together runs work in several goroutines and waits for them. The test fails with the errors that they return.
+func Together(t testing.TB, goroutines int, work func(g int) error) {
 	t.Helper()
-	if err != nil {
-		t.Fatalf("%v", err)
+	errs := make([]error, goroutines)
+	var wg sync.WaitGroup
+	for g := range goroutines {
+		wg.Go(func() { errs[g] = work(g) })
 	}
-}
-
-// Must is Check for a call that returns a value too: Must(f())(t).
-func Must[T any](value T, err error) func(TB) T {
-	return func(t TB) T {
-		t.Helper()
-		Check(t, err)
-		return value
-	}
-}
-
-// WantError ends the test unless err's message has all the phrases.
-func WantError(t TB, err error, phrases ...string) {
-	t.Helper()
-	if err == nil {
-		t.Fatalf("no error; want one with %q", phrases)
-		return
-	}
-	for _, phrase := range phrases {
-		if !strings.Contains(err.Error(), phrase) {
-			t.Fatalf("the error lacks %q:\n%v", phrase, err)
-		}
-	}
-}
-
-// WantEqual ends the test at the first difference between two slices.
-func WantEqual[T comparable](t TB, got, want []T) {
-	t.Helper()
-	if len(got) != len(want) {
-		t.Fatalf("got %d elements, want %d", len(got), len(want))
-	}
-	for i := range got {
-		if got[i] != want[i] {
-			t.Fatalf("element %d of %d is %v, want %v", i, len(got), got[i], want[i])
+	wg.Wait()
+	for g, err := range errs {
+		if err != nil {
+			t.Errorf("goroutine %d: %v", g, err)
 		}
 	}
 }

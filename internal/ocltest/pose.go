@@ -28,9 +28,6 @@ var Poses = map[string]standin.Pose{
 	"amd": standin.AMD, "apple": standin.Apple, "intel": standin.Intel, "mali": standin.Mali, "clvk": standin.Clvk,
 }
 
-// Faults are those of every device that the tests open.
-var Faults standin.Faults
-
 // OpenAs is Open on a device that has taken a pose.
 func OpenAs(t testing.TB, config oclrun.Config, pose standin.Pose) *oclrun.Runtime {
 	t.Helper()

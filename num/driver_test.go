@@ -1,7 +1,6 @@
 package num
 
 import (
-	"math"
 	"slices"
 	"testing"
 
@@ -10,8 +9,8 @@ import (
 	"github.com/oclrun/oclrun/internal/standin"
 )
 
-// inPlace runs operations whose results replace their operands, so that a second attempt after a write would show.
-func inPlace(t *testing.T, rt *oclrun.Runtime) {
+// checkInPlace runs operations whose results replace their operands, so that a second attempt after a write would show.
+func checkInPlace(t *testing.T, rt *oclrun.Runtime) {
 	x := smallWhole[int32](ocltest.Scale(9000, 300))
 	calls, want := rt.Stats().Calls, slices.Sorted(slices.Values(x))
 	order := make([]int32, len(x))
@@ -34,14 +33,14 @@ func inPlace(t *testing.T, rt *oclrun.Runtime) {
 
 // On this Mali, a running sum's first kernel takes groups of 256, and its last does not.
 func TestKernelsWithSmallerGroupsThanTheDevice(t *testing.T) {
-	inPlace(t, ocltest.OpenAs(t, oclrun.Config{}, standin.Mali))
+	checkInPlace(t, ocltest.OpenAs(t, oclrun.Config{}, standin.Mali))
 }
 
 func TestDriverWithoutNullOrDoubleLiterals(t *testing.T) {
 	rt := ocltest.OpenAs(t, oclrun.Config{}, standin.Clvk)
-	inPlace(t, rt)
-	if norm, err := Norm(rt, []float64{3e200, 4e200}); !ocltest.Refused(t, err) && math.Abs(norm/5e200-1) > 1e-15 {
-		t.Errorf("the norm is %v, want 5e200", norm)
+	checkInPlace(t, rt)
+	if norm, err := Norm(rt, []float64{3e200, 4e200}); !ocltest.Refused(t, err) {
+		wantClose(t, "the norm", norm, 5e200, 1e-15)
 	}
 }
 
