@@ -112,9 +112,8 @@ func TestLookupGivesBackEachKindOfMacroAndAFixedGroup(t *testing.T) {
 		t.Errorf("got %#v", got)
 	}
 	program.Build.Precision = oclrun.Double
-	if _, err := program.Lookup(stored); !errors.Is(err, ErrNotTuned) {
-		t.Errorf("in another precision, got %v", err)
-	}
+	_, err := program.Lookup(stored)
+	ocltest.WantIs(t, err, ErrNotTuned)
 }
 
 func TestLookupRefusals(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
-// Each script that runs costs a build, so these have several statements, and --explain shows types where it can.
+// Each script that runs costs a build. So these scripts have several statements, and types are checked with --explain.
 
 const table = "a,b\n1,2\n4,9\n7,1\n"
 
@@ -134,8 +134,7 @@ func TestEvalRefusals(t *testing.T) {
 		"y=x x=1 --device abacus":        "no OpenCL device matches",
 		"y[a,b]=x[a]*x[b] x=zeros:1<<20": "y would have 1048576×1048576 elements",
 	} {
-		wantFailure(t, "eval "+line, want)
-		if message := invoke(t, "eval "+line).stderr; strings.Contains(message, "Vars") || strings.Contains(message, "num.") {
+		if message := wantFailure(t, "eval "+line, want); strings.Contains(message, "Vars") || strings.Contains(message, "num.") {
 			t.Errorf("%s: the message is in Go's terms: %s", line, message)
 		}
 	}

@@ -54,9 +54,8 @@ func TestGeneratedFunctions(t *testing.T) {
 
 	ended, cancel := context.WithCancel(ctx)
 	cancel()
-	if err := TwinsKernel(ended, rt, one, twins); !errors.Is(err, context.Canceled) || twins[0].Weight != 2.5 {
-		t.Errorf("with an ended context, got %v and %v", err, twins)
-	}
+	ocltest.WantIs(t, TwinsKernel(ended, rt, one, twins), context.Canceled)
+	ocltest.WantEqual(t, twins, []Twins{{1, 2, 3, 4, 5, 2.5}})
 }
 
 func TestGenCheck(t *testing.T) {

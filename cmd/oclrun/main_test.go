@@ -73,24 +73,19 @@ func wantOutput(t *testing.T, line, want string) {
 	}
 }
 
-// wantFailure also asks that nothing is on stdout, and that the message has no remedy that is written in Go.
-func wantFailure(t *testing.T, line string, phrases ...string) {
+// wantFailure also asks that nothing is on stdout, and that the message has no remedy that is written in Go. It returns
+// the message.
+func wantFailure(t *testing.T, line string, phrases ...string) string {
 	t.Helper()
 	o := invoke(t, line)
 	if o.status != 1 || o.stdout != "" || strings.Contains(o.stderr, "ocl.") || strings.Contains(o.stderr, "oclrun: oclrun") {
 		t.Errorf("%s: got %+v", line, o)
 	}
 	wantPhrases(t, o.stderr, phrases...)
+	return o.stderr
 }
 
-func wantPhrases(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%q is not in:\n%s", phrase, text)
-		}
-	}
-}
+var wantPhrases = ocltest.WantPhrases
 
 func decode[T any](t *testing.T, text string) (value T) {
 	t.Helper()
@@ -106,8 +101,9 @@ func readFile(t *testing.T, name string) string {
 }
 
 func TestHelpAndVersion(t *testing.T) {
-	wantPhrases(t, succeed(t, ""), "devices", "inspect", "run", "eval", "bench", "tune", "gen", "completion")
-	for _, name := range []string{"devices", "inspect", "run", "eval", "bench", "tune", "gen"} {
+	commands := []string{"devices", "doctor", "inspect", "run", "eval", "bench", "tune", "gen"}
+	wantPhrases(t, succeed(t, ""), append(commands, "completion")...)
+	for _, name := range commands {
 		wantPhrases(t, succeed(t, name+" --help"), "Examples:\n  oclrun "+name)
 	}
 	wantPhrases(t, succeed(t, "--version"), "oclrun version ", " (go1.")

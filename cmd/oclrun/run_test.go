@@ -148,9 +148,9 @@ func TestSizesFromArrays(t *testing.T) {
 	o := invoke(t, turn+"--size shape(m) o=zeros:size --save o=o.npy")
 	wantPhrases(t, o.stderr+readFile(t, "o.npy"), "give o=zeros:shape", "'shape': (6,)")
 
-	const saxpy = "saxpy.cl --size len(x) y=zeros:len(x) x=@m.csv a=2 --expect y=2,4,6,8,10,12 --bytes 4*len(y) --time 1ms --json"
-	r := decode[[]bench.Result](t, succeed(t, "bench "+strings.Replace(saxpy, "--bytes 4*len(y) ", "", 1)))[0]
-	tuning := decode[bench.Tuning](t, succeed(t, "tune "+saxpy+" --try G=1,2,4 --group G --where len(x)%G==0"))
+	const saxpy = "saxpy.cl --size len(x) y=zeros:len(x) x=@m.csv a=2 --expect y=2,4,6,8,10,12 --time 1ms --json"
+	r := decode[[]bench.Result](t, succeed(t, "bench "+saxpy))[0]
+	tuning := decode[bench.Tuning](t, succeed(t, "tune "+saxpy+" --bytes 4*len(y) --try G=1,2,4 --group G --where len(x)%G==0"))
 	if best, _ := tuning.Best(); r.N != 6 || !r.Verified || len(tuning.Trials) != 2 || best.N != 6 || best.Bytes != 24 {
 		t.Errorf("got %+v and %+v", r, tuning)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/oclrun/oclrun/internal/standin"
 )
 
+// reasons returns why each trial has failed, or "" if it has not, by its value of FAULT.
 func reasons(tuning bench.Tuning) map[int]string {
 	all := map[int]string{}
 	for _, trial := range tuning.Trials {
@@ -61,7 +62,8 @@ func TestASearchGoesOnAfterACrash(t *testing.T) {
 // launch after the store has come to hold the file's text, and removes the file.
 const loseDevice = "lose-device"
 
-var _ = func() error { // before the init that makes a child of the test's binary
+// This is a variable so that it runs before the init function that turns the test binary into a child.
+var _ = func() error {
 	after, err := os.ReadFile(loseDevice)
 	if err != nil || os.Getenv(markVariable) == "" {
 		return err

@@ -50,11 +50,13 @@ func TestScriptSyntaxErrors(t *testing.T) {
 // A value that a kernel would wrap, or compute as a float, must not be known.
 func TestIntegerKnowsOnlyWhatAKernelComputes(t *testing.T) {
 	const unknown = 999
+	operands := map[string]Operand{"a": {0, spec.Int64, false}, "b": {1, spec.Int32, false}, "c": {2, spec.Uint32, false}}
 	for code, want := range map[string]int64{
 		"a*2 - b": -17, "div(a, 2)": -4, "a / 2": -3, "a % 4": -3, "max(a, b) + abs(a)": 10, "(1 << 31) + b": 1<<31 + 3,
-		"b * 2000000000": unknown, "a + c": 9 - 7, "c - 10": unknown, "a / 0": unknown, "(long)(a / 2)": unknown, "a * 0.5": unknown, "a * (1 << 60)": unknown,
+		"b * 2000000000": unknown, "a + c": 9 - 7, "c - 10": unknown, "a / 0": unknown,
+		"(long)(a / 2)": unknown, "a * 0.5": unknown, "a * (1 << 60)": unknown,
 	} {
-		got, known := ocltest.Must(Parse(code))(t).Over(map[string]Operand{"a": {0, spec.Int64, false}, "b": {1, spec.Int32, false}, "c": {2, spec.Uint32, false}}).Integer([]int64{-7, 3, 9}, false)
+		got, known := ocltest.Must(Parse(code))(t).Over(operands).Integer([]int64{-7, 3, 9}, false)
 		if known != (want != unknown) || known && got != want {
 			t.Errorf("%s is %d, %t; want %d", code, got, known, want)
 		}

@@ -33,12 +33,7 @@ func TestPoseIsEnforcedAsADriverWould(t *testing.T) {
 }
 
 func TestOnlyTheEventTellsOfAFailedCommand(t *testing.T) {
-	defer ocltest.Faults.FailCommands(func(call string) cl.Status {
-		if call == "clEnqueueNDRangeKernel" {
-			return cl.OutOfResources
-		}
-		return cl.Success
-	})()
+	defer ocltest.FailKernels()()
 	for _, pose := range []standin.Pose{{With: trait.ReliableFinish}, {Without: trait.ReliableFinish}} {
 		var x int32
 		err := oclrun.Run(ocltest.Must(ocltest.OpenAs(t, oclrun.Config{}, pose).Kernel(one, ""))(t), 1, &x)

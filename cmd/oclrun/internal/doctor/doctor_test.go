@@ -31,7 +31,8 @@ func rewriting(text, to string) standin.Pose {
 	})}
 }
 
-// unknownStructs names a type that the source does not have, which is how a name without its space looks if it is not read with care.
+// unknownStructs is a driver that names a type which the source lacks. Clvk's "structBody" would be such a name, if the runtime
+// did not put its space back.
 var unknownStructs = standin.Pose{Quirk: standin.On("clGetKernelArgInfo", func(c *cl.Call, next cl.Layer) cl.Status {
 	status, answer := next(c), cl.Pointee[byte](c, 4, int(c.Args[3]))
 	copy(answer, bytes.ReplaceAll(answer, []byte("structBody"), []byte("structbody")))
@@ -49,7 +50,7 @@ func reportsLocalArrays(t *testing.T) bool {
 	return ocltest.Must(p.Describe(device))(t)[0].LocalMemory > 0
 }
 
-// Most defences belong to a trait. A second pose turns one off, or spoils it.
+// Each case poses as a faulty driver. A second pose then turns the defence off, mostly through its trait, and a check must notice.
 func TestEachQuirkIsCaughtWithoutItsDefence(t *testing.T) {
 	if ocltest.Simulated() {
 		t.Skip("the checks are too large for a simulator")
@@ -95,12 +96,7 @@ func TestEachQuirkIsCaughtWithoutItsDefence(t *testing.T) {
 }
 
 func TestAFailedLaunchIsCaughtWithOrWithoutItsEvent(t *testing.T) {
-	defer ocltest.Faults.FailCommands(func(call string) cl.Status {
-		if call == "clEnqueueNDRangeKernel" {
-			return cl.OutOfResources
-		}
-		return cl.Success
-	})()
+	defer ocltest.FailKernels()()
 	for detail, pose := range map[string]standin.Pose{"could not run it": {Without: trait.ReliableFinish}, "and Go gives": {With: trait.ReliableFinish}} {
 		t.Run(detail, func(t *testing.T) {
 			if got := runAs(t, pose, "small slices"); got.Status != Failed || !strings.Contains(got.Detail, detail) {

@@ -10,17 +10,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
 func TestAPackageIsNamedAfterAnEmptyFolder(t *testing.T) {
 	for folder, want := range map[string]string{"My-Kernels": "mykernels", "3d": "x3d", "go": "gocl"} {
 		dir := filepath.Join(t.TempDir(), folder)
-		if err := os.Mkdir(dir, 0o777); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(filepath.Join(dir, "tool.go"), []byte("//go:build ignore\n\npackage main\n"), 0o666); err != nil {
-			t.Fatal(err)
-		}
+		ocltest.Check(t, os.Mkdir(dir, 0o777))
+		ocltest.Check(t, os.WriteFile(filepath.Join(dir, "tool.go"), []byte("//go:build ignore\n\npackage main\n"), 0o666))
 		if p, err := ReadPackage(filepath.Join(dir, "k_cl.go")); p.Name != want || err != nil {
 			t.Errorf("%s: got %q, %v", folder, p.Name, err)
 		}
@@ -54,9 +52,7 @@ func FuzzTextStaysText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		source := "/*" + text + "*/\nkernel void k(void) {}\n" + text
 		code, err := Generate(Input{File: text, Source: source, Kernels: []Kernel{{Name: "k"}}, Package: Package{Name: "p"}})
-		if err != nil {
-			t.Fatal(err)
-		}
+		ocltest.Check(t, err)
 		file, err := parser.ParseFile(token.NewFileSet(), "", code, 0)
 		head, _, _ := strings.Cut(string(code), "package p")
 		if err != nil || len(file.Decls) != 4 || head != Header+"\n" || strings.Contains(string(code), "\n//go:") {

@@ -84,15 +84,6 @@ func TestDecode(t *testing.T) {
 	}
 }
 
-func TestClaimsAreHeldAgainstTheFile(t *testing.T) {
-	file := saved(t, image.NewGray(bounds))
-	binary.BigEndian.PutUint64(file[16:], 1_000_000<<32|1_000_000)
-	binary.BigEndian.PutUint32(file[29:], crc32.ChecksumIEEE(file[12:29]))
-	if got := numbers(file, "", spec.Uint8); !strings.Contains(got, "claims 1000000×1000000 pixels") {
-		t.Fatal(got)
-	}
-}
-
 func TestEncode(t *testing.T) {
 	for _, c := range []struct {
 		kind   spec.Kind
@@ -161,7 +152,8 @@ func TestAHugePictureIsRefusedFromItsHeader(t *testing.T) {
 	}
 	for want, files := range map[string][][]byte{
 		"20000×20000 pixels, which is more than 16384×16384": {claiming(20000, 1, 50_000)},
-		"cut short": {whole[:len(whole)-12], whole[:40_000], claiming(16384, 16, 50_000)},
+		"claims 1000000×1000000 pixels":                      {claiming(1_000_000, 8, 20)},
+		"cut short":                                          {whole[:len(whole)-12], whole[:40_000], claiming(16384, 16, 50_000)},
 	} {
 		for _, file := range files {
 			var before, after runtime.MemStats
