@@ -1,6 +1,7 @@
 package oclrun_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -44,4 +45,19 @@ func BenchmarkEventChecks(b *testing.B) {
 	}
 	median := func(t []time.Duration) float64 { return float64(slices.Sorted(slices.Values(t))[len(t)/2]) }
 	b.ReportMetric(median(times[0])/median(times[1]), "ratio")
+}
+
+// BenchmarkOneBuffer shows that the cost of a call does not grow with the number of goroutines that wait for its Buffer.
+func BenchmarkOneBuffer(b *testing.B) {
+	y := upload(b, ocltest.Default(b), ramp[float32](1024))
+	for _, goroutines := range []int{10, 1000} {
+		b.Run(fmt.Sprint(goroutines), func(b *testing.B) {
+			ocltest.Together(b, goroutines, func(g int) (err error) {
+				for i := g; i < b.N && err == nil; i += goroutines {
+					err = oclrun.Run(saxpy, 1024, y, y, 0)
+				}
+				return err
+			})
+		})
+	}
 }

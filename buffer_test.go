@@ -8,21 +8,10 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
-
-func upload[T any](t testing.TB, rt *oclrun.Runtime, data []T) *oclrun.Buffer[T] {
-	t.Helper()
-	return must(oclrun.Upload(rt, data))(t)
-}
-
-func wantContents[T comparable](t testing.TB, b *oclrun.Buffer[T], want []T) {
-	t.Helper()
-	wantEqual(t, must(b.Read())(t), want)
-}
 
 func TestBufferRanges(t *testing.T) {
 	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
@@ -136,12 +125,7 @@ func TestNumericBuffersChainOnTheDevice(t *testing.T) {
 		rt := ocltest.Open(t, oclrun.Config{Precision: precision})
 		k, b := must(rt.Kernel(square, ""))(t), must(oclrun.UploadAs(rt, []float64{1, 2, 3}, ocl.Numeric))(t)
 		b = must(oclrun.CallBuffer[float64](k, 3, b))(t)
-		restore := ocltest.Faults.FailCalls(func(call string) cl.Status {
-			if call == "clEnqueueReadBuffer" {
-				t.Error("the chain came through the host")
-			}
-			return cl.Success
-		})
+		restore := ocltest.Watch("clEnqueueReadBuffer", func(int) { t.Error("the chain came through the host") })
 		b, err := oclrun.CallBuffer[float64](k, 3, b)
 		restore()
 		wantContents(t, must(b, err)(t), []float64{1, 16, 81})
@@ -245,5 +229,36 @@ func TestPinned(t *testing.T) {
 		wantEqual(t, x[1:], y[:n-1])
 		check(t, errors.Join(pinned.Close(), pinned.Close()))
 		wantEqual(t, pinned.Slice(), nil)
+	})
+}
+
+func TestKernelThatOnlyReadsABufferLeavesItsValues(t *testing.T) {
+	const source = `typedef struct { float x; int n; } Item;
+		kernel void first(global float *out, global const Item *in, global const int *unused) { *out = in->x; }
+		kernel void twice(global Item *items, global const int *unused) { items->x *= 2; }`
+	type item struct {
+		X float64
+		N int64
+	}
+	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
+		first, twice := must(rt.Kernel(source, "first"))(t), must(rt.Kernel(source, "twice"))(t)
+		b, out, tooLarge := upload(t, rt, []item{{0.1, 1}}), []float32{0}, []int{1 << 40}
+		none := upload(t, rt, []int32{0})
+		wantArgError(t, oclrun.Run(first, 1, out, b, tooLarge), "unused")
+		wantArgError(t, oclrun.Run(twice, 1, b, tooLarge), "unused")
+		check(t, oclrun.Run(first, 1, out, b, none))
+		wantContents(t, b, []item{{0.1, 1}})
+
+		sent := rt.Stats().BytesSent
+		check(t, oclrun.Run(first, 1, upload(t, rt, out), b, none))
+		wantEqual(t, []int64{rt.Stats().BytesSent - sent}, []int64{4}) // the converted copy is kept
+
+		check(t, b.WriteAt([]item{{0.3, 1 << 40}}, 0)) // which the kernel's int could not hold
+		wantArgError(t, oclrun.Run(first, 1, out, b, nil), "in", "outside the range")
+		check(t, b.Fill(item{0.7, 2}))
+		check(t, oclrun.Run(first, 1, out, b, none))
+		wantEqual(t, out, []float32{0.7})
+		check(t, oclrun.Run(twice, 1, b, none))
+		wantContents(t, b, []item{{float64(float32(1.4)), 2}})
 	})
 }

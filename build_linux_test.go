@@ -22,12 +22,12 @@ func init() {
 
 // PoCL runs ld as a child process, and the other drivers need none. Either way the process must survive.
 func TestALinkerThatCannotRunIsNamed(t *testing.T) {
-	for cause, outcome := range map[string]error{
+	for cause, outcome := range map[string]string{
 		"$PATH":   inFreshProcess(t, "launch", nil, "PATH="+t.TempDir()),
 		"SIGCHLD": inFreshProcess(t, "ignored SIGCHLD", nil),
 	} {
-		if !strings.Contains(outcome.Error(), "result: <nil>") {
-			wantError(t, outcome, "result: oclrun:", "linker ld", cause)
+		if !strings.Contains(outcome, "result: <nil>") {
+			wantPhrases(t, outcome, "result: oclrun:", "linker ld", cause)
 		}
 	}
 }
@@ -59,8 +59,8 @@ kernel void rotates(global uint *x) { x[1] = x[0] << 3 | x[0] >> 29; }`
 // This has a process of its own because Oclgrind prints a fatal error, which would fail the whole run.
 func TestAKernelThatTheDriverCannotLoadSparesTheOthers(t *testing.T) {
 	outcome := inFreshProcess(t, "rotation", nil)
-	wantError(t, outcome, "[2147483649 12]", "2 kernels (plain, rotates)", "result: <nil>")
+	wantPhrases(t, outcome, "[2147483649 12]", "2 kernels (plain, rotates)", "result: <nil>")
 	if ocltest.Simulated() {
-		wantError(t, outcome, "the kernel rotates and cannot load it", "-cl-opt-disable")
+		wantPhrases(t, outcome, "the kernel rotates and cannot load it", "-cl-opt-disable")
 	}
 }

@@ -1,40 +1,22 @@
 package oclrun_test
 
 import (
-	"bytes"
-	"errors"
+	"strings"
 	"testing"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
-	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/internal/trait"
-	"github.com/oclrun/oclrun/ocl"
 )
-
-// driverHas reports whether the default device has a trait.
-func driverHas(t *testing.T, traits trait.Set) bool {
-	t.Helper()
-	for _, platform := range must(cl.Platforms())(t) {
-		for _, d := range platform.Devices {
-			if info := ocltest.Default(t).Device(); platform.Name == info.Platform && d.Name == info.Name {
-				return d.Traits.Has(traits)
-			}
-		}
-	}
-	t.Fatal("the default device is on no platform")
-	return false
-}
 
 // wantWarnings ends the test unless p's warnings have all the phrases, or are empty on a driver that keeps none.
 func wantWarnings(t *testing.T, p *oclrun.Program, phrases ...string) {
 	t.Helper()
-	if driverHas(t, trait.LogsOnlyFailures) {
+	if ocltest.Has(t, trait.LogsOnlyFailures) {
 		ocltest.WantText(t, p.Warnings(), "")
 		return
 	}
-	wantError(t, errors.New(p.Warnings()), phrases...)
+	wantPhrases(t, p.Warnings(), phrases...)
 }
 
 func TestUsualSourcesTakeOneBuild(t *testing.T) {
@@ -49,12 +31,7 @@ func TestUsualSourcesTakeOneBuild(t *testing.T) {
 		"#ifdef CLK_LOCAL_MEM_FENCE\ntypedef float real;\n#else\ntypedef char real;\n#endif": 2,
 	} {
 		builds := 0
-		restore := ocltest.Faults.FailCalls(func(call string) cl.Status {
-			if call == "clBuildProgram" {
-				builds++
-			}
-			return cl.Success
-		})
+		restore := ocltest.Watch("clBuildProgram", func(n int) { builds = n })
 		p, err := ocltest.Default(t).Compile(types+body, oclrun.BuildOptions{})
 		restore()
 		x := []float64{0}
@@ -70,62 +47,43 @@ func TestAnUnfinishedSourceFailsAtItsOwnLine(t *testing.T) {
 	wantBuildError(t, err, "source:4:", "expected")
 }
 
-func TestAnUnknownFlagAndWerrorFailTheBuild(t *testing.T) {
-	compile := func(source, flag string) error {
-		return second(ocltest.Default(t).Compile(source, oclrun.BuildOptions{Flags: []string{flag}}))
+func TestBuildErrorsHaveTheUsersLines(t *testing.T) {
+	rt := ocltest.Default(t)
+	const source = "kernel void k(global numeric *x) {\n\tx[0] = 1;\n\tx[1] = nonsense;\n}"
+	for _, precision := range []oclrun.Precision{oclrun.Single, oclrun.Best} {
+		_, err := rt.Compile(source, oclrun.BuildOptions{Precision: precision, Defines: map[string]any{"A": 1, "B": 2}})
+		wantBuildError(t, err, "source:3:9", "nonsense")
 	}
-	wantBuildError(t, compile(saxpy, "-unheard-of"), "-unheard-of")
-	wantBuildError(t, compile("typedef int T;\nkernel void careless(global T *x) { *x == 0; }", "-Werror"), "source:2:", "comparison")
+	_, err := rt.CompileFS(files(map[string]string{
+		"k/main.cl":   "#if 0\n#include \"long.h\"\n#endif\n#include \"sub/bad.h\"\n\nkernel void k(global int *x) { *x = second; }",
+		"k/long.h":    strings.Repeat("\n", 40),
+		"k/sub/bad.h": "#include \"../long.h\"\nint f(void) { return first; }",
+	}), "k/main.cl", oclrun.BuildOptions{})
+	wantBuildError(t, err, "k/sub/bad.h:2:", "first", "k/main.cl:6:", "second")
 }
 
-// respelling poses as a driver that edits the names of types. An edit must not make a name longer.
-func respelling(edit func(name []byte) []byte) standin.Pose {
-	return standin.Pose{Quirk: func(next cl.Layer) cl.Layer {
-		return func(c *cl.Call) cl.Status {
-			const typeName = 0x1198
-			status := next(c)
-			if c.Name == "clGetKernelArgInfo" && c.Args[2] == typeName && c.Args[4] != 0 {
-				name := cl.Pointee[byte](c, 4, int(c.Args[3]))
-				clear(name[copy(name, edit(name)):])
-			}
-			return status
-		}
-	}}
+func TestWarningsAreKeptAndCleanCodeHasNone(t *testing.T) {
+	if w := kernel(t, saxpy, "").Warnings(); w != "" {
+		t.Errorf("clean code has warnings: %q", w)
+	}
+	// PoCL caches a log under the preprocessed text, so no other test may have this kernel.
+	p := must(ocltest.Default(t).Compile("\n#warning take care\nkernel void warned(global int *x) { *x = __LINE__; }", oclrun.BuildOptions{}))(t)
+	wantWarnings(t, p, "source:2:", "take care")
+	wantEqual(t, results[int32](t, p, 1), []int32{3})
+	check(t, p.Close())
+	check(t, p.Close())
+	wantIs(t, oclrun.Run(p.Kernels()[0], 1, new(int32)), oclrun.ErrClosed)
 }
 
-func TestTypeNamesWithoutSpaces(t *testing.T) {
-	ocltest.PoseAs(t, respelling(func(name []byte) []byte { return bytes.ReplaceAll(name, []byte(" "), nil) }))
-	const source = `struct Tag { char c; float f; }; enum Mode { OFF, ON };
-kernel void k(global struct Tag *t, enum Mode m, global const unsigned int (*rows)[2]) { t->f = m + rows[1][1]; }`
-	tag := struct {
-		C int8
-		F float64
-	}{}
-	check(t, oclrun.Run(source, 1, &tag, 1, []int{1, 2, 3, 4}))
-	wantEqual(t, []float64{tag.F}, []float64{5})
-}
-
-func TestADriverThatNamesNoTypesIsBlamed(t *testing.T) {
-	ocltest.PoseAs(t, respelling(func([]byte) []byte { return nil }))
-	wantError(t, oclrun.Run(saxpy, 1, []float32{1}, []float32{1}, 1), "does not report the types", "OpenCL 1.2")
-}
-
-func TestLocalMemoryThatIsReportedForTheWholeProgram(t *testing.T) {
-	limit := int(ocltest.Default(t).Device().LocalMemory)
-	ocltest.PoseAs(t, standin.Pose{With: trait.ReportsProgramLocal, Quirk: func(next cl.Layer) cl.Layer {
-		return func(c *cl.Call) cl.Status {
-			const localMemory = 0x11B2
-			status := next(c)
-			if c.Name == "clGetKernelWorkGroupInfo" && c.Args[2] == localMemory {
-				cl.Pointee[int](c, 4, 1)[0] = 4096
-			}
-			return status
-		}
-	}})
-	const source = `kernel void own(global int *x) { local int t[1024]; t[*x] = 1; barrier(CLK_LOCAL_MEM_FENCE); *x = t[1]; }
-kernel void plain(global int *x, local char *t) { t[0] = 7; *x = t[0]; }`
-	x := 0
-	wantError(t, oclrun.Run(kernel(t, source, "own"), 1, &x), "Group")
-	check(t, oclrun.Run(kernel(t, source, "plain"), 1, &x, ocl.Local(limit-1024, ocl.Byte)))
-	wantEqual(t, []int{x}, []int{7})
+func TestWarningFlagsLastForOneBuild(t *testing.T) {
+	compile := func(name string, flags ...string) (*oclrun.Program, error) {
+		source := "typedef int T;\nkernel void " + name + "(global T *x) { *x == 0; }"
+		return ocltest.Default(t).Compile(source, oclrun.BuildOptions{Flags: flags})
+	}
+	wantBuildError(t, second(compile("strict", "-Werror -cl-mad-enable")), "source:2:", "comparison")
+	if w := must(compile("quiet", "-w"))(t).Warnings(); w != "" {
+		t.Errorf("-w leaves the warnings %q", w)
+	}
+	wantWarnings(t, must(compile("plain"))(t), "source:2:", "comparison")
+	check(t, second(ocltest.Default(t).Compile(saxpy, oclrun.BuildOptions{Flags: []string{"-Werror"}})))
 }

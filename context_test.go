@@ -2,31 +2,14 @@ package oclrun_test
 
 import (
 	"context"
-	"errors"
-	"runtime"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
-
-// inBackground returns a channel that gets f's result.
-func inBackground(f func() error) <-chan error {
-	result := make(chan error, 1)
-	go func() { result <- f() }()
-	return result
-}
-
-// awaitWaiting returns when so many calls wait.
-func awaitWaiting(rt *oclrun.Runtime, n int) {
-	for rt.Stats().Waiting != int64(n) {
-		runtime.Gosched()
-	}
-}
 
 func TestCallsThatWaitAreDroppedWhenTheirContextsEnd(t *testing.T) {
 	const n = 1000
@@ -69,18 +52,13 @@ func TestContextThatEndsDuringTheTransferDropsTheCall(t *testing.T) {
 		k, y := must(rt.Kernel(saxpy, ""))(t), []float32{7}
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		defer ocltest.Faults.FailCalls(func(call string) cl.Status {
-			if call == "clEnqueueWriteBuffer" {
-				cancel()
-			}
-			return cl.Success
-		})()
+		defer ocltest.Watch("clEnqueueWriteBuffer", func(int) { cancel() })()
 		wantIs(t, oclrun.RunContext(ctx, k, 1, ocl.Out(y), []float64{1}, 1), context.Canceled)
 		wantEqual(t, y, []float32{7})
 	})
 }
 
-func TestLaunchIsWaitedFor(t *testing.T) {
+func TestContextThatEndsAfterTheLaunchChangesNothing(t *testing.T) {
 	k, y := kernel(t, saxpy, ""), []float32{1}
 	ctx, cancel := context.WithCancel(t.Context())
 	held, release := holdLaunch(t)
@@ -96,12 +74,9 @@ func TestContextEndsDuringABuild(t *testing.T) {
 	ocltest.PoseAs(t, ocltest.Sharing) // a default runtime that has built nothing
 	ctx, cancel := context.WithCancel(t.Context())
 	y, proceed := []float32{1}, make(chan struct{})
-	defer ocltest.Faults.FailCalls(func(call string) cl.Status {
-		if call == "clBuildProgram" {
-			cancel()
-			<-proceed
-		}
-		return cl.Success
+	defer ocltest.Watch("clBuildProgram", func(int) {
+		cancel()
+		<-proceed
 	})()
 	wantIs(t, oclrun.RunContext(ctx, saxpy, 1, y, y, 1), context.Canceled)
 	close(proceed)
@@ -109,7 +84,7 @@ func TestContextEndsDuringABuild(t *testing.T) {
 	wantEqual(t, []int64{int64(y[0]), ocltest.Default(t).Stats().Builds}, []int64{2, 1})
 }
 
-func TestContextsThatCannotServe(t *testing.T) {
+func TestEndedAndNilContextsAreRefused(t *testing.T) {
 	k, y := kernel(t, saxpy, ""), []float32{1}
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -138,16 +113,14 @@ func TestMaxCallsServesInOrder(t *testing.T) {
 	}
 	wantEqual(t, []int64{rt.Stats().Running}, []int64{1})
 	release()
-	var errs []error
 	for _, result := range results {
-		errs = append(errs, <-result)
+		check(t, <-result)
 	}
-	check(t, errors.Join(errs...))
 	wantEqual(t, digits, []uint32{((1*3+2)*3+3)*3 + 4})
 	wantError(t, second(oclrun.Open(oclrun.Config{MaxCalls: -1})), "MaxCalls is -1")
 }
 
-// Each staged call holds a ring of pinned memory until its kernel ends, and there are seven.
+// Each staged call holds a ring of pinned memory until its kernel ends, and a runtime has seven rings.
 func TestCallThatWaitsForPinnedMemoryIsDropped(t *testing.T) {
 	const rings = 7
 	k := must(ocltest.OpenAs(t, oclrun.Config{}, ocltest.Staging).Kernel(saxpy, ""))(t)
@@ -157,12 +130,9 @@ func TestCallThatWaitsForPinnedMemoryIsDropped(t *testing.T) {
 	var launched sync.WaitGroup
 	launched.Add(rings)
 	proceed := make(chan struct{})
-	defer ocltest.Faults.FailCalls(func(call string) cl.Status {
-		if call == "clEnqueueNDRangeKernel" {
-			launched.Done()
-			<-proceed
-		}
-		return cl.Success
+	defer ocltest.Watch(ocltest.Launch, func(int) {
+		launched.Done()
+		<-proceed
 	})()
 	results := fill(rings, func(int) <-chan error { return inBackground(func() error { return run(t.Context()) }) })
 	launched.Wait()

@@ -1,7 +1,7 @@
 package oclrun_test
 
 import (
-	"errors"
+	"bytes"
 	"math"
 	"sync/atomic"
 	"testing"
@@ -22,12 +22,7 @@ func TestAFailedLaunchIsReportedAndItsQueueReplaced(t *testing.T) {
 	for _, pose := range []standin.Pose{standin.AMD, standin.Clvk, {Platform: "rusticl"}} {
 		k := must(ocltest.OpenAs(t, oclrun.Config{}, pose).Kernel(saxpy, ""))(t)
 		y, x := []float32{1}, []float32{2}
-		restore := ocltest.Faults.FailCommands(func(call string) cl.Status {
-			if call == "clEnqueueNDRangeKernel" {
-				return cl.OutOfResources
-			}
-			return cl.Success
-		})
+		restore := ocltest.FailKernels()
 		err := oclrun.Run(k, 1, y, x, 3)
 		restore()
 		wantIs(t, err, cl.OutOfResources)
@@ -125,11 +120,7 @@ func TestDoublesAreExactOnADriverWhoseLiteralsAreFloats(t *testing.T) {
 	const pasted = "#define F(x) x##f\nkernel void k(global double *x) { *x = F(1.5); }"
 	check(t, oclrun.Run(must(rt.Kernel(pasted, ""))(t), 1, got))
 	wantEqual(t, got[:1], []float64{1.5})
-	var failed *oclrun.BuildError
-	if _, err := rt.Kernel("kernel void k(global double *x) {\n*x = 0.1 + y; }", ""); !errors.As(err, &failed) {
-		t.Fatalf("got %v", err)
-	}
-	wantError(t, failed, ":2:12")
+	wantBuildError(t, second(rt.Kernel("kernel void k(global double *x) {\n*x = 0.1 + y; }", "")), ":2:12")
 }
 
 func TestOnlyWholeCacheLinesAreSharedWithIntelsGPUs(t *testing.T) {
@@ -150,4 +141,56 @@ func TestOnlyWholeCacheLinesAreSharedWithIntelsGPUs(t *testing.T) {
 		wantEqual(t, y, x)
 		wantEqual(t, []int32{shared.Swap(0), copied.Swap(0)}, []int32{int32(c.shared), 0})
 	}
+}
+
+// respelling poses as a driver that edits the names of types. An edit must not make a name longer.
+func respelling(edit func(name []byte) []byte) standin.Pose {
+	return standin.Pose{Quirk: func(next cl.Layer) cl.Layer {
+		return func(c *cl.Call) cl.Status {
+			const typeName = 0x1198
+			status := next(c)
+			if c.Name == "clGetKernelArgInfo" && c.Args[2] == typeName && c.Args[4] != 0 {
+				name := cl.Pointee[byte](c, 4, int(c.Args[3]))
+				clear(name[copy(name, edit(name)):])
+			}
+			return status
+		}
+	}}
+}
+
+func TestTypeNamesWithoutSpaces(t *testing.T) {
+	ocltest.PoseAs(t, respelling(func(name []byte) []byte { return bytes.ReplaceAll(name, []byte(" "), nil) }))
+	const source = `struct Tag { char c; float f; }; enum Mode { OFF, ON };
+kernel void k(global struct Tag *t, enum Mode m, global const unsigned int (*rows)[2]) { t->f = m + rows[1][1]; }`
+	tag := struct {
+		C int8
+		F float64
+	}{}
+	check(t, oclrun.Run(source, 1, &tag, 1, []int{1, 2, 3, 4}))
+	wantEqual(t, []float64{tag.F}, []float64{5})
+}
+
+func TestADriverThatNamesNoTypesIsBlamed(t *testing.T) {
+	ocltest.PoseAs(t, respelling(func([]byte) []byte { return nil }))
+	wantError(t, oclrun.Run(saxpy, 1, []float32{1}, []float32{1}, 1), "does not report the types", "OpenCL 1.2")
+}
+
+func TestLocalMemoryThatIsReportedForTheWholeProgram(t *testing.T) {
+	limit := int(ocltest.Default(t).Device().LocalMemory)
+	ocltest.PoseAs(t, standin.Pose{With: trait.ReportsProgramLocal, Quirk: func(next cl.Layer) cl.Layer {
+		return func(c *cl.Call) cl.Status {
+			const localMemory = 0x11B2
+			status := next(c)
+			if c.Name == "clGetKernelWorkGroupInfo" && c.Args[2] == localMemory {
+				cl.Pointee[int](c, 4, 1)[0] = 4096
+			}
+			return status
+		}
+	}})
+	const source = `kernel void own(global int *x) { local int t[1024]; t[*x] = 1; barrier(CLK_LOCAL_MEM_FENCE); *x = t[1]; }
+kernel void plain(global int *x, local char *t) { t[0] = 7; *x = t[0]; }`
+	x := 0
+	wantError(t, oclrun.Run(kernel(t, source, "own"), 1, &x), "Group")
+	check(t, oclrun.Run(kernel(t, source, "plain"), 1, &x, ocl.Local(limit-1024, ocl.Byte)))
+	wantEqual(t, []int{x}, []int{7})
 }

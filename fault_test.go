@@ -95,11 +95,15 @@ func TestEachCallOfARunFails(t *testing.T) {
 	for name, c := range map[string]struct {
 		pose  standin.Pose
 		guard bool
-	}{"sharing": {ocltest.Sharing, false}, "copying": {ocltest.Copying, false}, "staging": {ocltest.Staging, false}, "guard": {ocltest.Staging, true}} {
+	}{
+		"sharing": {pose: ocltest.Sharing}, "copying": {pose: ocltest.Copying}, "staging": {pose: ocltest.Staging},
+		"guard": {ocltest.Staging, true},
+	} {
 		t.Run(name, func(t *testing.T) {
 			leavesNothing(t, oclrun.Config{Guard: c.guard}, c.pose, func(rt *oclrun.Runtime) {
 				k, plain := must(rt.Kernel(everything, ""))(t), must(rt.Kernel(saxpy, ""))(t)
-				small, large, checked, b := make([]float32, 32), make([]float64, ocltest.Scale(300_000, 17_000)), []float16.Float16{0}, upload(t, rt, make([]float32, 2))
+				small, large := make([]float32, 32), make([]float64, ocltest.Scale(300_000, 17_000))
+				checked, b := []float16.Float16{0}, upload(t, rt, make([]float32, 2))
 				args := []any{ocl.Out(small), large, checked, must(b.Slice(1, 2))(t), image.NewRGBA(image.Rect(0, 0, 1, 1)),
 					image.NewRGBA(image.Rect(0, 0, 1, 1)), ocl.Sampler{}, ocl.Local(1, ocl.Auto), 5}
 				failEachCall(t, func() error { return oclrun.Run(k, 1, args...) })
@@ -146,10 +150,10 @@ func TestEachCallOfATransferFails(t *testing.T) {
 func TestEachCallOfABuildFails(t *testing.T) {
 	leavesNothing(t, oclrun.Config{}, standin.Pose{}, func(rt *oclrun.Runtime) {
 		failEachCall(t, func() error { return second(rt.Kernel(`kernel void k(global int *x) { *x = 1; }`, "")) })
-		// A pointer to arrays takes a second build. Within that, one failure of each function: its many parameters are all alike.
+		// A pointer to arrays takes a second build. That makes many calls which are alike, so each function fails only twice.
 		for _, function := range []string{"clCreateProgramWithSource", "clBuildProgram", "clGetProgramBuildInfo", "clCreateKernel"} {
 			for nth := 1; nth <= 2; nth++ {
-				_, restore := failCall(func(call string) bool { return call == function }, nth, cl.InvalidOperation)
+				restore := ocltest.FailNth(function, nth, cl.InvalidOperation)
 				_, err := rt.Compile("#if 1\ntypedef int T;\n#endif\nkernel void k(global T (*y)[2]) {}", oclrun.BuildOptions{})
 				restore()
 				wantIs(t, err, cl.InvalidOperation)
@@ -181,11 +185,8 @@ func TestFailedDeviceSaysToReopen(t *testing.T) {
 	})
 }
 
-// reportsByEvent is a device on which, as on AMD's, clFinish succeeds after a command has failed.
-var reportsByEvent = standin.Pose{Without: trait.ReliableFinish}
-
 func TestEachCommandOfARunFailsThroughItsEvent(t *testing.T) {
-	ocltest.PoseAs(t, reportsByEvent)
+	ocltest.PoseAs(t, standin.Pose{Without: trait.ReliableFinish}) // as on AMD's, clFinish succeeds after a command has failed
 	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
 		k, b := must(rt.Kernel(saxpy, ""))(t), upload(t, rt, []float32{1, 2})
 		x := ramp[float64](ocltest.Scale(300_000, 17_000))
@@ -218,7 +219,7 @@ func TestOnlyALaunchChangesOutputs(t *testing.T) {
 		k, y, b := must(rt.Kernel(saxpy, ""))(t), []float32{7}, upload(t, rt, []float32{7})
 		for _, out := range []any{y, b} {
 			wantArgError(t, oclrun.Run(k, 1, ocl.Out(out), []float64{1e300}, 1), "x")
-			_, restore := failCall(func(call string) bool { return call == "clEnqueueWriteBuffer" }, 1, cl.InvalidOperation)
+			restore := ocltest.FailNth("clEnqueueWriteBuffer", 1, cl.InvalidOperation)
 			err := oclrun.Run(k, 1, ocl.Out(out), []float64{1}, 1)
 			restore()
 			wantIs(t, err, cl.InvalidOperation)

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,24 +20,6 @@ import (
 
 // step's result depends on the order of the calls.
 const step = `kernel void step(global uint *out, global const uint *in, uint add) { int i = get_global_id(0); out[i] = 3 * in[i] + add; }`
-
-// holdLaunch stops the next launch until release is called, and closes held when it has begun.
-func holdLaunch(t *testing.T) (held <-chan struct{}, release func()) {
-	reached, released, first := make(chan struct{}), make(chan struct{}), make(chan struct{}, 1)
-	first <- struct{}{}
-	t.Cleanup(ocltest.Faults.FailCalls(func(call string) cl.Status {
-		if call == "clEnqueueNDRangeKernel" {
-			select {
-			case <-first:
-				close(reached)
-				<-released
-			default:
-			}
-		}
-		return cl.Success
-	}))
-	return reached, func() { close(released) }
-}
 
 func TestJobsAreOrderedByTheirBuffers(t *testing.T) {
 	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
@@ -96,8 +77,7 @@ func TestCallsDoNotQueueBehindOneAnother(t *testing.T) {
 			check(t, oclrun.Run(k, 1, quick, x, 1))
 		}
 		held, release := holdLaunch(t)
-		ended := make(chan error)
-		go func() { ended <- oclrun.Run(k, 1, slow, x, 2) }()
+		ended := inBackground(func() error { return oclrun.Run(k, 1, slow, x, 2) })
 		<-held
 		check(t, oclrun.Run(k, 1, quick, x, 1))
 		check(t, must(oclrun.Start(k, 1, quick, []float32{1}, 1))(t).Wait(t.Context()))
@@ -116,12 +96,12 @@ func TestFailureIsReportedThroughBuffers(t *testing.T) {
 		"Close": (*oclrun.Buffer[uint32]).Close,
 	} {
 		a, b := upload(t, rt, []uint32{1}), upload(t, rt, []uint32{2})
-		_, restore := failCall(func(call string) bool { return call == "clEnqueueNDRangeKernel" }, 1, cl.OutOfResources)
+		restore := ocltest.FailNth(ocltest.Launch, 1, cl.OutOfResources)
 		failed, skipped := must(oclrun.Start(k, 1, a, a, 0))(t), must(oclrun.Start(k, 1, b, a, 0))(t)
 		wantIs(t, skipped.Wait(t.Context()), cl.OutOfResources)
 		restore()
 		wantError(t, failed.Wait(t.Context()), "kernel step", "CL_OUT_OF_RESOURCES")
-		wantError(t, errors.New(b.String()), "earlier job") // which does not count as the report
+		wantPhrases(t, b.String(), "earlier job") // which does not count as the report
 		wantError(t, use(b), "earlier job", "kernel step", "CL_OUT_OF_RESOURCES")
 		if name != "Close" {
 			wantContents(t, b, []uint32{2})
@@ -129,7 +109,7 @@ func TestFailureIsReportedThroughBuffers(t *testing.T) {
 	}
 }
 
-// A result that is refused as it is read back is known to be so only after the jobs behind it could have been launched.
+// A result is checked only as it is read back. The jobs that follow must wait for that, although they could share its batch.
 func TestJobsAfterARefusedResultDoNotRun(t *testing.T) {
 	const source = `kernel void k(global float *out, global int *count, float value) { *out = value; ++*count; }`
 	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
@@ -222,13 +202,11 @@ func TestLaunchThatMayBeLongHasItsOwnWait(t *testing.T) {
 		check(t, errors.Join(oclrun.Run(short, 1, b, b, 0), oclrun.Run(spin, 1, b, 1)))
 	}
 	var before, long *oclrun.Job
-	var launches atomic.Int64
 	proceed := make(chan struct{})
-	defer ocltest.Faults.FailCalls(func(call string) cl.Status {
-		if call == "clEnqueueNDRangeKernel" && launches.Add(1) == 2 {
+	defer ocltest.Watch(ocltest.Launch, func(n int) {
+		if n == 2 {
 			<-proceed
 		}
-		return cl.Success
 	})()
 	check(t, rt.WithHandles(func(oclrun.Handles) error { // which keeps both waiting
 		before, long = must(oclrun.Start(short, 1, b, b, 0))(t), must(oclrun.Start(spin, 1, b, 1000))(t)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/oclrun/oclrun"
@@ -215,4 +216,36 @@ func TestGroupsUpToTheDeviceLimit(t *testing.T) {
 	if group != n {
 		t.Errorf("ran in groups of %d, want %d", group, n)
 	}
+}
+
+func TestOwnLocalMemoryIsCountedOnEveryDriver(t *testing.T) {
+	rt := ocltest.Default(t)
+	source := strings.ReplaceAll(`
+kernel void array(global int *x) { local int t[16]; t[get_local_id(0)] = x[0]; barrier(CLK_LOCAL_MEM_FENCE); x[1] = t[x[2]]; }
+kernel void count(global int *x) {
+	local int n;
+	if (get_local_id(0) == 0) n = 0;
+	barrier(CLK_LOCAL_MEM_FENCE);
+	atomic_inc(&n);
+	barrier(CLK_LOCAL_MEM_FENCE);
+	if (get_local_id(0) == 0) x[get_group_id(0)] = n;
+}
+kernel void most(global int *x, local char *more) {
+	local char t[MOST];
+	t[x[0]] = more[0] = 1; barrier(CLK_LOCAL_MEM_FENCE); x[1] = t[x[2]];
+}
+kernel void plain(global int *x) { x[get_global_id(0)] = 1; }`, "MOST", fmt.Sprint(rt.Device().LocalMemory-1024))
+	x := make([]int32, 256)
+	for name, least := range map[string]int64{"array": 64, "count": 4} {
+		k := kernel(t, source, name)
+		wantError(t, oclrun.Run(k, 256, x), "local memory", "Group")
+		if got := k.Limits().LocalMemory; got < least {
+			t.Errorf("%s has %d bytes, want at least %d", name, got, least)
+		}
+	}
+	wantArgError(t, oclrun.Run(kernel(t, source, "most"), ocl.Dim(1).Group(1), x, ocl.Local(2048, ocl.Byte)), "more", "local memory")
+	check(t, oclrun.Run(kernel(t, source, "count"), ocl.Dim(32).Group(16), x))
+	wantEqual(t, x[:3], []int32{16, 16, 0})
+	check(t, oclrun.Run(kernel(t, source, "plain"), 256, x))
+	wantEqual(t, x, fill(256, func(int) int32 { return 1 }))
 }

@@ -2,6 +2,7 @@ package oclrun_test
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -24,8 +25,10 @@ const saxpy = `kernel void saxpy(global float *y, global const float *x, float a
 }`
 
 var (
-	check     = ocltest.Check
-	wantError = ocltest.WantError
+	check       = ocltest.Check
+	wantError   = ocltest.WantError
+	wantIs      = ocltest.WantIs
+	wantPhrases = ocltest.WantPhrases
 )
 
 func must[T any](value T, err error) func(ocltest.TB) T { return ocltest.Must(value, err) }
@@ -35,10 +38,38 @@ func wantEqual[T comparable](t ocltest.TB, got, want []T) {
 	ocltest.WantEqual(t, got, want)
 }
 
+func second[T any](_ T, err error) error { return err }
+
+// same is wantEqual for a goroutine, which cannot end the test.
+func same[T comparable](got, want []T) error {
+	if !slices.Equal(got, want) {
+		return fmt.Errorf("got %v, want %v", got, want)
+	}
+	return nil
+}
+
+func upload[T any](t testing.TB, rt *oclrun.Runtime, data []T) *oclrun.Buffer[T] {
+	t.Helper()
+	return must(oclrun.Upload(rt, data))(t)
+}
+
+func wantContents[T comparable](t testing.TB, b *oclrun.Buffer[T], want []T) {
+	t.Helper()
+	wantEqual(t, must(b.Read())(t), want)
+}
+
 // kernel returns a kernel of the default runtime.
 func kernel(t testing.TB, source, name string) *oclrun.Kernel {
 	t.Helper()
 	return must(ocltest.Default(t).Kernel(source, name))(t)
+}
+
+func wantBuildError(t *testing.T, err error, phrases ...string) {
+	t.Helper()
+	if failed := new(oclrun.BuildError); !errors.As(err, &failed) || failed.Log == "" {
+		t.Fatalf("got %v; want a *BuildError with a Log", err)
+	}
+	wantError(t, err, phrases...)
 }
 
 // wantArgError ends the test unless err is an *ArgError about param, with all the phrases.
@@ -49,13 +80,6 @@ func wantArgError(t ocltest.TB, err error, param string, phrases ...string) {
 		t.Fatalf("got %v; want an *ArgError about %q", err, param)
 	}
 	wantError(t, err, append(phrases, "kernel "+refused.Kernel, param)...)
-}
-
-func wantIs(t ocltest.TB, err, target error) {
-	t.Helper()
-	if !errors.Is(err, target) {
-		t.Fatalf("got %v; want %v", err, target)
-	}
 }
 
 // fill returns f(0) to f(n-1).

@@ -1,11 +1,12 @@
 package oclrun_test
 
 import (
+	"errors"
 	"flag"
+	"fmt"
 	"maps"
 	"math"
 	"runtime"
-	"sync"
 	"testing"
 
 	"github.com/oclrun/oclrun"
@@ -20,19 +21,17 @@ var soakBytes = flag.Int("soak.bytes", 256<<10, "bytes in each Buffer of TestDro
 func TestDroppedBuffersAreReclaimed(t *testing.T) {
 	size := ocltest.Scale(*soakBytes, 4<<10)
 	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: int64(16 * size)})
-	var wg sync.WaitGroup
-	for range 8 { // each may find the room that it has made taken by the others
-		wg.Go(func() {
-			for range 125 {
-				_, err := oclrun.NewBuffer[byte](rt, size)
-				if s := rt.Stats(); err != nil || s.LiveBytes+s.PooledBytes > int64(16*size) {
-					t.Errorf("%v: %+v", err, s)
-					return
-				}
+	ocltest.Together(t, 8, func(int) error { // each may find the room that it has made taken by the others
+		for range 125 {
+			if _, err := oclrun.NewBuffer[byte](rt, size); err != nil {
+				return err
 			}
-		})
-	}
-	wg.Wait()
+			if s := rt.Stats(); s.LiveBytes+s.PooledBytes > int64(16*size) {
+				return fmt.Errorf("the limit is exceeded: %+v", s)
+			}
+		}
+		return nil
+	})
 	if !ocltest.Eventually(func() bool { return rt.Stats().LiveBytes == 0 }) {
 		t.Errorf("the collector has left %+v", rt.Stats())
 	}
@@ -66,8 +65,7 @@ func TestSliceBeyondTheLargestBufferIsRefusedOnEveryPath(t *testing.T) {
 func TestFullDeviceEmptiesThePoolBeforeFailing(t *testing.T) {
 	rt := ocltest.Open(t, oclrun.Config{})
 	check(t, must(oclrun.NewBuffer[byte](rt, 1000))(t).Close())
-	_, restore := failCall(func(call string) bool { return call == "clCreateBuffer" }, 1, cl.MemObjectAllocationFailure)
-	defer restore()
+	defer ocltest.FailNth("clCreateBuffer", 1, cl.MemObjectAllocationFailure)()
 	b := must(oclrun.NewBuffer[byte](rt, 2000))(t)
 	wantEqual(t, []int64{rt.Stats().LiveBytes, rt.Stats().PooledBytes}, []int64{int64(b.Len()), 0})
 	runtime.KeepAlive(b)
@@ -77,21 +75,13 @@ func TestCallsTakeTurnsAtTheLimit(t *testing.T) {
 	const n = 100_000
 	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 9 * n}, ocltest.Staging)
 	k, rounds := must(rt.Kernel(saxpy, ""))(t), ocltest.Scale(10, 2)
-	var wg sync.WaitGroup
-	for range 8 {
-		wg.Go(func() {
-			y, x := make([]float32, n), ramp[float32](n)
-			for range rounds {
-				if err := oclrun.Run(k, 8, y, x, 1); err != nil {
-					t.Error(err)
-				}
-			}
-			if y[7] != float32(8*rounds) {
-				t.Error(y[:8])
-			}
-		})
-	}
-	wg.Wait()
+	ocltest.Together(t, 8, func(int) (err error) {
+		y, x := make([]float32, n), ramp[float32](n)
+		for range rounds {
+			err = errors.Join(err, oclrun.Run(k, 8, y, x, 1))
+		}
+		return errors.Join(err, same(y[7:8], []float32{float32(8 * rounds)}))
+	})
 }
 
 func TestRepeatedCallAllocatesNothingOnTheDevice(t *testing.T) {
@@ -129,15 +119,7 @@ func TestSharingMakesNoSecondCopy(t *testing.T) {
 func TestPinnedMemoryIsBounded(t *testing.T) {
 	rt := ocltest.OpenAs(t, oclrun.Config{}, ocltest.Staging)
 	k, x := must(rt.Kernel(saxpy, ""))(t), make([]float32, ocltest.Scale(1<<17, 17_000))
-	var wg sync.WaitGroup
-	for range ocltest.Scale(200, 8) {
-		wg.Go(func() {
-			if err := oclrun.Run(k, 1, new(float32), x, 1); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	wg.Wait()
+	ocltest.Together(t, ocltest.Scale(200, 8), func(int) error { return oclrun.Run(k, 1, new(float32), x, 1) })
 	if pinned := rt.Stats().PinnedBytes; pinned == 0 || pinned > 128<<20 {
 		t.Errorf("%d bytes are pinned", pinned)
 	}

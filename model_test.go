@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -119,27 +118,25 @@ func wantPermutation(got []int32, base int32) error {
 	return same(slices.Sorted(slices.Values(got)), fill(len(got), func(i int) int32 { return base + int32(i) }))
 }
 
-// run has several users act. The one that begins act number closeAt closes the runtime first.
+// run has several users act. The one that begins act number closeAt closes the runtime first, unless that is 0.
 func (m *model) run(t *testing.T, seed uint64, closeAt int64) {
 	var acts atomic.Int64
-	var wg sync.WaitGroup
-	for g, u := range fill(8, func(g int) *user {
+	users := fill(8, func(g int) *user {
 		return &user{model: m, random: rand.New(rand.NewPCG(seed, uint64(g))), own: upload(t, m.rt, make([]uint32, 8))}
-	}) {
-		wg.Go(func() {
-			var err error
-			for i := 0; i < ocltest.Scale(60, 3) && err == nil; i++ {
-				if acts.Add(1) == closeAt {
-					err = m.rt.Close()
-				}
-				err = errors.Join(err, u.act())
+	})
+	ocltest.Together(t, len(users), func(g int) (err error) {
+		u := users[g]
+		for i := 0; i < ocltest.Scale(60, 3) && err == nil; i++ {
+			if acts.Add(1) == closeAt {
+				err = m.rt.Close()
 			}
-			if err = errors.Join(err, u.settle(), u.own.Close()); err != nil && (closeAt == 0 || !errors.Is(err, oclrun.ErrClosed)) {
-				t.Errorf("goroutine %d: %v", g, err)
-			}
-		})
-	}
-	wg.Wait()
+			err = errors.Join(err, u.act())
+		}
+		if err = errors.Join(err, u.settle(), u.own.Close()); closeAt > 0 && errors.Is(err, oclrun.ErrClosed) {
+			return nil
+		}
+		return err
+	})
 }
 
 func TestAgainstAModel(t *testing.T) {
@@ -150,7 +147,8 @@ func TestAgainstAModel(t *testing.T) {
 			config := oclrun.Config{MaxCalls: int(seed % 4), MemoryLimit: int64(seed%2) * 100_000}
 			pose := ocltest.Paths[[]string{"staging", "sharing", "copying"}[seed%3]]
 			leavesNothing(t, config, pose, func(rt *oclrun.Runtime) {
-				m := &model{rt: rt, step: must(rt.Kernel(step, ""))(t), bump: must(rt.Kernel(modelSource, "bump"))(t), gather: must(rt.Kernel(modelSource, "gather"))(t)}
+				m := &model{rt: rt, step: must(rt.Kernel(step, ""))(t)}
+				m.bump, m.gather = must(rt.Kernel(modelSource, "bump"))(t), must(rt.Kernel(modelSource, "gather"))(t)
 				order := random.Perm(n)
 				m.shared = upload(t, rt, fill(n, func(i int) int32 { return int32(order[i]) }))
 				m.run(t, seed, 0)

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/internal/trait"
@@ -72,12 +71,7 @@ var scenarios = map[string]func() error{
 		if _, err := (standin.Pose{Quirk: ocltest.Faults.Quirk}).Install(); err != nil {
 			return err
 		}
-		defer ocltest.Faults.FailCalls(func(call string) cl.Status {
-			if call == "clBuildProgram" {
-				signal.Notify(caught, syscall.SIGHUP)
-			}
-			return cl.Success
-		})()
+		defer ocltest.Watch("clBuildProgram", func(int) { signal.Notify(caught, syscall.SIGHUP) })()
 		return errors.Join(launch(), raise(syscall.SIGHUP, caught))
 	},
 	"full disk": func() error { // PoCL compiles each shape of group into its cache as it first runs it
@@ -154,44 +148,44 @@ func init() {
 	}
 }
 
-// inFreshProcess returns, as an error, all that a scenario printed.
-func inFreshProcess(t *testing.T, name string, wrapper []string, env ...string) error {
+// inFreshProcess returns all that a scenario printed, and how its process ended if that was a failure.
+func inFreshProcess(t *testing.T, name string, wrapper []string, env ...string) string {
 	t.Helper()
 	command := slices.Concat(wrapper, []string{must(os.Executable())(t)})
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Env = append(append(os.Environ(), env...), "OCLTEST_SCENARIO="+name)
 	out, err := cmd.CombinedOutput()
-	return errors.Join(errors.New(string(out)), err)
+	return errors.Join(errors.New(string(out)), err).Error()
 }
 
 func TestDriversLeaveTheProcessAlone(t *testing.T) {
 	names := []string{"recover", "notify", "notify during a build", "interrupted build", "hangups", "division by zero", "concurrent start"}
-	if ocltest.Real().Type == ocl.GPU && driverHas(t, trait.ReportsFaults) { // elsewhere the process may end
+	if ocltest.Real().Type == ocl.GPU && ocltest.Has(t, trait.ReportsFaults) { // elsewhere the process may end
 		names = append(names, "wild write")
 	}
 	for _, name := range names {
-		t.Run(name, func(t *testing.T) { wantError(t, inFreshProcess(t, name, nil), "result: <nil>") })
+		t.Run(name, func(t *testing.T) { wantPhrases(t, inFreshProcess(t, name, nil), "result: <nil>") })
 	}
-	if !driverHas(t, trait.AbortsWithoutCache) {
+	if !ocltest.Has(t, trait.AbortsWithoutCache) {
 		t.Run("full disk", func(t *testing.T) {
-			wantError(t, inFreshProcess(t, "full disk", nil, "POCL_CACHE_DIR="+filepath.Join(t.TempDir(), "cache")), "result: <nil>")
+			wantPhrases(t, inFreshProcess(t, "full disk", nil, "POCL_CACHE_DIR="+filepath.Join(t.TempDir(), "cache")), "result: <nil>")
 		})
 	}
 	if ocltest.Simulated() {
 		t.Run("oclgrind command", func(t *testing.T) {
-			wantError(t, inFreshProcess(t, "launch", []string{"oclgrind"}, "OCL_ICD_VENDORS="+t.TempDir()), "result: <nil>")
+			wantPhrases(t, inFreshProcess(t, "launch", []string{"oclgrind"}, "OCL_ICD_VENDORS="+t.TempDir()), "result: <nil>")
 		})
 	}
 }
 
 func TestNoDriverSaysHowToInstallOne(t *testing.T) {
-	err := inFreshProcess(t, "launch", nil, "OCL_ICD_VENDORS="+t.TempDir(), "OCL_ICD_FILENAMES=")
-	wantError(t, err, ocl.ErrNoDevice.Error(), "pocl-opencl-icd")
+	out := inFreshProcess(t, "launch", nil, "OCL_ICD_VENDORS="+t.TempDir(), "OCL_ICD_FILENAMES=")
+	wantPhrases(t, out, ocl.ErrNoDevice.Error(), "pocl-opencl-icd")
 	if ocltest.Default(t).Device().Platform == "Portable Computing Language" && len(must(ocl.Devices())(t)) == 1 {
-		wantError(t, inFreshProcess(t, "launch", nil, "POCL_CACHE_DIR=/dev/null/cache"), "is installed", "POCL_CACHE_DIR")
+		wantPhrases(t, inFreshProcess(t, "launch", nil, "POCL_CACHE_DIR=/dev/null/cache"), "is installed", "POCL_CACHE_DIR")
 	}
 	if os.Getenv("RUSTICL_ENABLE") != "" && len(must(ocl.Devices())(t)) == 1 {
-		wantError(t, inFreshProcess(t, "launch", nil, "RUSTICL_ENABLE="), `"rusticl" is installed`, "$RUSTICL_ENABLE")
+		wantPhrases(t, inFreshProcess(t, "launch", nil, "RUSTICL_ENABLE="), `"rusticl" is installed`, "$RUSTICL_ENABLE")
 	}
 }
 
@@ -199,12 +193,12 @@ func TestTheLibraryCanBeNamed(t *testing.T) {
 	loaded := regexp.MustCompile(`/.*libOpenCL\.so.*`).Find(must(os.ReadFile("/proc/self/maps"))(t))
 	moved := filepath.Join(t.TempDir(), "another name.so")
 	named := "OCLRUN_LIBRARY=" + moved
-	wantError(t, inFreshProcess(t, "launch", nil, named), ocl.ErrNoDevice.Error(), "$OCLRUN_LIBRARY is "+moved)
+	wantPhrases(t, inFreshProcess(t, "launch", nil, named), ocl.ErrNoDevice.Error(), "$OCLRUN_LIBRARY is "+moved)
 	check(t, os.Symlink(string(loaded), moved))
-	wantError(t, inFreshProcess(t, "launch", nil, named), "result: <nil>")
-	wantError(t, inFreshProcess(t, "launch", nil, "OCLRUN_LIBRARY=libm.so.6"), "is not OpenCL", "$OCLRUN_LIBRARY is libm.so.6")
+	wantPhrases(t, inFreshProcess(t, "launch", nil, named), "result: <nil>")
+	wantPhrases(t, inFreshProcess(t, "launch", nil, "OCLRUN_LIBRARY=libm.so.6"), "is not OpenCL", "$OCLRUN_LIBRARY is libm.so.6")
 }
 
 func TestPrintfReachesAPipeBeforeTheCallReturns(t *testing.T) {
-	wantError(t, inFreshProcess(t, "printf", nil), "42 from the kernel, result: <nil>")
+	wantPhrases(t, inFreshProcess(t, "printf", nil), "42 from the kernel, result: <nil>")
 }

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
 	"testing"
 	"testing/fstest"
 
@@ -30,61 +29,12 @@ func results[T any](t *testing.T, p *oclrun.Program, n int) []T {
 	return out
 }
 
-func wantBuildError(t *testing.T, err error, phrases ...string) {
-	t.Helper()
-	if failed := new(oclrun.BuildError); !errors.As(err, &failed) || failed.Log == "" {
-		t.Fatalf("got %v; want a *BuildError with a Log", err)
-	}
-	wantError(t, err, phrases...)
-}
-
 func files(texts map[string]string) fstest.MapFS {
 	fsys := fstest.MapFS{}
 	for name, text := range texts {
 		fsys[name] = &fstest.MapFile{Data: []byte(text)}
 	}
 	return fsys
-}
-
-func TestBuildErrorsHaveTheUsersLines(t *testing.T) {
-	rt := ocltest.Default(t)
-	const source = "kernel void k(global numeric *x) {\n\tx[0] = 1;\n\tx[1] = nonsense;\n}"
-	for _, precision := range []oclrun.Precision{oclrun.Single, oclrun.Best} {
-		_, err := rt.Compile(source, oclrun.BuildOptions{Precision: precision, Defines: map[string]any{"A": 1, "B": 2}})
-		wantBuildError(t, err, "source:3:9", "nonsense")
-	}
-	_, err := rt.CompileFS(files(map[string]string{
-		"k/main.cl":   "#if 0\n#include \"long.h\"\n#endif\n#include \"sub/bad.h\"\n\nkernel void k(global int *x) { *x = second; }",
-		"k/long.h":    strings.Repeat("\n", 40),
-		"k/sub/bad.h": "#include \"../long.h\"\nint f(void) { return first; }",
-	}), "k/main.cl", oclrun.BuildOptions{})
-	wantBuildError(t, err, "k/sub/bad.h:2:", "first", "k/main.cl:6:", "second")
-}
-
-func TestWarningsAreKeptAndCleanCodeHasNone(t *testing.T) {
-	if w := kernel(t, saxpy, "").Warnings(); w != "" {
-		t.Errorf("clean code has warnings: %q", w)
-	}
-	// PoCL caches a log under the preprocessed text, so no other test may have this kernel.
-	p := must(ocltest.Default(t).Compile("\n#warning take care\nkernel void warned(global int *x) { *x = __LINE__; }", oclrun.BuildOptions{}))(t)
-	wantWarnings(t, p, "source:2:", "take care")
-	wantEqual(t, results[int32](t, p, 1), []int32{3})
-	check(t, p.Close())
-	check(t, p.Close())
-	wantIs(t, oclrun.Run(p.Kernels()[0], 1, new(int32)), oclrun.ErrClosed)
-}
-
-func TestWarningFlagsLastForOneBuild(t *testing.T) {
-	compile := func(name string, flags ...string) (*oclrun.Program, error) {
-		source := "typedef int T;\nkernel void " + name + "(global T *x) { *x == 0; }"
-		return ocltest.Default(t).Compile(source, oclrun.BuildOptions{Flags: flags})
-	}
-	wantBuildError(t, second(compile("strict", "-Werror -cl-mad-enable")), "source:2:", "comparison")
-	if w := must(compile("quiet", "-w"))(t).Warnings(); w != "" {
-		t.Errorf("-w leaves the warnings %q", w)
-	}
-	wantWarnings(t, must(compile("plain"))(t), "source:2:", "comparison")
-	check(t, second(ocltest.Default(t).Compile(saxpy, oclrun.BuildOptions{Flags: []string{"-Werror"}})))
 }
 
 func TestKernelNames(t *testing.T) {
@@ -99,16 +49,10 @@ func TestSourceIsBuiltOnce(t *testing.T) {
 	rt := ocltest.Open(t, oclrun.Config{})
 	oclrun.SetDefault(rt)
 	defer oclrun.SetDefault(nil)
-	var wg sync.WaitGroup
-	for range 16 {
-		wg.Go(func() {
-			y := []float32{1}
-			if err := oclrun.Run(saxpy, 1, y, []float32{2}, 3); err != nil || y[0] != 7 {
-				t.Error(y, err)
-			}
-		})
-	}
-	wg.Wait()
+	ocltest.Together(t, 16, func(int) error {
+		y := []float32{1}
+		return errors.Join(oclrun.Run(saxpy, 1, y, []float32{2}, 3), same(y, []float32{7}))
+	})
 	must(rt.Kernel(saxpy, "saxpy"))(t)
 	if builds := rt.Stats().Builds; builds != 1 {
 		t.Errorf("built %d times", builds)
@@ -259,15 +203,9 @@ func TestKernelStillRunsIfTheProbeDoesNotBuild(t *testing.T) {
 	const source = `typedef float real; typedef struct { int a; } S;
 		kernel void k(global real *x, global int *y, S s) { *x += s.a; }`
 	ocltest.PoseAs(t, standin.Pose{Without: trait.SingleLiterals}) // with which a failed build is tried again
-	builds := 0
-	restore := ocltest.Faults.FailCalls(func(call string) cl.Status {
-		if call == "clBuildProgram" {
-			if builds++; builds == 1 || builds > 3 { // the second is the source alone, and the third its conditions
-				return cl.BuildProgramFailure
-			}
-		}
-		return cl.Success
-	})
+	restore := ocltest.Faults.FailCalls(ocltest.Failing("clBuildProgram", cl.BuildProgramFailure, func(n int) bool {
+		return n == 1 || n > 3 // the second is the source alone, and the third its conditions
+	}))
 	p, err := ocltest.Default(t).Compile(source, oclrun.BuildOptions{})
 	restore()
 	k, x := must(must(p, err)(t).Kernel(""))(t), []float64{1}
@@ -315,11 +253,11 @@ func TestDefinesStayText(t *testing.T) {
 		"comment":         {Defines: map[string]any{"A": "1 /*", "B": "*/ 2"}},
 		"got []int":       {Defines: map[string]any{"A": []int{1}}},
 		"one option":      {Flags: []string{"-DA=1 -DB=2"}},
-		"-no-such-flag":   {Flags: []string{"-no-such-flag"}},
 		"not a precision": {Precision: 9},
 	} {
 		wantError(t, second(rt.Compile(saxpy, opts)), want)
 	}
+	wantBuildError(t, second(rt.Compile(saxpy, oclrun.BuildOptions{Flags: []string{"-no-such-flag"}})), "-no-such-flag")
 }
 
 func TestSourcesThatAreRefused(t *testing.T) {

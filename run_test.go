@@ -151,11 +151,11 @@ const dnorm = `kernel void dnorm(global numeric *out, const unsigned int n, glob
 }`
 
 func TestCall(t *testing.T) {
-	x := []float64{-1, 0, 0.1, 2, 3}
+	x, tolerance := []float64{-1, 0, 0.1, 2, 3}, ocltest.Widest(1e-14, 1e-6)
 	for _, extra := range [][]any{nil, {ocl.Dim(5).Group(4).Pad()}} {
 		got := must(oclrun.Call[float64](dnorm, len(x), append([]any{x, 0.5, 2}, extra...)...))(t)
 		for i, v := range x {
-			if want := math.Exp(-(v-0.5)*(v-0.5)/8) / (2 * math.Sqrt(2*math.Pi)); len(got) != 5 || math.Abs(got[i]-want) > ocltest.Widest(1e-14, 1e-6) {
+			if want := math.Exp(-(v-0.5)*(v-0.5)/8) / (2 * math.Sqrt(2*math.Pi)); len(got) != 5 || !(math.Abs(got[i]-want) <= tolerance) {
 				t.Fatalf("density = %v; want %v at %d", got, want, i)
 			}
 		}
@@ -164,19 +164,18 @@ func TestCall(t *testing.T) {
 }
 
 func TestCallRefusals(t *testing.T) {
-	failure := func(_ []float32, err error) error { return err }
 	x := []float32{1}
-	wantArgError(t, failure(oclrun.Call[float32](saxpy, 1, 1)), "x", "Run")
-	wantArgError(t, failure(oclrun.Call[float32](`kernel void k(global const float *in, int n) {}`, 1)), "in", "Run")
-	wantArgError(t, failure(oclrun.Call[float32](`kernel void k(global int *out, int n) {}`, 1)), "out", "[]float32")
-	wantArgError(t, failure(oclrun.Call[float32](`kernel void k(global float *out, char n) {}`, 200)), "n", "200")
-	wantArgError(t, failure(oclrun.Call[float32](`kernel void k(global float4 *out, int n) {}`, 4)), "out", "Call[[4]float32]")
+	wantArgError(t, second(oclrun.Call[float32](saxpy, 1, 1)), "x", "Run")
+	wantArgError(t, second(oclrun.Call[float32](`kernel void k(global const float *in, int n) {}`, 1)), "in", "Run")
+	wantArgError(t, second(oclrun.Call[float32](`kernel void k(global int *out, int n) {}`, 1)), "out", "[]float32")
+	wantArgError(t, second(oclrun.Call[float32](`kernel void k(global float *out, char n) {}`, 200)), "n", "200")
+	wantArgError(t, second(oclrun.Call[float32](`kernel void k(global float4 *out, int n) {}`, 4)), "out", "Call[[4]float32]")
 	wantArgError(t, second(oclrun.Call[int16](`kernel void k(global int *out, int n) {}`, 1)), "out", "Call[int32]")
-	wantArgError(t, failure(oclrun.Call[float32](dnorm, 1, x, 0)), "sigma")
-	wantError(t, failure(oclrun.Call[float32](dnorm, -1, x, 0, 1)), "negative")
+	wantArgError(t, second(oclrun.Call[float32](dnorm, 1, x, 0)), "sigma")
+	wantError(t, second(oclrun.Call[float32](dnorm, -1, x, 0, 1)), "negative")
 	_, err := oclrun.CallBuffer[float64](dnorm, 1, x, 0, "one")
 	wantEqual(t, []string{fmt.Sprintf("%T", err)}, []string{"*oclrun.ArgError"})
-	wantIs(t, failure(oclrun.Call[float32](dnorm, math.MaxInt, x, 0, 1)), oclrun.ErrOutOfMemory)
+	wantIs(t, second(oclrun.Call[float32](dnorm, math.MaxInt, x, 0, 1)), oclrun.ErrOutOfMemory)
 }
 
 func TestGoroutinesOnOneKernel(t *testing.T) {
@@ -223,5 +222,3 @@ func TestZeroValuesAreErrors(t *testing.T) {
 		wantError(t, err, "nil")
 	}
 }
-
-func second[T any](_ T, err error) error { return err }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -93,13 +92,6 @@ func (s *soaker) call(random *rand.Rand) (err error) {
 		err = oclrun.Run(s.saxpy, n, y, s.x[:n], a)
 	}
 	return errors.Join(err, same(y, fill(n, func(i int) float32 { return a * s.x[i] })))
-}
-
-func same[T comparable](got, want []T) error {
-	if !slices.Equal(got, want) {
-		return fmt.Errorf("got %v, want %v", got, want)
-	}
-	return nil
 }
 
 func TestSoakCalls(t *testing.T) {

@@ -13,7 +13,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -26,7 +25,7 @@ func inPieces(t *testing.T, test func(t *testing.T, rt *oclrun.Runtime)) {
 	for name, pose := range ocltest.Paths {
 		t.Run(name, func(t *testing.T) {
 			leavesNothing(t, oclrun.Config{MemoryLimit: splitLimit}, pose, func(rt *oclrun.Runtime) {
-				launches := countCalls(t, "clEnqueueNDRangeKernel")
+				launches := countLaunches(t)
 				if test(t, rt); launches.Load() < 4*rt.Stats().Calls && !t.Failed() {
 					t.Errorf("%d calls have made only %d launches", rt.Stats().Calls, launches.Load())
 				}
@@ -35,15 +34,10 @@ func inPieces(t *testing.T, test func(t *testing.T, rt *oclrun.Runtime)) {
 	}
 }
 
-// countCalls counts the calls of an OpenCL function until the test ends.
-func countCalls(t *testing.T, function string) *atomic.Int64 {
+// countLaunches counts the launches until the test ends.
+func countLaunches(t *testing.T) *atomic.Int64 {
 	count := new(atomic.Int64)
-	t.Cleanup(ocltest.Faults.FailCalls(func(call string) cl.Status {
-		if call == function {
-			count.Add(1)
-		}
-		return cl.Success
-	}))
+	t.Cleanup(ocltest.Watch(ocltest.Launch, func(int) { count.Add(1) }))
 	return count
 }
 
@@ -82,7 +76,7 @@ func TestSplitKernelSeesTheWholeRange(t *testing.T) {
 	})
 }
 
-func TestSplitConvertsEverySortOfArray(t *testing.T) {
+func TestSplitConvertsEveryKindOfArray(t *testing.T) {
 	const n = 8192 + 7 // which no group divides
 	inPieces(t, func(t *testing.T, rt *oclrun.Runtime) {
 		k, x := must(rt.Kernel(saxpy, ""))(t), ramp[float32](n)
@@ -98,11 +92,9 @@ func TestSplitConvertsEverySortOfArray(t *testing.T) {
 		check(t, oclrun.Run(k, n, ocl.Split(x), ocl.Split(x), 2))
 		wantEqual(t, x, fill(n, func(i int) float32 { return float32(want[i]) }))
 
-		push, ps, whole := must(rt.Kernel(particles, "push"))(t), fill(1000, particleAt), fill(1000, particleAt)
+		push, ps := must(rt.Kernel(particles, "push"))(t), fill(1000, particleAt)
 		check(t, oclrun.Run(push, len(ps), ocl.Split(ps), 2))
-		other := must(oclrun.Open(oclrun.Config{}))(t)
-		check(t, errors.Join(oclrun.Run(must(other.Kernel(particles, "push"))(t), len(ps), whole, 2), other.Close()))
-		wantEqual(t, ps, whole)
+		wantEqual(t, ps, fill(len(ps), pushed))
 	})
 }
 
@@ -144,11 +136,7 @@ func TestSplitGroupsHaveLocalVariablesOfTheirOwn(t *testing.T) {
 	}`
 	rt, y := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: splitLimit}, ocltest.Copying), make([]int32, 6000)
 	check(t, oclrun.Run(must(rt.Kernel(source, ""))(t), len(y), ocl.Split(y), ocltest.Scale(20_000, 1)))
-	want := make([]int32, len(y))
-	for i := range want {
-		want[i] = int32(i ^ 1)
-	}
-	wantEqual(t, y, want)
+	wantEqual(t, y, fill(len(y), func(i int) int32 { return int32(i ^ 1) }))
 }
 
 func TestSplitInputsStayAsTheyWere(t *testing.T) {
@@ -165,7 +153,7 @@ func TestSplitBuffers(t *testing.T) {
 	const n = 4096
 	onEveryPath(t, func(t *testing.T, rt *oclrun.Runtime) {
 		k, x := must(rt.Kernel(saxpy, ""))(t), ramp[float32](n+1)
-		b, launches := upload(t, rt, x), countCalls(t, "clEnqueueNDRangeKernel")
+		b, launches := upload(t, rt, x), countLaunches(t)
 		// A context that can end makes even a small call go in pieces, unless it could not fill the device.
 		size, head := ocl.Dim(n).Group(1), must(b.Slice(0, n))(t)
 		check(t, oclrun.RunContext(t.Context(), k, size, ocl.Split(must(b.Slice(1, n+1))(t)), ocl.Split(head), 1))
@@ -182,7 +170,8 @@ func TestSplitBuffers(t *testing.T) {
 func TestSplitRefusals(t *testing.T) {
 	k, y, x := kernel(t, saxpy, ""), ramp[float32](100), ramp[float32](100)
 	wantArgError(t, oclrun.Run(k, 100, ocl.Split(y), ocl.Split(x[:99]), 1), "x", "99 elements do not divide evenly among the 100 work-items")
-	wantArgError(t, oclrun.Run(k, ocl.Dim(96).Group(4), ocl.Split(y[:96]), ocl.Split(ramp[float32](120)), 1), "x", "do not divide") // but for chance
+	// 120 elements divide among the 24 groups only by chance, since this kernel cannot tell its groups apart.
+	wantArgError(t, oclrun.Run(k, ocl.Dim(96).Group(4), ocl.Split(y[:96]), ocl.Split(ramp[float32](120)), 1), "x", "do not divide")
 	wantArgError(t, oclrun.Run(k, 100, y, ocl.Split(x), 1), "y", "each that is read back must be")
 	wantArgError(t, oclrun.Run(k, 100, ocl.Split(y), x, ocl.Split(1)), "a", "only for a global or constant pointer")
 	wantEqual(t, y, x)
@@ -199,11 +188,10 @@ func TestSplitSaysHowFarItGot(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		var launches atomic.Int64
-		restore := ocltest.Faults.FailCalls(func(call string) cl.Status {
-			if call == "clEnqueueNDRangeKernel" && launches.Add(1) == 3 {
+		restore := ocltest.Watch(ocltest.Launch, func(int) {
+			if launches.Add(1) == 3 {
 				cancel()
 			}
-			return cl.Success
 		})
 		clear(y)
 		err := oclrun.RunContext(ctx, k, ocl.Dim(n).Group(8), ocl.Split(y), ocl.Split(slices.Repeat([]float32{1}, n)), 1)
@@ -244,7 +232,7 @@ func TestGuardChecksTheShares(t *testing.T) {
 
 func TestSplitThatCannotBeCutRunsWhole(t *testing.T) {
 	const source = `kernel void k(global int *y) { y[get_global_id(1) * 100 + get_global_id(0)] = 1; }`
-	// The rows are those of the padded range, and the length divides among those that were asked for too.
+	// y has the 56 rows of the padded range, but its length also divides among the 50 that were asked for. Its shares are in doubt.
 	size, y := ocl.Dim(100, 50).Group(4, 8).Pad(), make([]int32, 100*56)
 	check(t, oclrun.Run(must(ocltest.Open(t, oclrun.Config{Guard: true}).Kernel(source, ""))(t), size, ocl.Split(y)))
 	wantEqual(t, y, slices.Repeat([]int32{1}, len(y)))
@@ -253,7 +241,8 @@ func TestSplitThatCannotBeCutRunsWhole(t *testing.T) {
 	check(t, oclrun.Run(k, ocl.Dim(100, 56).Group(4, 8), ocl.Split(y)))
 }
 
-// The source takes what its driver offers. With neither feature, it has a function of the name that a later OpenCL C has.
+// A kernel in pieces must keep its program's own get_global_linear_id, which is built in only from OpenCL C 2.0 on. On a driver
+// that has them, it must also keep the program's variables and its required size of sub-groups.
 func TestSplitKeepsWhatBelongsToTheProgram(t *testing.T) {
 	rt, options := ocltest.Default(t), oclrun.BuildOptions{}
 	sources := []string{`
@@ -278,7 +267,9 @@ func TestSplitKeepsWhatBelongsToTheProgram(t *testing.T) {
 }
 
 func TestSplitCallAndAConversionOfItsBufferBothEnd(t *testing.T) {
-	const n, source = 1 << 12, `typedef struct { T x; } P; kernel void k(global int *y, global const P *p) { y[get_global_id(0)] = p[get_global_id(0)].x; }`
+	const n = 1 << 12
+	const source = `typedef struct { T x; } P;
+		kernel void k(global int *y, global const P *p) { y[get_global_id(0)] = p[get_global_id(0)].x; }`
 	type item struct{ X int64 }
 	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: 13 * n})
 	wide, narrow := must(rt.Kernel("#define T long\n"+source, ""))(t), must(rt.Kernel("#define T int\n"+source, ""))(t)

@@ -35,27 +35,19 @@ func openMembers(t *testing.T, source string) (members []*member, kernels []*ocl
 	return members, kernels
 }
 
-// onLaunch calls f at each of a member's launches, which fails with its status.
-func (m *member) onLaunch(t *testing.T, f func() cl.Status) {
-	t.Cleanup(m.faults.FailCalls(func(call string) cl.Status {
-		if call != "clEnqueueNDRangeKernel" {
-			return cl.Success
-		}
-		return f()
-	}))
-}
-
-// joinAll holds each member's first launch until all have one, so that all take part.
-func joinAll(t *testing.T, members []*member, status func(*member) cl.Status) {
+// joinAll holds each member's first launch until all have one, so that all take part. It fails the launches of the device
+// whose name is failing.
+func joinAll(t *testing.T, members []*member, failing string) {
 	var all sync.WaitGroup
 	all.Add(len(members))
 	for _, m := range members {
-		arrive := sync.OnceFunc(all.Done)
-		m.onLaunch(t, func() cl.Status {
-			arrive()
+		t.Cleanup(m.faults.FailCalls(ocltest.Failing(ocltest.Launch, cl.OutOfResources, func(n int) bool {
+			if n == 1 {
+				all.Done()
+			}
 			all.Wait()
-			return status(m)
-		})
+			return m.rt.Device().Name == failing
+		})))
 	}
 }
 
@@ -66,7 +58,7 @@ func TestSpreadUsesEveryDevice(t *testing.T) {
 	}`
 	const n = 1 << 15
 	members, kernels := openMembers(t, source)
-	joinAll(t, members, func(*member) cl.Status { return cl.Success })
+	joinAll(t, members, "")
 	y, table := ramp[int32](n), []int{10, 20, 30}
 	want := fill(n, func(i int) int32 { return y[i] + int32(table[i%3]+n+i) })
 	check(t, oclrun.Spread(t.Context(), kernels, n, ocl.Split(y), table))
@@ -94,12 +86,7 @@ func TestSpreadDoesNotWaitForABusyDevice(t *testing.T) {
 func TestSpreadNamesTheDeviceThatFails(t *testing.T) {
 	const n = 1 << 15
 	members, kernels := openMembers(t, saxpy)
-	joinAll(t, members, func(m *member) cl.Status {
-		if m.rt.Device().Name == "Small" {
-			return cl.OutOfResources
-		}
-		return cl.Success
-	})
+	joinAll(t, members, "Small")
 	y, x := make([]float32, n), ramp[float32](n)
 	err := oclrun.Spread(t.Context(), kernels, n, ocl.Split(y), ocl.Split(x), 1)
 	wantIs(t, err, cl.OutOfResources)

@@ -102,12 +102,9 @@ func TestFailuresAmongManyCallsStayWithTheirOwn(t *testing.T) {
 			sums[g] = upload(t, rt, make([]int32, 4))
 		}
 		var launches, succeeded atomic.Int64
-		defer ocltest.Faults.FailCalls(func(call string) cl.Status {
-			if call == "clEnqueueNDRangeKernel" && launches.Add(1)%13 == 0 {
-				return cl.OutOfResources
-			}
-			return cl.Success
-		})()
+		defer ocltest.Faults.FailCalls(ocltest.Failing(ocltest.Launch, cl.OutOfResources, func(int) bool {
+			return launches.Add(1)%13 == 0
+		}))()
 		var wg sync.WaitGroup
 		for g, sum := range sums {
 			wg.Go(func() {

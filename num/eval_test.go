@@ -144,7 +144,7 @@ func TestEvalOfASliceAndAPartBeyondTheMemoryLimit(t *testing.T) {
 func TestEvalOfManyParts(t *testing.T) {
 	rt := ocltest.Default(t)
 	b := bufferWith(t, rt, tabulate(200, func(i int) int32 { return int32(i) }))
-	for _, parts := range []int{2, 70} { // a kernel has no room for the offsets of 70
+	for _, parts := range []int{2, 70} { // a kernel's arguments have no room for the offsets of 70
 		code, vars := "0", Vars{}
 		for p := range parts {
 			code, vars[fmt.Sprint("x", p)] = fmt.Sprint(code, " + x", p), ocltest.Must(b.Slice(p+1, p+4))(t)
