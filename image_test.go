@@ -129,7 +129,7 @@ func TestSamplers(t *testing.T) {
 	} {
 		var got float32
 		check(t, oclrun.Run(kernel(t, images, "sample"), 1, m, c.sampler, [2]float32{c.x, 0.5}, &got))
-		if math.Abs(float64(got-c.want)) > 0.1 {
+		if !(math.Abs(float64(got-c.want)) <= 0.1) {
 			t.Errorf("%+v at %v gives %v, want %v", c.sampler, c.x, got, c.want)
 		}
 	}

@@ -21,7 +21,7 @@ import (
 	"github.com/oclrun/oclrun/spec"
 )
 
-// signatureOf returns that of a kernel on a made-up device. Each parameter is a space, or "out" for global and writable, and a type.
+// signatureOf describes a kernel on a made-up device. Each parameter is a space and a type, and "out" is writable global memory.
 func signatureOf(traits trait.Set, params ...string) *Signature {
 	k := &build.Kernel{Name: "k", MaxGroupSize: 256}
 	for i, p := range params {

@@ -50,7 +50,7 @@ func reportsLocalArrays(t *testing.T) bool {
 	return ocltest.Must(p.Describe(device))(t)[0].LocalMemory > 0
 }
 
-// Each case poses as a faulty driver. A second pose then turns the defence off, mostly through its trait, and a check must notice.
+// Each case poses as a faulty driver. A second pose turns the defence off, mostly through its trait, and a check must notice.
 func TestEachQuirkIsCaughtWithoutItsDefence(t *testing.T) {
 	if ocltest.Simulated() {
 		t.Skip("the checks are too large for a simulator")
