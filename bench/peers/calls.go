@@ -19,30 +19,30 @@ const smallCall = 1 << 10
 func timeLaunches(c *comparison) error {
 	hostY, hostX := make([]float32, smallCall), make([]float32, smallCall)
 	saxpyInputs(hostY, hostX)
-	y, errY := oclrun.Upload(c.rt, hostY)
-	x, errX := oclrun.Upload(c.rt, hostX)
-	defer y.Close()
-	defer x.Close()
+	w := &workspace{comparison: c}
+	defer w.close()
+	y, x := upload(w, hostY), upload(w, hostX)
 	const single, chain, links = "one launch", "1,000 launches", 1000
 	runs, chains := c.size(11), c.size(6)/4
-	err := errors.Join(errY, errX,
-		c.time(single, "oclrun, Run", runs, func() error { return oclrun.Run(saxpy, smallCall, y, x, 1) }),
-		c.host(single, "launch", smallCall, runs),
-		c.time(chain, "oclrun, Start and one Wait", chains, func() (err error) {
-			var last *oclrun.Job
-			for range links {
-				if last, err = oclrun.Start(saxpy, smallCall, y, x, 1); err != nil {
-					return err
-				}
-			}
-			return last.Wait(context.Background())
-		}),
-		c.host(chain, "chain", smallCall, chains),
-		y.ReadAt(hostY, 0))
-	if err != nil {
-		return err
+	w.measure(single, "oclrun, Run", runs, func() error { return oclrun.Run(saxpy, smallCall, y, x, 1) })
+	w.check(c.host(single, "launch", smallCall, runs))
+	w.measure(chain, "oclrun, Start and one Wait", chains, func() error {
+		return runChain(links, func() (*oclrun.Job, error) { return oclrun.Start(saxpy, smallCall, y, x, 1) })
+	})
+	w.check(c.host(chain, "chain", smallCall, chains))
+	w.check(verifySaxpy(download(w, y), runs+1+(chains+1)*links))
+	return w.err
+}
+
+// runChain starts n jobs, and waits for the last.
+func runChain(n int, start func() (*oclrun.Job, error)) (err error) {
+	var last *oclrun.Job
+	for range n {
+		if last, err = start(); err != nil {
+			return err
+		}
 	}
-	return verifySaxpy(hostY, runs+1+(chains+1)*links)
+	return last.Wait(context.Background())
 }
 
 // timeGoroutines times small calls on host slices, as the time that passes for each call completed.

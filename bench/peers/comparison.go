@@ -28,7 +28,15 @@ type row struct {
 
 func (c *comparison) onGPU() bool { return c.rt.Device().Type == ocl.GPU }
 
-// size returns 2^log2, less by -shrink, but not below 2^6.
+// byDevice returns the first value on a GPU, and the second on any other device.
+func (c *comparison) byDevice(gpu, other int) int {
+	if c.onGPU() {
+		return gpu
+	}
+	return other
+}
+
+// size returns 2^log2, halved -shrink times, but not below 2^6.
 func (c *comparison) size(log2 int) int { return 1 << max(log2-c.shrink, 6) }
 
 // time records the median of reps calls of f, after one that is not timed.
@@ -51,6 +59,34 @@ func (c *comparison) timeFrom(job, contender string, reps int, restore, f func()
 	}
 	c.record(job, contender, median(times[1:]))
 	return nil
+}
+
+// timeOnce records the first call of f.
+func (c *comparison) timeOnce(job, contender string, f func() error) error {
+	start := time.Now()
+	err := f()
+	c.record(job, contender, time.Since(start))
+	return err
+}
+
+// A problem is one of a list of jobs, which a Python peer then does too. String returns the job's name.
+type problem interface {
+	fmt.Stringer
+	time(c *comparison) error // times oclrun, and verifies its result
+	forPython() []any
+}
+
+func timeAll[P problem](c *comparison, problems []P) error {
+	for _, p := range problems {
+		if err := p.time(c); err != nil {
+			return fmt.Errorf("%v: %w", p, err)
+		}
+	}
+	return nil
+}
+
+func forPython[P problem](problems ...P) [][]any {
+	return filled(len(problems), func(i int) []any { return problems[i].forPython() })
 }
 
 func (c *comparison) record(job, contender string, t time.Duration) {
@@ -89,14 +125,4 @@ func (c *comparison) print(w io.Writer) error {
 		fmt.Fprintln(table, note)
 	}
 	return table.Flush()
-}
-
-// verify returns an error at the first element of got that is not want(i).
-func verify[T comparable](what string, got []T, want func(i int) T) error {
-	for i, v := range got {
-		if v != want(i) {
-			return fmt.Errorf("%s is wrong: element %d is %v, not %v", what, i, v, want(i))
-		}
-	}
-	return nil
 }

@@ -18,7 +18,7 @@ func init() {
 }
 
 // timeSend times a call that does nothing much but send a slice to a float pointer.
-func timeSend[T float32 | float64](c *comparison, contender string) error {
+func timeSend[T float](c *comparison, contender string) error {
 	const last = `kernel void last(global float *out, global const float *x, long n) { *out = x[n - 1]; }`
 	x, out := make([]T, c.size(26)), []float32{0}
 	saxpyInputs(x, x)
@@ -28,7 +28,7 @@ func timeSend[T float32 | float64](c *comparison, contender string) error {
 	return verify("the last element", out, func(int) float32 { return float32(x[len(x)-1]) })
 }
 
-func timeRoundTrip[T float32 | float64](c *comparison, contender string) error {
+func timeRoundTrip[T float](c *comparison, contender string) error {
 	return timeSaxpy(c, "saxpy in float", contender, 7, make([]T, c.size(26)), make([]T, c.size(26)))
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -11,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/num"
 )
 
@@ -23,9 +23,6 @@ func init() {
 	}
 	suites["fft-shapes"] = func(c *comparison) error { return timeTransforms(c, sweptTransforms) }
 }
-
-//go:embed programs/fourier.py
-var fourierScript string
 
 // A transform is a job: a function over some axes of a signal, which is real unless the function is FFT.
 type transform struct {
@@ -41,12 +38,15 @@ func irfft(dims ...int) transform { return transform{"IRFFT", 32, dims, []int{le
 func (t transform) over(axes ...int) transform { t.axes = axes; return t }
 func (t transform) double() transform          { t.bits = 64; return t }
 
-// String is the job's name, which fourier.py reads.
 func (t transform) String() string {
 	list := func(x []int, between string) string {
 		return strings.ReplaceAll(strings.Trim(fmt.Sprint(x), "[]"), " ", between)
 	}
 	return fmt.Sprintf("%s float%d %s axes %s", t.function, t.bits, list(t.dims, "x"), list(t.axes, ","))
+}
+
+func (t transform) forPython() []any {
+	return []any{t.String(), t.function, fmt.Sprint("float", t.bits), t.dims, t.axes}
 }
 
 // spectrumDims returns the shape of the signal's transform.
@@ -77,64 +77,55 @@ var sweptTransforms = []transform{
 	fft(1<<22, 4), fft(1<<20, 16), fft(4, 1<<22).over(0), fft(1<<22, 3).over(0),
 }
 
+const transformReps = 21
+
 // timeTransforms times jobs on Buffers. Shrinking shortens a job's longest axis.
-func timeTransforms(c *comparison, jobs []transform) error {
-	const reps = 21
-	args := []string{fmt.Sprint(reps)}
-	for _, t := range jobs {
+func timeTransforms(c *comparison, full []transform) error {
+	jobs := filled(len(full), func(i int) transform {
+		t := full[i]
 		longest := slices.Index(t.dims, slices.Max(t.dims))
 		t.dims = slices.Clone(t.dims)
 		t.dims[longest] = max(t.dims[longest]>>c.shrink, 2)
-		if err := t.time(c, reps); err != nil {
-			return fmt.Errorf("%v: %w", t, err)
-		}
-		args = append(args, t.String())
+		return t
+	})
+	if err := timeAll(c, jobs); err != nil {
+		return err
 	}
-	if !c.onGPU() {
-		return nil
-	}
-	return c.python("cupy", fourierScript, args...)
+	return c.python("fourier.py", []string{"cupy", "torch"}, transformReps, forPython(jobs...))
 }
 
-func (t transform) time(c *comparison, reps int) error {
+func (t transform) time(c *comparison) error {
 	switch isReal := t.function != "FFT"; {
 	case isReal && t.bits == 32:
-		return timeTransform[float32, complex64](c, t, reps)
+		return timeTransform[float32, complex64](c, t, transformReps)
 	case isReal:
-		return timeTransform[float64, complex128](c, t, reps)
+		return timeTransform[float64, complex128](c, t, transformReps)
 	case t.bits == 32:
-		return timeTransform[complex64, complex64](c, t, reps)
+		return timeTransform[complex64, complex64](c, t, transformReps)
 	}
-	return timeTransform[complex128, complex128](c, t, reps)
+	return timeTransform[complex128, complex128](c, t, transformReps)
 }
 
 // timeTransform takes a signal of S and a spectrum of Z. IRFFT is given what RFFT returns.
 func timeTransform[S, Z realOrComplex](c *comparison, t transform, reps int) error {
-	host := noiseOf[S](elements(t.dims))
-	signal, errSignal := oclrun.Upload(c.rt, host)
-	spectrum, errSpectrum := oclrun.NewBuffer[Z](c.rt, elements(t.spectrumDims()))
-	defer signal.Close()
-	defer spectrum.Close()
-	err := errors.Join(errSignal, errSpectrum)
+	host, w := noiseOf[S](grid.Product(t.dims)), &workspace{comparison: c}
+	defer w.close()
+	signal, spectrum := upload(w, host), allocate[Z](w, grid.Product(t.spectrumDims()))
 	dst, src := num.Shape(spectrum, t.spectrumDims()...), num.Shape(signal, t.dims...)
 	if t.function == "IRFFT" {
-		err = errors.Join(err, num.RFFT(c.rt, dst, src, t.axes...), num.Eval(c.rt, signal, "0", nil))
+		w.check(num.RFFT(c.rt, dst, src, t.axes...))
+		w.check(num.Eval(c.rt, signal, "0", nil))
 		dst, src = src, dst
 	}
 	call := map[string]func(*oclrun.Runtime, any, any, ...int) error{"FFT": num.FFT, "RFFT": num.RFFT, "IRFFT": num.IRFFT}[t.function]
-	err = errors.Join(err, c.time(t.String(), "num."+t.function, reps, func() error { return call(c.rt, dst, src, t.axes...) }))
-	got, errRead := spectrum.Read()
-	if err = errors.Join(err, errRead); err != nil {
-		return err
+	w.measure(t.String(), "num."+t.function, reps, func() error { return call(c.rt, dst, src, t.axes...) })
+	if got := download(w, spectrum); w.err == nil {
+		w.check(verifySpectrum(t, host, got))
 	}
-	if err = verifySpectrum(t, host, got); err != nil || t.function != "IRFFT" {
-		return err
+	if t.function == "IRFFT" {
+		w.check(verifySignal(t, download(w, signal), host))
 	}
-	back, err := signal.Read()
-	if err != nil {
-		return err
-	}
-	return verifyNear(t, back, host)
+	return w.err
 }
 
 // timeHostTransforms holds transforms of slices against gonum's, which are planned beforehand.
@@ -154,7 +145,8 @@ func timeHostTransforms(c *comparison) error {
 				fourier.CoefficientsRadix2(want)
 			}
 			return nil
-		}))
+		}),
+		verifySpectrum(t, x, want))
 	signal, half := noiseOf[float64](n), n/2+1
 	t, realPlan := rfft(n).double(), fourier.NewFFT(n)
 	return errors.Join(err,

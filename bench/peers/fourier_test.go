@@ -11,7 +11,7 @@ import (
 
 func TestTransformsRunAndVerify(t *testing.T) {
 	c := &comparison{rt: ocltest.Default(t), shrink: 20}
-	ocltest.Check(t, irfft(6, 20).over(0, 1).time(c, 1))
+	ocltest.Check(t, timeTransform[float32, complex64](c, irfft(6, 20).over(0, 1), 1))
 	if ocltest.Refused(t, timeHostTransforms(c)) {
 		return
 	}

@@ -44,18 +44,10 @@ func asComplex[S realOrComplex](v *S) complex128 {
 	return *any(v).(*complex128)
 }
 
-func elements(dims []int) int {
-	n := 1
-	for _, d := range dims {
-		n *= d
-	}
-	return n
-}
-
 // tolerance is for the error of one element, relative to the size of a typical one.
 func (t transform) tolerance() float64 { return map[int]float64{32: 1e-5, 64: 1e-11}[t.bits] }
 
-func verifyNear[S realOrComplex](t transform, got, want []S) error {
+func verifySignal[S realOrComplex](t transform, got, want []S) error {
 	for i := range got {
 		if d := asComplex(&got[i]) - asComplex(&want[i]); !(math.Abs(real(d))+math.Abs(imag(d)) <= t.tolerance()) {
 			return fmt.Errorf("element %d is %v, not %v", i, got[i], want[i])
@@ -70,7 +62,7 @@ func verifySpectrum[S, Z realOrComplex](t transform, signal []S, spectrum []Z) e
 	var onSignal, onSpectrum []func(int) complex128
 	size := float64(len(spectrum)) // the square of the sum's typical size
 	for axis, m := range t.spectrumDims() {
-		// The series' ratio is p thirds of a root of unity of the axis, and so is none of those roots.
+		// The series' ratio is exp(2πi·p/3n). Since 3 does not divide p, that is no n-th root of unity, and no sine below is 0.
 		n := t.dims[axis]
 		p, root := 3*(n*5/13)+1, rootsOf(6*n)
 		weight := func(k int) complex128 { return root(2 * p * k) }
@@ -93,10 +85,8 @@ func verifySpectrum[S, Z realOrComplex](t transform, signal []S, spectrum []Z) e
 // rootsOf returns the function exp(2πik/n), which multiplies entries of two short tables.
 func rootsOf(n int) func(k int) complex128 {
 	const fine = 1 << 12
-	var low, high []complex128
-	for k := range max(fine, n/fine+1) {
-		low, high = append(low, cmplx.Rect(1, 2*math.Pi*float64(k)/float64(n))), append(high, cmplx.Rect(1, 2*math.Pi*float64(k*fine)/float64(n)))
-	}
+	root := func(k int) complex128 { return cmplx.Rect(1, 2*math.Pi*float64(k)/float64(n)) }
+	low, high := filled(fine, root), filled(n/fine+1, func(k int) complex128 { return root(k * fine) })
 	return func(k int) complex128 {
 		if k %= n; k < 0 {
 			k += n

@@ -2,15 +2,11 @@ package main
 
 import (
 	"context"
-	_ "embed"
 	"errors"
-	"fmt"
 	"math"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/num"
 )
 
@@ -23,9 +19,6 @@ func init() {
 	}
 }
 
-//go:embed programs/numeric.py
-var numericScript string
-
 const (
 	densityJob, sumJob = "normal density", "sum"
 
@@ -34,7 +27,7 @@ const (
 )
 
 // densityLoop is the loop that a Go programmer would write, with what is constant taken out of it.
-func densityLoop[T float32 | float64](y, x []T) {
+func densityLoop[T float](y, x []T) {
 	scale, height := -0.5/(densitySigma*densitySigma), 1/(densitySigma*math.Sqrt(2*math.Pi))
 	for i, v := range x {
 		d := float64(v) - densityMu
@@ -42,14 +35,11 @@ func densityLoop[T float32 | float64](y, x []T) {
 	}
 }
 
-// numericInput returns numbers from -4 to 6, as numeric.py makes them, and their sum.
-func numericInput[T float32 | float64](n int) (x []T, sum float64) {
-	x = make([]T, n)
-	for i := range x {
-		x[i] = T(i%1283)/128 - 4
-		sum += float64(x[i]) // exactly
+func exactSum[T float](x []T) (sum float64) {
+	for _, v := range x {
+		sum += float64(v)
 	}
-	return x, sum
+	return sum
 }
 
 func timeDensity(c *comparison, job, contender string, reps int, y, x any) error {
@@ -58,7 +48,7 @@ func timeDensity(c *comparison, job, contender string, reps int, y, x any) error
 	})
 }
 
-func verifyDensity[T float32 | float64](y, x []T, tolerance float64) error {
+func verifyDensity[T float](y, x []T, tolerance float64) error {
 	want := make([]T, len(x))
 	densityLoop(want, x)
 	for i := range y {
@@ -69,14 +59,7 @@ func verifyDensity[T float32 | float64](y, x []T, tolerance float64) error {
 	return nil
 }
 
-func verifyClose(what string, got, want, tolerance float64) error {
-	if math.Abs(got-want) <= tolerance*math.Abs(want) {
-		return nil
-	}
-	return fmt.Errorf("the %s is wrong: %v, not %v", what, got, want)
-}
-
-func timeSum[T float32 | float64](c *comparison, reps int, x any, want float64) error {
+func timeSum[T float](c *comparison, reps int, x any, want float64) error {
 	return c.time(sumJob, "oclrun", reps, func() error {
 		got, err := num.Sum[T](c.rt, x)
 		return errors.Join(err, verifyClose(sumJob, float64(got), want, 1e-6))
@@ -84,20 +67,23 @@ func timeSum[T float32 | float64](c *comparison, reps int, x any, want float64) 
 }
 
 // timeAsScripts times the density and the sum through Do. It leaves the density in y.
-func timeAsScripts[T float32 | float64](c *comparison, reps int, y, x any, want float64) error {
+func timeAsScripts[T float](c *comparison, reps int, y, x any, want float64) error {
 	var sum T
 	vars := num.Vars{"y": y, "x": x, "mu": densityMu, "s": densitySigma, "total": &sum}
 	do := func(code string) error { return num.Do(context.Background(), c.rt, code, vars) }
 	return errors.Join(
 		do("y = 0"),
 		c.time(densityJob, "oclrun, as a script", reps, func() error { return do("y = " + densityCode) }),
-		c.time(sumJob, "oclrun, as a script", reps, func() error { return errors.Join(do("total = sum(x)"), verifyClose(sumJob, float64(sum), want, 1e-6)) }))
+		c.time(sumJob, "oclrun, as a script", reps, func() error {
+			err := do("total = sum(x)")
+			return errors.Join(err, verifyClose(sumJob, float64(sum), want, 1e-6))
+		}))
 }
 
 func numericOnCPU(c *comparison) error {
 	const reps = 7
-	x, sum := numericInput[float64](c.size(24))
-	y := make([]float64, len(x))
+	x := sawtooth[float64](c.size(24))
+	y, sum := make([]float64, len(x)), exactSum(x)
 	return errors.Join(
 		timeDensity(c, densityJob, "oclrun", reps, y, x),
 		verifyDensity(y, x, 1e-13),
@@ -110,19 +96,20 @@ func numericOnCPU(c *comparison) error {
 
 func numericOnGPU(c *comparison) error {
 	const reps, hostJob = 101, "normal density, host slices"
-	hostX, sum := numericInput[float32](c.size(26))
-	hostY := make([]float32, len(hostX))
-	x, errX := oclrun.Upload(c.rt, hostX)
-	y, errY := oclrun.NewBuffer[float32](c.rt, len(hostX))
-	defer x.Close()
-	defer y.Close()
-	if err := errors.Join(errX, errY); err != nil {
-		return err
+	hostX := sawtooth[float32](c.size(26))
+	hostY, sum := make([]float32, len(hostX)), exactSum(hostX)
+	w := &workspace{comparison: c}
+	defer w.close()
+	x, y := upload(w, hostX), allocate[float32](w, len(hostX))
+	if w.err != nil {
+		return w.err
 	}
 	return errors.Join(
 		timeDensity(c, hostJob, "oclrun", 7, hostY, hostX),
 		verifyDensity(hostY, hostX, 1e-5),
-		c.time(hostJob, "oclrun, WriteAt and ReadAt alone", 7, func() error { return errors.Join(x.WriteAt(hostX, 0), y.ReadAt(hostY, 0)) }),
+		c.time(hostJob, "oclrun, WriteAt and ReadAt alone", 7, func() error {
+			return errors.Join(x.WriteAt(hostX, 0), y.ReadAt(hostY, 0))
+		}),
 		timeDensity(c, densityJob, "oclrun", reps, y, x),
 		y.ReadAt(hostY, 0),
 		verifyDensity(hostY, hostX, 1e-5),
@@ -131,5 +118,5 @@ func numericOnGPU(c *comparison) error {
 		timeAsScripts[float32](c, reps, y, x, sum),
 		y.ReadAt(hostY, 0),
 		verifyDensity(hostY, hostX, 1e-5),
-		c.python("cupy", numericScript, strconv.Itoa(len(hostX)), strconv.Itoa(reps)))
+		c.python("numeric.py", []string{"cupy"}, len(hostX), reps))
 }

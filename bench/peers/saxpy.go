@@ -1,12 +1,10 @@
 package main
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
-	"strconv"
 
 	"github.com/oclrun/oclrun"
 )
@@ -15,16 +13,9 @@ func init() { suites["saxpy"] = saxpySuite }
 
 const saxpy = `kernel void saxpy(global float *y, global const float *x, float a) { size_t i = get_global_id(0); y[i] += a * x[i]; }`
 
-var (
-	//go:embed programs/host.c
-	hostProgram string
-	//go:embed programs/saxpy.py
-	saxpyScript string
-)
-
 // saxpySuite times y = a·x + y from host slices to host slices.
 func saxpySuite(c *comparison) error {
-	var jobs []string
+	var jobs [][]any
 	for _, n := range slices.Compact([]int{c.size(10), c.size(16), c.size(20), c.size(26)}) {
 		job, reps := fmt.Sprintf("saxpy 2^%d", bits.Len(uint(n))-1), min(max(1<<28/n, 7), 501)
 		err := errors.Join(
@@ -36,37 +27,26 @@ func saxpySuite(c *comparison) error {
 		if err != nil {
 			return err
 		}
-		jobs = append(jobs, job, strconv.Itoa(n), strconv.Itoa(reps))
+		jobs = append(jobs, []any{job, n, reps})
 	}
 	c.note("pinned memory held for staging: %d MiB", c.rt.Stats().PinnedBytes>>20)
-	for _, module := range []string{"pyopencl", "cupy"} {
-		if module == "cupy" && !c.onGPU() {
-			continue
-		}
-		if err := c.python(module, saxpyScript, append([]string{module, c.rt.Device().ID}, jobs...)...); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// host runs one mode of the C program.
-func (c *comparison) host(job, mode string, n, reps int) error {
-	return c.cc("host", hostProgram, c.rt.Device().ID, job, mode, strconv.Itoa(n), strconv.Itoa(reps))
+	return errors.Join(
+		c.python("saxpy.py", []string{"pyopencl"}, "pyopencl", c.rt.Device().ID, jobs),
+		c.python("saxpy.py", []string{"cupy"}, "cupy", c.rt.Device().ID, jobs))
 }
 
 // saxpyInputs sets x and y to small whole numbers, on which the arithmetic is exact.
-func saxpyInputs[T float32 | float64](y, x []T) {
+func saxpyInputs[T float](y, x []T) {
 	for i := range x {
 		x[i], y[i] = T(i%97+1), T(i%13)
 	}
 }
 
-func verifySaxpy[T float32 | float64](y []T, launches int) error {
+func verifySaxpy[T float](y []T, launches int) error {
 	return verify("saxpy", y, func(i int) T { return T(i%13 + launches*(i%97+1)) })
 }
 
-func timeSaxpy[T float32 | float64](c *comparison, job, contender string, reps int, y, x []T) error {
+func timeSaxpy[T float](c *comparison, job, contender string, reps int, y, x []T) error {
 	saxpyInputs(y, x)
 	if err := c.time(job, contender, reps, func() error { return oclrun.Run(saxpy, len(y), y, x, 1) }); err != nil {
 		return err

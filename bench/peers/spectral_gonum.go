@@ -3,10 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"time"
 
-	"gonum.org/v1/gonum/lapack/gonum"
-	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -16,8 +13,8 @@ import (
 
 func init() { suites["spectral-gonum"] = spectralGonumSuite }
 
-// spectralGonumSuite times decompositions of gonum's matrices against gonum's own. That would take minutes for a GPU's large
-// matrix, so oclrun is timed at that size alone.
+// spectralGonumSuite times decompositions of gonum's matrices against gonum's own. On a GPU there is a larger matrix too,
+// at which only oclrun is timed, since gonum would take minutes.
 func spectralGonumSuite(c *comparison) error {
 	sides := []int{min(c.size(10), 1000)}
 	if c.onGPU() {
@@ -33,7 +30,7 @@ func spectralGonumSuite(c *comparison) error {
 	d := decomposition{"stat.PC", 5 * sides[0], sides[0] / 4, "float64", true}
 	a := d.input()
 	var pc stat.PC
-	_, err := timeUnchanged(c, d.String(), func() bool { return pc.PrincipalComponents(a, nil) }, pc.VarsTo)
+	_, err := timeBothLAPACKs(c, d.String(), func() bool { return pc.PrincipalComponents(a, nil) }, pc.VarsTo)
 	return err
 }
 
@@ -52,7 +49,7 @@ func timeOnHost(c *comparison, d decomposition, withGonum bool) error {
 		return err
 	}
 	if withGonum {
-		want, err := timeUnchanged(c, job, factorize, valuesOf)
+		want, err := timeBothLAPACKs(c, job, factorize, valuesOf)
 		if err = errors.Join(err, bench.Near(values, want, 1e-12)); err != nil {
 			return err
 		}
@@ -60,24 +57,21 @@ func timeOnHost(c *comparison, d decomposition, withGonum bool) error {
 	return d.verify(a, values, &u, &vt)
 }
 
-// timeUnchanged times gonum's factorize with oclrun's LAPACK, and once with its own. It returns the values, if they agree.
-func timeUnchanged(c *comparison, job string, factorize func() bool, values func([]float64) []float64) ([]float64, error) {
+// timeBothLAPACKs times gonum's factorize with oclrun's LAPACK, and once with its own. It returns the values, if they agree.
+func timeBothLAPACKs(c *comparison, job string, factorize func() bool, values func([]float64) []float64) ([]float64, error) {
 	run := func() error {
 		if !factorize() {
 			return errors.New("the factorization has failed")
 		}
 		return nil
 	}
-	lapack64.Use(num.LAPACK(c.rt))
-	err := c.time(job, "oclrun's LAPACK", 3, run)
-	if lapack64.Use(gonum.Implementation{}); err != nil {
+	if err := c.withLAPACK(func() error { return c.time(job, "oclrun's LAPACK", 3, run) }); err != nil {
 		return nil, err
 	}
-	got, start := values(nil), time.Now()
-	if err := run(); err != nil {
+	got := values(nil)
+	if err := c.timeOnce(job, "gonum", run); err != nil {
 		return nil, err
 	}
-	c.record(job, "gonum", time.Since(start))
 	want := values(nil)
 	return want, bench.Near(got, want, 1e-12)
 }

@@ -1,34 +1,21 @@
 """CuPy's and PyTorch's Fourier transforms, of arrays that are on the device. Both keep their plans, and each time includes the wait.
 
-Usage: fourier.py REPS JOB..., where a job is like "RFFT float32 4096x4096 axes 0,1"
+Arguments: [reps, [[job, function, type, dims, axes], ...]]
 """
-import statistics
-import sys
-import time
-
 import torch
 import cupy as cp  # after PyTorch, whose start would otherwise load all of CuPy
 
+from peer import arguments, measure, verify
 
-def measure(job, contender, work, wait):
-    times = []
-    for _ in range(int(sys.argv[1]) + 1):
-        start = time.perf_counter()
-        got = work()
-        wait()
-        times.append(time.perf_counter() - start)
-    print(job, contender, statistics.median(times[1:]) * 1e6, sep="\t")
-    return torch.from_dlpack(got)
+reps, jobs = arguments
 
 
 def near(got, want):
     return float(torch.dist(got, want)) <= 1e-4 * float(torch.linalg.vector_norm(want))
 
 
-def compare(job):
-    function, precision, dims, _, axes = job.split()
-    dims, axes = [int(d) for d in dims.split("x")], tuple(int(a) for a in axes.split(","))
-    dtype = getattr(torch, precision)
+def compare(job, function, precision, dims, axes):
+    dtype, axes = getattr(torch, precision), tuple(axes)
     signal = torch.randn(dims, dtype=dtype.to_complex() if function == "FFT" else dtype, device="cuda")
     x = torch.fft.rfftn(signal, dim=axes) if function == "IRFFT" else signal
     torch.cuda.synchronize()
@@ -38,12 +25,11 @@ def compare(job):
     else:
         name += "n"
     in_cupy, in_torch, shared = getattr(cp.fft, name), getattr(torch.fft, name), cp.from_dlpack(x)
-    first = measure(job, "CuPy", lambda: in_cupy(shared, lengths, axes), cp.cuda.Device().synchronize)
-    second = measure(job, "PyTorch", lambda: in_torch(x, lengths, axes), torch.cuda.synchronize)
+    first = torch.from_dlpack(measure(job, "CuPy", lambda: in_cupy(shared, lengths, axes), reps, cp.cuda.Device().synchronize))
+    second = measure(job, "PyTorch", lambda: in_torch(x, lengths, axes), reps, torch.cuda.synchronize)
     undone = second if function == "IRFFT" else getattr(torch.fft, "i" + name)(second, lengths, axes)
-    if not (near(first, second) and near(undone, signal)):
-        sys.exit(f"CuPy or PyTorch is wrong at {job}")
+    verify(job, "CuPy or PyTorch", near(first, second) and near(undone, signal))
 
 
-for job in sys.argv[2:]:
-    compare(job)
+for job in jobs:
+    compare(*job)

@@ -1,16 +1,15 @@
 """The normal density and the sum of float32 numbers that are on the GPU, with CuPy. Each time includes the wait.
 
-Usage: numeric.py N REPS
+Arguments: [n, reps]
 """
 import math
-import statistics
-import sys
-import time
 
 import cupy as cp
 import numpy as np
 
-n, reps = map(int, sys.argv[1:])
+from peer import arguments, measure, verify
+
+n, reps = arguments
 x = (cp.arange(n) % 1283).astype(cp.float32) / 128 - 4
 y = cp.empty_like(x)
 mu, s = np.float32(0.25), np.float32(1.5)
@@ -25,22 +24,15 @@ def copy():
     return y
 
 
-def measure(job, contender, work, want):
-    device, times = cp.cuda.Device(), []
-    for _ in range(reps + 1):
-        start = time.perf_counter()
-        got = work()
-        device.synchronize()
-        times.append(time.perf_counter() - start)
-    if got.dtype != np.float32 or not cp.allclose(got, want, rtol=1e-5, atol=0):
-        sys.exit(f"{contender} is wrong at {job}")
-    print(job, contender, statistics.median(times[1:]) * 1e6, sep="\t")
+def compare(job, contender, work, want):
+    got = measure(job, contender, work, reps, cp.cuda.Device().synchronize)
+    verify(job, contender, got.dtype == np.float32 and cp.allclose(got, want, rtol=1e-5, atol=0))
 
 
 fused, exact = cp.fuse(density), density(x.astype(cp.float64), float(mu), float(s))
-measure("normal density", "a device copy, by CUDA", copy, x)
-measure("normal density", "cupy.fuse", lambda: fused(x, mu, s), exact)
-measure("normal density", "CuPy, unfused", lambda: density(x, float(mu), float(s)), exact)
+compare("normal density", "a device copy, by CUDA", copy, x)
+compare("normal density", "cupy.fuse", lambda: fused(x, mu, s), exact)
+compare("normal density", "CuPy, unfused", lambda: density(x, float(mu), float(s)), exact)
 total = x.sum(dtype=cp.float64)
-measure("sum", "CuPy", lambda: x.sum().get(), total)
-measure("sum", "CuPy, result left on the GPU", x.sum, total)
+compare("sum", "CuPy", lambda: x.sum().get(), total)
+compare("sum", "CuPy, result left on the GPU", x.sum, total)

@@ -1,12 +1,10 @@
 """y = a*x + y on float32 host arrays, as each library's own documentation writes it.
 
-Usage: saxpy.py pyopencl|cupy PLATFORM:DEVICE (JOB N REPS)...
+Arguments: ["pyopencl" or "cupy", "PLATFORM:DEVICE", [[job, n, reps], ...]]
 """
-import statistics
-import sys
-import time
-
 import numpy as np
+
+from peer import arguments, measure, verify
 
 
 def with_pyopencl(device):
@@ -42,16 +40,11 @@ def with_cupy(_):
     return "CuPy", saxpy
 
 
-name, saxpy = {"pyopencl": with_pyopencl, "cupy": with_cupy}[sys.argv[1]](sys.argv[2])
-for job, n, reps in zip(sys.argv[3::3], map(int, sys.argv[4::3]), map(int, sys.argv[5::3])):
+module, device, jobs = arguments
+name, saxpy = {"pyopencl": with_pyopencl, "cupy": with_cupy}[module](device)
+for job, n, reps in jobs:
     index = np.arange(n, dtype=np.int32)
     x, y = (index % 97 + 1).astype(np.float32), (index % 13).astype(np.float32)
     want = y + (reps + 1) * x
-    times = []
-    for _ in range(reps + 1):
-        start = time.perf_counter()
-        saxpy(y, x)
-        times.append(time.perf_counter() - start)
-    if not np.array_equal(y, want):
-        sys.exit(f"{name} is wrong")
-    print(job, name, statistics.median(times[1:]) * 1e6, sep="\t")
+    measure(job, name, lambda: saxpy(y, x), reps)
+    verify(job, name, np.array_equal(y, want))

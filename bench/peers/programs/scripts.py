@@ -1,34 +1,23 @@
 """The jobs of scripts.go. On a GPU they are for torch.compile, PyTorch and CuPy, and each time includes the wait. On a CPU they
 are for NumPy, in float64.
 
-Usage: scripts.py gpu|cpu N REPS
+Arguments: ["gpu" or "cpu", n, reps]
 """
 import math
 import os
 import statistics
-import sys
 import tempfile
 import time
 
 import numpy as np
 
-device, n, reps = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])
+from peer import arguments, measure, report, verify
+
+device, n, reps = arguments
 data = np.arange(n) % 1283 / 128 - 4
 centres = (np.arange(3 * 64) * 37 % 101 / 8 - 4).reshape(64, 3)
 side, long = math.isqrt(n), min(1_000_000, n)
 shapes = {"": (side, side), ", odd sides": (side - 1, side - 3), ", rows of 10": (n // 10, 10), ", rows of 10^6": (n // long, long)}
-
-
-def measure(job, contender, work, right, wait=lambda: None):
-    times = []
-    for _ in range(reps + 1):
-        start = time.perf_counter()
-        got = work()
-        wait()
-        times.append(time.perf_counter() - start)
-    if not right(got):
-        sys.exit(f"{contender} is wrong at {job}")
-    print(job, contender, statistics.median(times[1:]) * 1e6, sep="\t")
 
 
 def matrix_jobs():
@@ -66,9 +55,10 @@ def on_cpu():
     }
     for job, operation, (rows, cols) in matrix_jobs():
         x, (work, right) = data[: rows * cols].reshape(rows, cols), jobs[operation]
-        measure(job, "NumPy", lambda: work(x), lambda y: right(x, y))
+        verify(job, "NumPy", right(x, measure(job, "NumPy", lambda: work(x), reps)))
     x = data[: n // 16 * 3].reshape(-1, 3)
-    measure("nearest centre", "NumPy", lambda: nearest(x), lambda y: (y[:99] == ((x[:99, None] - centres) ** 2).sum(2).argmin(1)).all())
+    y = measure("nearest centre", "NumPy", lambda: nearest(x), reps)
+    verify("nearest centre", "NumPy", (y[:99] == ((x[:99, None] - centres) ** 2).sum(2).argmin(1)).all())
 
 
 def on_gpu():
@@ -78,7 +68,8 @@ def on_gpu():
     import torch
 
     def in_torch(job, contender, work, want):
-        measure(job, contender, work, lambda got: torch.allclose(got.double(), want.double(), rtol=1e-3, atol=1e-5), torch.cuda.synchronize)
+        got = measure(job, contender, work, reps, torch.cuda.synchronize)
+        verify(job, contender, torch.allclose(got.double(), want.double(), rtol=1e-3, atol=1e-5))
 
     def compiled(job, f, *args):
         torch.compiler.reset()
@@ -96,9 +87,8 @@ def on_gpu():
     start = time.perf_counter()
     got = torch.compile(lambda x: torch.softmax(x, 1) + 12345 * x)(small)
     torch.cuda.synchronize()
-    print("first call", "torch.compile", (time.perf_counter() - start) * 1e6, sep="\t")
-    if not bool((got == 1 / 256).all()):
-        sys.exit("torch.compile is wrong at its first call")
+    report("first call", "torch.compile", time.perf_counter() - start)
+    verify("first call", "torch.compile", (got == 1 / 256).all())
     for job, operation, (rows, cols) in matrix_jobs():
         compiled(job, operations[operation], x[: rows * cols].view(rows, cols))
     points, c = x[: n // 16 * 3].view(-1, 3), torch.tensor(centres, dtype=torch.float32, device="cuda")
@@ -111,7 +101,7 @@ def on_gpu():
     in_torch("neighbours' differences", "PyTorch", lambda: torch.sub(x[1:], x[:-1], out=y), torch.tensor(np.diff(data)).cuda())
 
     def in_cupy(job, work, want):
-        measure(job, "CuPy", work, lambda got: np.allclose(got.get(), want), cp.cuda.Device().synchronize)
+        verify(job, "CuPy", np.allclose(measure(job, "CuPy", work, reps, cp.cuda.Device().synchronize).get(), want))
 
     x, at, y = cp.asarray(data, cp.float32), cp.asarray(order), cp.empty(n, cp.float32)
     in_cupy("gather", lambda: cp.take(x, at, out=y), data[order])

@@ -1,14 +1,14 @@
-"""The jobs of tables.go, for CuPy and PyTorch. The arrays and the results are on the device, and each time includes the wait.
+"""The jobs of sorting_jobs.go, for CuPy and PyTorch. The arrays and the results are on the device, and each time includes the wait.
 
-Usage: sorting.py NAME;FUNCTION;DTYPE;ROWS;COLS;K;REPS...
+Arguments: [[[job, function, type, rows, cols, k, reps], ...]]
 """
 import functools
 import os
-import statistics
 import sys
-import time
 
-jobs = [(*fields[:3], *map(int, fields[3:])) for fields in (argument.split(";") for argument in sys.argv[1:])]
+from peer import arguments, measure, verify
+
+jobs = [tuple(job) for job in arguments[0]]
 
 # CuPy takes seconds to compile the kernels of each function but its sorts, and keeps them on disk. So child processes, which
 # must begin before CUDA does, first call those functions side by side.
@@ -115,20 +115,17 @@ def contenders(function, dtype, rows, cols, k):
             yield contender, work, host, lambda: y.data.copy_from_device(x.data, x.nbytes)
 
 
-def measure(name, function, dtype, rows, cols, k, reps):
+def compare(job, function, dtype, rows, cols, k, reps):
+    wait = cp.cuda.runtime.deviceSynchronize
     for contender, work, host, restore in contenders(function, dtype, rows, cols, k):
-        times = []
-        for _ in range(reps + 1):
+
+        def before():
             if function == "sort":
                 restore()
-            cp.cuda.runtime.deviceSynchronize()
-            start = time.perf_counter()
-            got = work()
-            cp.cuda.runtime.deviceSynchronize()
-            times.append(time.perf_counter() - start)
-        if not is_right(function, host, k, got.get() if contender == "CuPy" else got.cpu().numpy()):
-            sys.exit(f"{contender} is wrong at {name}")
-        print(name, contender, statistics.median(times[1:]) * 1e6, sep="\t")
+            wait()
+
+        got = measure(job, contender, work, reps, wait, before)
+        verify(job, contender, is_right(function, host, k, got.get() if contender == "CuPy" else got.cpu().numpy()))
 
 
 if warming:
@@ -139,4 +136,4 @@ if warming:
 for _ in compiled:
     os.wait()
 for job in jobs:
-    measure(*job)
+    compare(*job)
