@@ -29,7 +29,7 @@ func main() {
 	}
 }
 
-// A lead is oclrun's over a rival, at one job. Below 1 the rival is faster.
+// A lead says how many times as fast as a rival oclrun is at one job. Below 1 the rival is faster.
 type lead struct {
 	job, rival string
 	times      float64
@@ -38,10 +38,11 @@ type lead struct {
 var (
 	columns = regexp.MustCompile(`\s{2,}`)
 	// rivals are what a user might choose instead. Floors, copies and oclrun's own variants are not.
-	rivals = regexp.MustCompile(`^(C, (textbook|reused|launch)|a Go loop|Go loop|floats\.|slices\.|gonum|NumPy|PyOpenCL|CuPy|cupy\.|cuBLAS|PyTorch|torch\.|index_add_)`)
+	rivals = regexp.MustCompile(`^(C, (textbook|reused|launch)|a Go loop|Go loop|floats\.|slices\.|gonum|` +
+		`NumPy|PyOpenCL|CuPy|cupy\.|cuBLAS|PyTorch|torch\.|index_add_)`)
 )
 
-// read returns the first line, which names the device, and the leads.
+// read returns the first line, which names the device, and for each job the lead over its fastest rival.
 func read(r io.Reader) (device string, leads []lead, err error) {
 	lines := bufio.NewScanner(r)
 	for lines.Scan() {
@@ -75,10 +76,13 @@ func run(w io.Writer, r io.Reader) error {
 		return err
 	}
 	slices.Reverse(leads)
-	names, lengths, figures := []string(nil), plotter.Values(nil), plotter.XYLabels{}
+	var names []string
+	var lengths plotter.Values
+	var figures plotter.XYLabels
 	for i, l := range leads {
 		names, lengths = append(names, l.job+" (against "+l.rival+")"), append(lengths, math.Log2(l.times))
-		figures.XYs, figures.Labels = append(figures.XYs, plotter.XY{X: max(lengths[i], 0), Y: float64(i)}), append(figures.Labels, fmt.Sprintf(" %.2g×", l.times))
+		figures.XYs = append(figures.XYs, plotter.XY{X: max(lengths[i], 0), Y: float64(i)})
+		figures.Labels = append(figures.Labels, fmt.Sprintf(" %.2g×", l.times))
 	}
 	bars, err := plotter.NewBarChart(lengths, 9)
 	if err != nil {

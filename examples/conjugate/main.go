@@ -60,7 +60,8 @@ func solve(a sparse, b []float32) ([]float32, error) {
 	for _, v := range b {
 		rr += v * v
 	}
-	enough, vars := 1e-10*rr, num.Vars{
+	enough := 1e-10 * rr // the residual is then 100,000 times smaller than b
+	vars := num.Vars{
 		"start": a.start, "column": a.column, "value": a.value, "x": x, "r": slices.Clone(b), "p": slices.Clone(b), "rr": &rr,
 	}
 	for range b { // without rounding, a step for each unknown would be enough
@@ -74,7 +75,7 @@ func solve(a sparse, b []float32) ([]float32, error) {
 	return nil, errors.New("the solution does not converge")
 }
 
-// laplacian returns the matrix that takes four times each point of the grid, less its neighbours.
+// laplacian returns the matrix that multiplies each point of the grid by four, and subtracts its neighbours.
 func laplacian() sparse {
 	a := sparse{start: []int32{0}}
 	for j := range int32(unknowns) {

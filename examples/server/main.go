@@ -20,7 +20,7 @@ import (
 	"github.com/oclrun/oclrun/ocl"
 )
 
-// source counts, for each row of a grid over [-2, 2]², the points that stay in the Mandelbrot set for so many steps.
+// source counts, for each row of a grid over [-2, 2]², the points that stay in the Mandelbrot set for the given steps.
 const source = `kernel void inside(global int *counts, int steps) {
 	const int side = get_global_size(0), row = get_global_id(0);
 	for (int column = 0; column < side; column++) {
@@ -52,7 +52,7 @@ func main() {
 	log.Fatal(server.ListenAndServe())
 }
 
-// newHandler serves estimates from a grid with so many points on a side.
+// newHandler serves estimates from a grid of side × side points.
 func newHandler(rt *oclrun.Runtime, side int) (http.Handler, error) {
 	inside, err := rt.Kernel(source, "")
 	if err != nil {

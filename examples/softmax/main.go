@@ -67,7 +67,8 @@ func run(w io.Writer) error {
 	return err
 }
 
-// clouds returns points whose class c lies 2 along axis c. Their last feature is 1, so that its weights are the intercepts.
+// clouds returns random points. Those of class c are moved by 2 along axis c. The last feature is always 1, so that its weights
+// are the intercepts.
 func clouds() (points []float32, labels []int32) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for n := range int32(samples) {

@@ -44,7 +44,8 @@ func run(w io.Writer) error {
 	for k, z := range spectrum {
 		// Element k is the wave that has k periods in the recording. Its mirror image has the other half of the amplitude.
 		hertz, amplitude := float64(k)/seconds, 2*cmplx.Abs(complex128(z))/float64(len(signal))
-		if points[k] = (plotter.XY{X: hertz, Y: amplitude}); amplitude > audible {
+		points[k] = plotter.XY{X: hertz, Y: amplitude}
+		if amplitude > audible {
 			fmt.Fprintf(w, "%6.1f Hz, amplitude %.1f\n", hertz, amplitude)
 		}
 	}
