@@ -9,8 +9,8 @@ import (
 
 // The upper factor is the transpose of the lower, so each routine here serves both.
 
-// Dpotrf overwrites a triangle of A with its Cholesky factor, and reports whether there is one. If there is none, gonum gets to
-// say so, and to leave what it would of A.
+// Dpotrf overwrites a triangle of A with its Cholesky factor, and reports whether there is one. If there is none, gonum runs
+// instead, so that A is left as gonum leaves it.
 func (impl LAPACK) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) bool {
 	matrix := viewOf(n, n, a, lda)
 	return solve(impl.Device, request{"Dpotrf", n, n, n, impl.eliminationPays(n, n/2, n), isTriangle(ul)}, func(s *solver[float64]) {

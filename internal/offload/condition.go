@@ -11,7 +11,7 @@ import (
 	"github.com/oclrun/oclrun/internal/compute/factor"
 )
 
-// gonum estimates a condition number after every factorization, and would take longer over that than the device does over the rest.
+// gonum estimates a condition number after every factorization. On the host, that would take longer than the factorization.
 
 // Dgecon estimates the reciprocal of A's condition number, given its norm and the factorization of Dgetrf.
 func (impl LAPACK) Dgecon(norm lapack.MatrixNorm, n int, a []float64, lda int, anorm float64, work []float64, iwork []int) float64 {
@@ -52,8 +52,8 @@ func (impl LAPACK) Dtrcon(norm lapack.MatrixNorm, ul blas.Uplo, diag blas.Diag, 
 	return 1 / inverse / impl.Dlantr(norm, ul, diag, n, n, a, lda, work)
 }
 
-// inverseNorm runs gonum's estimator of the norm of A⁻¹. That asks, a few times, for a vector x to be set to A⁻¹·x or A⁻ᵀ·x, which
-// divide does with the factors.
+// inverseNorm runs gonum's estimator of the norm of A⁻¹. That asks, a few times, for a vector x to be set to A⁻¹·x or A⁻ᵀ·x,
+// which divide does with the factors.
 func (impl LAPACK) inverseNorm(routine string, norm lapack.MatrixNorm, factors view[float64], valid bool, work []float64, iwork []int,
 	divide func(s *solver[float64], x, factors compute.Matrix, transpose bool)) (estimate float64, ok bool) {
 	n := factors.rows

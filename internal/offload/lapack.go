@@ -17,8 +17,8 @@ type LAPACK struct {
 	Device Device
 }
 
-// Dlange returns a norm of A. gonum takes the greatest sum of a row before each LU, on one core, and so for as long as the device
-// takes over the LU itself. Here the host's cores share the rows.
+// Dlange returns a norm of A. gonum finds the greatest sum of a row before each LU, which on one core takes as long as the LU
+// does on the device. Here the host's cores share the rows.
 func (impl LAPACK) Dlange(norm lapack.MatrixNorm, m, n int, a []float64, lda int, work []float64) (greatest float64) {
 	matrix := viewOf(m, n, a, lda)
 	if norm != lapack.MaxRowSum || min(m, n) <= 0 || !matrix.isValid() {

@@ -98,7 +98,7 @@ func TestDgetrfPivotsAsGonumDoes(t *testing.T) {
 	})
 }
 
-// wantOnlyDevice is wantDevice for an f of which no routine may fail on the device.
+// wantOnlyDevice is wantDevice, and also fails if a routine has fallen back to gonum, whose answer would pass too.
 func wantOnlyDevice(t *testing.T, f func(offload.LAPACK)) {
 	t.Helper()
 	rt := ocltest.Default(t)

@@ -12,7 +12,7 @@ import (
 type level3[T float] Device
 
 // productPays reports whether the device beats gonum at a product: it must be worth a launch, and do enough with each
-// element to be worth moving it. One of the result costs most, being added to C too. BenchmarkCrossings shows the crossings.
+// element to be worth moving it. An element of the result costs most, since it is added to C too.
 func productPays(m, n, k int) bool {
 	work := float64(m) * float64(n) * float64(k)
 	return work >= 1<<19 && work >= 3*float64(m*k+k*n)+12*float64(m*n)

@@ -1,7 +1,7 @@
 // Package offload is gonum's BLAS and LAPACK with their costly routines on a device.
 //
-// A routine tries the device, and if that does not pay or does not work, it calls gonum's. So that gonum always can take over, the
-// caller's memory is not written until the device has delivered every result.
+// A routine tries the device, and if that does not pay or does not work, it calls gonum's. So that gonum can always take over,
+// the caller's memory is not written until the device has delivered every result.
 package offload
 
 import (

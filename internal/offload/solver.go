@@ -10,16 +10,37 @@ import (
 
 var errNotFinite = errors.New("its result holds NaN or an infinity, which gonum may treat in its own way")
 
-// A solver is a factor.Solver that works for a routine, and holds its results back until all have arrived.
-type solver[T float] struct {
-	*factor.Solver
-	results []result[T]
-}
+// results holds a routine's results back from the caller's memory until all have arrived.
+type results[T float] []result[T]
 
 type result[T float] struct {
 	to   view[T]
 	part factor.Part
 	held *view[T]
+}
+
+// hold returns a matrix for the device to fill, of which finish copies a part to to.
+func (all *results[T]) hold(to view[T], part factor.Part) compute.Matrix {
+	held := borrow[T](to.rows, to.cols)
+	*all = append(*all, result[T]{to, part, held})
+	return held.matrix()
+}
+
+// finish writes the results if the routine is done, releases their memory, and returns done.
+func (all *results[T]) finish(done bool) bool {
+	for _, r := range *all {
+		if done {
+			r.to.update(r.part, 1, *r.held, 0)
+		}
+		r.held.release()
+	}
+	return done
+}
+
+// A solver is a factor.Solver that works for a routine.
+type solver[T float] struct {
+	*factor.Solver
+	results[T]
 }
 
 // solve is try for work that takes several steps. The operands are all the views that it loads or stores.
@@ -34,13 +55,7 @@ func solve[T float](d Device, r request, work func(*solver[T]), operands ...view
 		work(&s)
 		return s.Err
 	}, operands...)
-	for _, r := range s.results {
-		if done {
-			r.to.update(r.part, 1, *r.held, 0)
-		}
-		r.held.release()
-	}
-	return done
+	return s.finish(done)
 }
 
 // load returns v where the kernels can read it. They must not write to it.
@@ -55,8 +70,6 @@ func (s *solver[T]) store(to view[T], from compute.Matrix, part factor.Part) {
 		s.Err = errNotFinite
 	}
 	if s.Err == nil {
-		held := borrow[T](to.rows, to.cols)
-		s.results = append(s.results, result[T]{to, part, held})
-		s.CopyPart(factor.Copy{To: held.matrix(), From: from, Part: part})
+		s.CopyPart(factor.Copy{To: s.hold(to, part), From: from, Part: part})
 	}
 }

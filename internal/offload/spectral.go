@@ -1,6 +1,8 @@
 package offload
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/lapack"
 
@@ -25,7 +27,7 @@ func (impl LAPACK) Dsyev(jobz lapack.EVJob, uplo blas.Uplo, n int, a []float64, 
 	if done {
 		lwork = -1
 	}
-	return impl.Implementation.Dsyev(jobz, uplo, n, a, lda, w, work, lwork) || done
+	return impl.Implementation.Dsyev(jobz, uplo, n, a, lda, w, work, lwork) || done // its query returns false
 }
 
 // Dgesvd finds the singular values of A, and the vectors that the jobs ask for.
@@ -60,31 +62,19 @@ func decompositionPays(m, n int, vectors bool) bool {
 	return factorizationPays(long, k, k)
 }
 
-// decompose is try for work that fills a matrix for each result. It gets an empty one for a result that has no elements.
-func decompose(d Device, r request, work func(compute.Op, []compute.Matrix) error, a view[float64], results ...view[float64]) bool {
-	operands, held := []view[float64]{a}, map[int]*view[float64]{}
-	for i, v := range results {
-		if v.rows*v.cols != 0 {
-			operands, held[i] = append(operands, v), nil
-		}
-	}
+// decompose is try for work that fills a matrix for each of the outputs. It gets an empty one for an output that has no elements.
+func decompose(d Device, r request, work func(compute.Op, []compute.Matrix) error, a view[float64], outputs ...view[float64]) bool {
+	isEmpty := func(v view[float64]) bool { return v.rows*v.cols == 0 }
+	var held results[float64]
 	done := try(d, r, func(op compute.Op) error {
-		to := make([]compute.Matrix, len(results))
-		for i := range held {
-			if held[i] == nil {
-				held[i] = borrow[float64](results[i].rows, results[i].cols)
+		held = nil // of an attempt with larger groups
+		to := make([]compute.Matrix, len(outputs))
+		for i, v := range outputs {
+			if !isEmpty(v) {
+				to[i] = held.hold(v, factor.All)
 			}
-			to[i] = held[i].matrix()
 		}
 		return work(op, to)
-	}, operands...)
-	for i, v := range held {
-		if done {
-			results[i].update(factor.All, 1, *v, 0)
-		}
-		if v != nil {
-			v.release()
-		}
-	}
-	return done
+	}, append(slices.DeleteFunc(slices.Clone(outputs), isEmpty), a)...)
+	return held.finish(done)
 }

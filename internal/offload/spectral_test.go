@@ -21,8 +21,8 @@ import (
 
 var everyWorkspace = flag.Bool("dgesvd.all", false, "give the device Dgesvd's calls with every size of workspace, not only the least")
 
-// leastWorkspace leaves to gonum the calls with more than the least workspace. DgesvdTest repeats each case with three sizes of it,
-// which are all the same to the device.
+// leastWorkspace leaves to gonum the calls with more than the least workspace. DgesvdTest repeats each case with three sizes of
+// it, which are all the same to the device.
 type leastWorkspace struct{ offload.LAPACK }
 
 func (impl leastWorkspace) Dgesvd(jobU, jobVT lapack.SVDJob, m, n int, a []float64, lda int, s, u []float64, ldu int, vt []float64, ldvt int,
@@ -33,18 +33,14 @@ func (impl leastWorkspace) Dgesvd(jobU, jobVT lapack.SVDJob, m, n int, a []float
 	return impl.LAPACK.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork)
 }
 
-// A fallback would pass too, so the test also wants no operation to have failed.
 func TestDecompositionsPassTestlapack(t *testing.T) {
 	if ocltest.Simulated() {
 		t.Skip("thousands of decompositions would take a simulator hours")
 	}
-	rt := ocltest.Default(t)
-	impl, failures := forcedLAPACK(rt), rt.Stats().Failures
-	t.Run("Dsyev", func(t *testing.T) { wantDevice(t, func() { testlapack.DsyevTest(t, impl) }) })
-	t.Run("Dgesvd", func(t *testing.T) { wantDevice(t, func() { testlapack.DgesvdTest(t, leastWorkspace{impl}, 1e-13) }) })
-	if n := rt.Stats().Failures - failures; n > 0 && ocltest.Doubles() {
-		t.Errorf("%d calls fell back to gonum", n)
-	}
+	t.Run("Dsyev", func(t *testing.T) { wantOnlyDevice(t, func(impl offload.LAPACK) { testlapack.DsyevTest(t, impl) }) })
+	t.Run("Dgesvd", func(t *testing.T) {
+		wantOnlyDevice(t, func(impl offload.LAPACK) { testlapack.DgesvdTest(t, leastWorkspace{impl}, 1e-13) })
+	})
 }
 
 func TestPrincipalComponentsUseTheDevice(t *testing.T) {
