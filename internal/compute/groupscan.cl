@@ -1,7 +1,8 @@
-// Sums of the type SUM across a work-group of GROUP work-items. The order of the additions is fixed.
+// Running sums across a work-group of GROUP work-items, in a fixed order. They are given SUM, their type; NOTHING, the sum of no
+// terms; and PTX, which says that NVIDIA's warp instructions are there.
 
 #define GROUP 256
-#define TILED __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#define KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 
 // group_scan returns the sum of v over the earlier work-items, and sets total to that over all. The whole group must
@@ -46,7 +47,7 @@ static inline SUM group_scan(SUM v, SUM *total, local SUM *cells) {
 #else
 
 #define UNROLL
-#define RAKE 16
+#define RAKE 16 // the cells that one work-item adds up
 #define SCAN_CELLS (GROUP + GROUP / RAKE)
 
 // If this were static, the optimizer could move the caller's cells into it, and PoCL 3.1 would then let all groups share them.

@@ -1,5 +1,5 @@
-// cholesky factorizes the lower triangle of a square of at most SIDE rows. A pivot must exceed tolerance times the element of original
-// that it began as. One that does not becomes NaN, and so do all the rows after it.
+// cholesky factorizes the lower triangle of a square of at most SIDE rows. A pivot must exceed tolerance times the element of
+// original that it began as. One that does not becomes NaN, and so do all the rows after it.
 #define CHOLESKY_PARAMS global MATRIX(a), long rows, long cols, global const MATRIX(original), T tolerance
 #define LEAST_PIVOT(i) (tolerance > 0 ? fmax(tolerance * original[original_at + (i) * (original_down + original_right)], 0) : 0)
 
@@ -8,7 +8,7 @@
 // If a is square, each group takes a square along its diagonal. If it is tall, each takes the square at the top and BELOW of the
 // other rows, and stores only those. That repeats work, but saves a launch.
 //
-// The work-items stand in a square of 16, and each keeps every 16th element of every 16th row in its registers.
+// The work-items form 16 rows of 16, and each keeps every 16th element of every 16th row in its registers.
 KERNEL void cholesky(CHOLESKY_PARAMS) {
 	enum { DOWN = (SIDE + BELOW) / 16 };
 	local T columns[2][SIDE + BELOW], least[SIDE];

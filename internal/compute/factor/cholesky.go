@@ -27,8 +27,8 @@ func Cholesky(op compute.Op, kind spec.Kind, dst, a compute.Matrix) error {
 	return s.Err
 }
 
-// CholeskyOf returns a matrix whose lower triangle is the factor of a's, and waits for it. Each pivot must exceed tolerance times the
-// element that it began as.
+// CholeskyOf returns a matrix whose lower triangle is the factor of a's, and waits for it. Each pivot must exceed tolerance
+// times the element that it began as.
 func (s *Solver) CholeskyOf(a compute.Matrix, tolerance float64) (compute.Matrix, error) {
 	n := a.Rows
 	l := s.NewMatrix(n, n).T()
@@ -39,7 +39,8 @@ func (s *Solver) CholeskyOf(a compute.Matrix, tolerance float64) (compute.Matrix
 	}
 	// Whatever is not finite in a row spreads to its diagonal.
 	diagonal := make([]float64, n)
-	s.Copy(compute.Matrix{Data: compute.ArrayOf(diagonal), Rows: 1, Cols: n}, compute.Matrix{Data: l.Data, Rows: n, Cols: 1, Stride: l.Pitch() + 1}.T())
+	s.Copy(compute.Matrix{Data: compute.ArrayOf(diagonal), Rows: 1, Cols: n},
+		compute.Matrix{Data: l.Data, Rows: n, Cols: 1, Stride: l.Pitch() + 1}.T())
 	failed := slices.IndexFunc(diagonal, func(x float64) bool { return !(x <= math.MaxFloat64) })
 	if failed < 0 {
 		return l, s.Err

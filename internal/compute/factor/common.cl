@@ -9,14 +9,8 @@
 //   SIDE, TILE   the most rows of a triangle; the side of the squares that are copied
 //   SPAN         the elements of a line that one group measures
 //   BELOW        the rows that a group of cholesky takes besides a triangle
+//   CHUNK        the elements of a flat array that one group fills
 //   PROBES       the known solutions that Solve finds again
-
-#define JOIN(a, b) a##b
-#define VECTOR(type, lanes) JOIN(type, lanes)
-#define UNROLL _Pragma("unroll")
-// Left to itself, a CPU's compiler takes seconds to unroll and vectorize loops that gain nothing by it.
-#define PLAIN _Pragma("clang loop unroll(disable) vectorize(disable)")
-#define INLINE static inline __attribute__((always_inline))
 
 // OpenCL's own prefetch does nothing on PoCL. This one touches nothing, so its address may be past an array's end.
 #if (defined(__x86_64__) || defined(__aarch64__)) && !SIMULATED
@@ -33,7 +27,6 @@
 #define SHARED local
 #define SYNC() barrier(CLK_LOCAL_MEM_FENCE)
 #define SYNC_GLOBAL() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#define ITEM ((int)get_local_id(0))
 #else
 #define LANES 1
 #define LINES 1
@@ -42,18 +35,25 @@
 #define SHARED
 #define SYNC()
 #define SYNC_GLOBAL()
-// This is 0, and outer loops begin at it. PoCL 7 puts barriers into loops that it knows to be the same for all work-items, and then
-// runs some of the code between them twice.
-#define ITEM ((int)get_local_id(0))
 #endif
+// On a CPU this is 0, and outer loops begin at it all the same. PoCL 7 puts barriers into loops that it knows to be the same for
+// all work-items, and then runs some of the code between them twice.
+#define ITEM ((int)get_local_id(0))
 #define GROUP (LANES * LINES)
 #define LANE (ITEM % LANES)
 #define LINE (ITEM / LANES)
 
-// A block of a matrix, in any layout. A kernel begins by adding x_at to x.
+// MATRIX is the parameters for a block of a matrix, in any layout. A kernel adds x_at to x before it uses AT.
 #define MATRIX(x) T *x, long x##_at, long x##_down, long x##_right
 #define AT(x, i, j) x[(i) * x##_down + (j) * x##_right]
 
+// householder.cl takes a sum of squares below this for zero.
+#if DOUBLE
+#define NEGLIGIBLE (DBL_MIN / DBL_EPSILON)
+#else
+#define NEGLIGIBLE (FLT_MIN / FLT_EPSILON)
+#endif
+
 // A vector at any element's address.
 typedef VECTOR(T, 16) T16;
-typedef T16 __attribute__((aligned(sizeof(T)))) loose;
+typedef T16 __attribute__((aligned(sizeof(T)))) Unaligned;

@@ -1,5 +1,5 @@
-// Copying and measuring blocks. The host turns the matrices so that the rows of the first lie
-// along memory. Only the band of elements (i, j) with lo <= j - i <= hi is read.
+// Copying and measuring blocks. The host transposes the matrices if need be, so that the first is row-major. Only the band of
+// elements (i, j) with lo <= j - i <= hi is read.
 
 // A magnitude is the first 32 bits of an absolute value. Magnitudes are ordered as the values are, with NaN last.
 #if DOUBLE
@@ -14,16 +14,19 @@ INLINE uint magnitude(T x) { return as_uint(x) & INT_MAX; }
 INLINE T power_of_two(int e) { return as_float((e + BIAS) << 23); }
 #endif
 
-// A scaling multiplies line i by a power, -1, 0 or 1, of the power of two that is next below sizes[i], or as near as is normal.
+// A scaling has the greatest magnitude of each line in sizes. If power is 1, it multiplies line i by sizes[i] rounded down to a
+// power of two, within the normal range. If power is -1 it divides by that, and if it is 0 it changes nothing.
 #define SCALING(x) global const uint *x##_sizes, int x##_power
 #define SCALE(x, i) power_of_two(x##_power ? x##_power * clamp((int)(x##_sizes[i] >> FRACTION_BITS) - BIAS, 1 - BIAS, BIAS - 1) : 0)
 
-// FIND_BLOCK gives each group a block of so many rows and columns. FIND_BAND adds the diagonals that bound the band in it.
+// FIND_BLOCK declares the top, left, height and width of the group's block, of at most so many rows and columns. FIND_BAND
+// declares the first and the last diagonal of the band within that block.
 #define FIND_BLOCK(most_rows, most_cols) \
 	uint across = (cols + (most_cols) - 1) / (most_cols), group = get_group_id(0); \
 	long top = (long)(group / across) * (most_rows), left = (long)(group % across) * (most_cols); \
 	int height = min(rows - top, (long)(most_rows)), width = min(cols - left, (long)(most_cols))
-#define FIND_BAND int first = clamp(lo + top - left, (long)-height, (long)width), last = clamp(hi + top - left, (long)-height, (long)width)
+#define FIND_BAND \
+	int first = clamp(lo + top - left, (long)-height, (long)width), last = clamp(hi + top - left, (long)-height, (long)width)
 #define EACH(y, height, x, width) for (int y = LINE; y < (height); y += LINES) for (int x = LANE; x < (width); x += LANES)
 #define IN_BAND(y, x) ((x) - (y) >= first && (x) - (y) <= last)
 
@@ -37,7 +40,8 @@ KERNEL void copy(global T *to, long to_at, long to_down, global const MATRIX(fro
 	if (keep && (first >= width || last <= -height)) height = width = 0;
 	to += to_at + top * to_down + left;
 	from += from_at + top * from_down + left * from_right;
-	PLAIN for (int k = ITEM; k < TILE; k += GROUP) row_scale[k] = k < height ? SCALE(row, top + k) : 0, col_scale[k] = k < width ? SCALE(col, left + k) : 0;
+	PLAIN for (int k = ITEM; k < TILE; k += GROUP)
+		row_scale[k] = k < height ? SCALE(row, top + k) : 0, col_scale[k] = k < width ? SCALE(col, left + k) : 0;
 	if (from_right == 1) {
 		EACH(y, height, x, width) square[y][x] = IN_BAND(y, x) ? from[y * from_down + x] : 0;
 	} else {
@@ -48,15 +52,16 @@ KERNEL void copy(global T *to, long to_at, long to_down, global const MATRIX(fro
 	SYNC_GLOBAL();
 	EACH(y, height, x, width) {
 		// The lesser scale comes first, so that only a result that is out of range overflows.
-		T lesser = row_scale[y] < col_scale[x] ? row_scale[y] : col_scale[x], greater = row_scale[y] < col_scale[x] ? col_scale[x] : row_scale[y];
+		T lesser = row_scale[y] < col_scale[x] ? row_scale[y] : col_scale[x];
+		T greater = row_scale[y] < col_scale[x] ? col_scale[x] : row_scale[y];
 		T value = square[y][x] * lesser * greater * factor;
 		if (add) value += to[y * to_down + x];
 		if (IN_BAND(y, x) || !keep) to[y * to_down + x] = IN_BAND(y, x) ? value : top + y == left + x ? diagonal : 0;
 	}
 }
 
-// measure finds the greatest magnitude in each column, or each row, once the lines that cross those have been scaled. A group takes
-// a square of SPAN, on a GPU only TILE lines of it. If the lines are longer, sizes must begin as zeros.
+// measure finds the greatest magnitude in each column, or each row, once the lines that cross those have been scaled. A group
+// takes SPAN elements of each of SPAN lines, or on a GPU of TILE lines. If the lines are longer, sizes must begin as zeros.
 KERNEL void measure(global uint *sizes, global const T *a, long a_at, long a_down, long rows, long cols, long lo, long hi,
 		int of_columns, SCALING(cross)) {
 	SHARED T scale[SPAN];
@@ -97,5 +102,5 @@ KERNEL void measure(global uint *sizes, global const T *a, long a_at, long a_dow
 }
 
 KERNEL void clear(global uint *words, long n) {
-	for (long i = get_group_id(0) * 1024 + ITEM; i < min(n, (long)(get_group_id(0) + 1) * 1024); i += GROUP) words[i] = 0;
+	for (long i = get_group_id(0) * CHUNK + ITEM; i < min(n, (long)(get_group_id(0) + 1) * CHUNK); i += GROUP) words[i] = 0;
 }

@@ -25,8 +25,8 @@ const (
 	Upper
 	UnitLower
 	UnitUpper
-	nothing
-	identity
+	nothing  // no element
+	identity // no element, but ones on the diagonal
 )
 
 // T returns the same elements in the transpose.
@@ -46,8 +46,6 @@ type scaling struct {
 	sizes compute.Array // the largest magnitude in each line, as copy.cl has it
 	power int           // -1 brings those to between 1 and 2, and 1 undoes that
 }
-
-func (s scaling) inverse() scaling { return scaling{s.sizes, -s.power} }
 
 // A Copy sets a part of To to that of From, which has its shape. Either may be an operand. They may be one block,
 // and may not overlap otherwise.
@@ -95,7 +93,7 @@ func tilesOf(m compute.Matrix) int {
 
 // clear sets 32-bit words to zero.
 func (s *Solver) clear(words compute.Array) {
-	s.launch("clear", grid.CeilDiv(words.N, 1024), func(c compute.Call) compute.Call { return c.Array(words).Ints(words.N) })
+	s.launch("clear", grid.CeilDiv(words.N, chunk), func(c compute.Call) compute.Call { return c.Array(words).Ints(words.N) })
 }
 
 // columnScaling returns the scaling that evens out the columns of a part of m, once its rows have been scaled.
@@ -124,17 +122,9 @@ func (s *Solver) Largest(m compute.Matrix, part Part) float64 {
 	if m.Rows < m.Cols {
 		m, part = m.T(), part.T()
 	}
-	return slices.Max(s.largestInColumns(m, part))
-}
-
-// largestInColumns is Largest for each column. It returns one zero if there are none.
-func (s *Solver) largestInColumns(m compute.Matrix, part Part) []float64 {
-	sizes, largest := make([]uint32, max(m.Cols, 1)), make([]float64, max(m.Cols, 1))
+	sizes := make([]uint32, max(m.Cols, 1))
 	s.Deliver(compute.ArrayOf(sizes), s.columnScaling(m, part, scaling{}).sizes)
-	for j, size := range sizes {
-		largest[j] = s.valueOf(size)
-	}
-	return largest
+	return s.valueOf(slices.Max(sizes))
 }
 
 // valueOf returns the number that one of copy.cl's magnitudes stands for. That is +Inf for NaN, and if the pipeline has failed.
@@ -148,11 +138,9 @@ func (s *Solver) valueOf(magnitude uint32) float64 {
 	return math.Float64frombits(uint64(min(magnitude, 0x7ff0_0000)) << 32)
 }
 
-func isInfinite(x float64) bool { return math.IsInf(x, 0) }
-
 // checkFinite returns the pipeline's failure, or ErrNotFinite if a part of the operand m has NaN or an infinity.
 func (s *Solver) checkFinite(m compute.Matrix, part Part) error {
-	if isInfinite(s.Largest(m, part)) && s.Err == nil {
+	if math.IsInf(s.Largest(m, part), 0) && s.Err == nil {
 		return fmt.Errorf("%s %w", m.Name, ErrNotFinite)
 	}
 	return s.Err

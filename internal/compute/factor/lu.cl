@@ -9,7 +9,7 @@ INLINE T16 load_run(global const T *from) {
 	UNROLL for (int i = 0; i < 16; i++) run.each[i] = from[i * GROUP];
 	return run.all;
 #else
-	return *(global const loose *)from;
+	return *(global const Unaligned *)from;
 #endif
 }
 
@@ -18,11 +18,11 @@ INLINE void store_run(global T *to, T16 values) {
 	Run run = {values};
 	UNROLL for (int i = 0; i < 16; i++) to[i * GROUP] = run.each[i];
 #else
-	*(global loose *)to = values;
+	*(global Unaligned *)to = values;
 #endif
 }
 
-// update_column takes from column k, below row k, what the earlier steps owe it. It returns this work-item's best row.
+// update_column applies all the earlier steps to column k, from row k down. It returns this work-item's candidate for the pivot.
 INLINE Candidate update_column(global T *a, long pitch, int rows, int k) {
 	global T *column = a + k * pitch;
 	T most = 0;
@@ -73,8 +73,8 @@ KERNEL void eliminate(PANEL_PARAMS) {
 	}
 }
 
-// exchange swaps row k with row pivots[k], for count values of k from first on, which are step apart. A group takes share columns,
-// of those that are left without the gap columns from gap_at on.
+// exchange swaps row k with row pivots[k], for count values of k from first on, which are step apart. It works on cols columns,
+// and skips the gap columns from gap_at on. A group takes share of them.
 KERNEL void exchange(global MATRIX(a), long cols, int share, long gap_at, int gap, global const int *pivots, int first, int count,
 		int step) {
 	long left = get_group_id(0) * share;

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/compute/matmul"
 	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/spec"
@@ -15,8 +16,8 @@ var luHeldCL string
 // deepestUpdate is the most columns that LU and Cholesky factorize before they update all the others.
 const deepestUpdate = 256
 
-// LU factorizes a, which must be column-major, with partial pivoting. It leaves U in the upper triangle and L below it, and returns
-// LAPACK's pivots, as int32. A zero pivot stays on U's diagonal. If a is wide, its further columns get L⁻¹·P applied to them.
+// LU factorizes a, which must be column-major, with partial pivoting. It leaves U in the upper triangle and L below it, and
+// returns LAPACK's pivots, as int32. A zero pivot stays on U's diagonal. A wide a's further columns are multiplied by L⁻¹·P.
 func (s *Solver) LU(a compute.Matrix) compute.Array {
 	k := min(a.Rows, a.Cols)
 	e := elimination{Solver: s, a: a, pivots: s.NewArray(spec.Int32, max(k, 1))}
@@ -75,14 +76,15 @@ type panel struct {
 func (p panel) Text() string {
 	macros := p.defines()
 	macros["ROWS"], macros["STRIP"] = p.rows, p.strip
-	return compute.Join(macros, commonCL, pivotCL, luHeldCL)
+	return compute.Join(macros, matmul.MacrosCL, commonCL, pivotCL, luHeldCL)
 }
 
+// panelFor returns how to factorize a panel of so many rows: in a GPU's registers if a strip fits there, and otherwise in memory.
 func (s *Solver) panelFor(height int) panel {
 	if !s.Tiled {
 		return panel{width: panelWidth}
 	}
-	elements := 128 / compute.SizeOf(s.Kind)
+	elements := 128 / compute.SizeOf(s.Kind) // that a work-item can hold
 	if s.Op.Traits.Has(trait.ManyRegisters) {
 		elements *= 4
 	}

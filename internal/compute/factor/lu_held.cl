@@ -1,11 +1,11 @@
-// LU of a panel by one group, which holds a strip of STRIP columns in its registers. Each work-item has ROWS rows of it, GROUP apart.
+// LU of a panel by one group, which holds a strip of STRIP columns in its registers. A work-item has ROWS rows, GROUP apart.
 //
 // No row moves: one that has been a pivot is marked as done, and the kernel exchange puts it in its place later. A strip first
 // repeats the steps of the columns on its left, and then takes its own. So the panel is written once, and the steps wait only
 // for barriers.
 
-// publish copies the strip's part of a row to local memory. An index that varies would keep the strip out of NVIDIA's registers.
-// The empty assembly stops its compiler from making one out of the branches.
+// publish copies the strip's part of a row to local memory. It branches for each row, since an index that varies would keep the
+// strip out of NVIDIA's registers. The empty assembly stops that compiler from turning the branches back into such an index.
 INLINE void publish(local T *to, T (*x)[STRIP], uint which) {
 	uint bit = 1u << which;
 #if PTX
@@ -25,7 +25,7 @@ KERNEL void eliminate_held(PANEL_PARAMS) {
 	local T pivot_rows[2][STRIP] __attribute__((aligned(16)));
 	local int chosen[PANEL];
 	a += a_at + ITEM;
-	uint missing = 0;
+	uint missing = 0; // a bit for each of this work-item's rows that lies beyond the panel
 	UNROLL for (int r = 0; r < ROWS; r++) missing |= (uint)(r * GROUP + ITEM >= rows) << r;
 	int own_pivot = 0; // of the step that has this work-item's number
 	int place = ITEM; // where the exchanges so far would have put this work-item's first row
@@ -53,7 +53,7 @@ KERNEL void eliminate_held(PANEL_PARAMS) {
 
 		// Each step stores the strip's first column, and moves the others one to the left.
 		PLAIN for (int k = left; k < min(left + STRIP, cols); k++) {
-			// A candidate's row follows its place, so that a tie goes to the row that LAPACK would take.
+			// A candidate's row has that row's place in its upper 16 bits, so that a tie goes to the row that LAPACK would take.
 			Candidate mine = {0, 0};
 			UNROLL for (int r = 1; r < ROWS; r++) {
 				Key key = done >> r & 1 ? 0 : key_of(x[r][0]);

@@ -1,6 +1,6 @@
 // The search for a pivot among a group's work-items.
 
-// A Candidate is a row, with the bits of its absolute value, plus one, as its key. A work-item that has no row left offers the key 0.
+// A Candidate is a row. Its key is the bits of its element's absolute value, plus one, or 0 if the work-item has no row left.
 #if DOUBLE
 typedef ulong Key;
 INLINE Key key_of(T x) { return (as_ulong(x) & LONG_MAX) + 1; }
@@ -70,6 +70,6 @@ INLINE int best_row(Candidate mine, local Candidate *all) {
 
 #endif
 
-// A panel is column-major, has no more columns than rows, and begins at row first of its matrix. pivots[first + k] becomes the row
-// that row first + k is exchanged with, as in LAPACK.
+// A panel is column-major, has no more columns than rows, and begins at row first of its matrix. pivots[first + k] becomes the
+// row that row first + k is exchanged with, as in LAPACK.
 #define PANEL_PARAMS global T *a, long a_at, long pitch, int rows, int cols, global int *pivots, int first

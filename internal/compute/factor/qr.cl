@@ -1,38 +1,16 @@
 // Householder's QR of a row-major panel. Each group takes a share of the rows.
 //
-// Step j applies reflector j, and in the same pass multiplies column j + 1 by the columns from there on, below the diagonal. Those
-// sums and row j + 1 are all that the next reflector needs. They pass through a table, which has a row for each group and then
-// that row, once for the even steps and once for the odd. Step -1 only takes sums. A lone group can take all the steps in one launch.
-
-// A column whose squares add up to less is taken for zeros: underflow would spoil its norm, and so the reflector.
-#if DOUBLE
-#define NEGLIGIBLE (DBL_MIN / DBL_EPSILON)
-#else
-#define NEGLIGIBLE (FLT_MIN / FLT_EPSILON)
-#endif
-
-// A Reflector turns a column into beta and zeros. Its vector is 1, and then the rest of the column times scale.
-typedef struct { T beta, tau, scale; } Reflector;
-
-INLINE Reflector reflector(T alpha, T squares) {
-	if (squares < NEGLIGIBLE) return (Reflector){alpha, 0, 0};
-	T beta = -copysign(sqrt(alpha * alpha + squares), alpha);
-	return (Reflector){beta, (beta - alpha) / beta, 1 / (alpha - beta)};
-}
+// Step j applies reflector j, and in the same pass multiplies column j + 1 by the columns from there on, below the diagonal.
+// Those sums and row j + 1 are all that the next reflector needs, and step -1 only finds them. They pass to the next step in a
+// table: a row of sums for each group, and then row j + 1. The even steps have one table, and the odd steps another.
+//
+// A launch begins at step first, and each group takes so many steps. Only a lone group can take more than one.
 
 #define REFLECT_PARAMS global T *a, long a_at, long pitch, long rows, int cols, long share, global T *tau, long tau_at, \
 	global T *table, int groups, int first, int steps, volatile global uint *counts, uint counted
 #define TABLE(step) (table + ((step) & 1) * (groups + 1) * PANEL)
 
 #if TILED
-
-// OpenCL's fence need not reach beyond the work-group. NVIDIA's for the whole device also drops what its first cache holds.
-#if PTX
-#define FENCE() __asm__ volatile("membar.gl;" ::: "memory")
-#else
-#define FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)
-#endif
-enum { BEGUN = 0, FINISHED = 32 }; // the places of the counts, in separate cache lines
 
 // A launch may have groups for several steps, if the device lets one wait for another that has begun. They take their work in the
 // order in which they begin, and wait for the step before theirs. Both counts start at counted.
@@ -41,9 +19,9 @@ KERNEL void reflect(REFLECT_PARAMS) {
 	local uint order[1];
 	bool waits = (int)get_num_groups(0) > groups;
 	if (ITEM == 0) {
-		uint mine = order[0] = waits ? atomic_inc(counts + BEGUN) - counted : get_group_id(0);
+		uint mine = order[0] = waits ? atomic_inc(counts + TAKEN) - counted : get_group_id(0);
 		if (mine >= (uint)groups) {
-			while (counts[FINISHED] - counted < mine - mine % groups) {}
+			while (counts[DONE] - counted < mine - mine % groups) {}
 			FENCE();
 		}
 	}
@@ -109,7 +87,7 @@ KERNEL void reflect(REFLECT_PARAMS) {
 	}
 	if (waits && ITEM == 0) {
 		FENCE();
-		atomic_inc(counts + FINISHED);
+		atomic_inc(counts + DONE);
 	}
 }
 
@@ -137,8 +115,9 @@ KERNEL void reflect(REFLECT_PARAMS) {
 			global T *row = a + i * pitch;
 			T v = j < 0 ? 0 : i == j ? 1 : row[j] * h.scale;
 			if (cols == PANEL) {
-				T16 left = ((global loose *)row)[0] - v * weight.vectors[0], right = ((global loose *)row)[1] - v * weight.vectors[1];
-				((global loose *)row)[0] = left, ((global loose *)row)[1] = right;
+				global Unaligned *halves = (global Unaligned *)row;
+				T16 left = halves[0] - v * weight.vectors[0], right = halves[1] - v * weight.vectors[1];
+				halves[0] = left, halves[1] = right;
 				T x = i > j + 1 ? row[next] : 0;
 				low += x * left, high += x * right;
 			} else {
@@ -149,7 +128,7 @@ KERNEL void reflect(REFLECT_PARAMS) {
 			if (j >= 0) row[j] = i == j ? h.beta : v;
 			if (i == j + 1) PLAIN for (int c = 0; c < cols; c++) TABLE(j + 1)[groups * PANEL + c] = row[c];
 		}
-		global loose *to = (global loose *)(TABLE(j + 1) + group * PANEL);
+		global Unaligned *to = (global Unaligned *)(TABLE(j + 1) + group * PANEL);
 		to[0] = low + sum.vectors[0], to[1] = high + sum.vectors[1];
 	}
 }

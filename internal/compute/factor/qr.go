@@ -42,7 +42,7 @@ func (s *Solver) QROf(a compute.Matrix) (factors compute.Matrix, q Reflectors) {
 	s.CopyPart(Copy{To: factors, From: a, cols: cols})
 	q = s.QR(factors)
 	r := rowsOf(factors, 0, q.V.Cols)
-	s.CopyPart(Copy{To: r, From: r, Part: Upper, Keep: true, cols: cols.inverse()})
+	s.CopyPart(Copy{To: r, From: r, Part: Upper, Keep: true, cols: scaling{cols.sizes, 1}})
 	return factors, q
 }
 
@@ -82,14 +82,14 @@ func (s *Solver) factorQR(a compute.Matrix, q Reflectors) {
 // reflectPanel takes one launch if the panel is short enough for one group, or groups may wait for each other. Otherwise it takes
 // one for each reflector.
 func (s *Solver) reflectPanel(a compute.Matrix, q Reflectors) {
-	alone, least, most := 4096, 2048, s.Op.ComputeUnits
+	oneGroupRows, leastShare, mostGroups := 4096, 2048, s.Op.ComputeUnits
 	if s.Tiled {
-		alone, least, most = 256, 64, 2*most
+		oneGroupRows, leastShare, mostGroups = 256, 64, 2*mostGroups
 	}
 	// A launch has so many rounds of groups, and a group takes so many steps.
 	share, rounds, steps := max(a.Rows, 1), 1, q.V.Cols+1
-	if a.Rows > alone {
-		share, steps = grid.RoundUp(max(grid.CeilDiv(a.Rows, most), least), 64), 1
+	if a.Rows > oneGroupRows {
+		share, steps = grid.RoundUp(max(grid.CeilDiv(a.Rows, mostGroups), leastShare), 64), 1
 		if s.Lookback {
 			rounds = q.V.Cols + 1
 		}
@@ -98,7 +98,7 @@ func (s *Solver) reflectPanel(a compute.Matrix, q Reflectors) {
 		s.counts = s.NewArray(spec.Uint32, 64)
 		s.clear(s.counts)
 	}
-	groups, table := grid.CeilDiv(a.Rows, share), s.matrixIn(&s.sums, 2*(most+1), panelWidth)
+	groups, table := grid.CeilDiv(a.Rows, share), s.matrixIn(&s.sums, 2*(mostGroups+1), panelWidth)
 	for j := -1; j < q.V.Cols; j += rounds * steps {
 		s.launch("reflect", rounds*groups, func(c compute.Call) compute.Call {
 			c.Matrix(a).Ints(a.Rows, a.Cols, share).Array(q.Tau).Ints(q.First).Array(table.Data)
@@ -135,7 +135,7 @@ func (s *Solver) FormQ(c compute.Matrix, q Reflectors) {
 	}
 }
 
-// reserve takes the memory for q's largest block at once, as what is outgrown is not freed.
+// reserve takes the memory for q's largest block at once, since scratch memory that is outgrown is not freed before the end.
 func (s *Solver) reserve(q Reflectors, cols int) {
 	k := min(q.V.Cols, blockOfReflectors)
 	s.matrixIn(&s.vectors, q.V.Rows, k)

@@ -8,13 +8,14 @@ INLINE T probe(long i, int j) {
 }
 
 KERNEL void make_probes(global T *probes, long rows) {
-	for (long e = get_group_id(0) * 1024 + ITEM; e < min(rows * PROBES, (long)(get_group_id(0) + 1) * 1024); e += GROUP)
+	for (long e = get_group_id(0) * CHUNK + ITEM; e < min(rows * PROBES, (long)(get_group_id(0) + 1) * CHUNK); e += GROUP)
 		probes[e] = probe(e / PROBES, e % PROBES);
 }
 
-// judge takes the probes from what was found for them, in the first columns of x and its first unknowns rows. It scales the other
-// columns, which are the solution. Each group gives the greatest magnitude of either in its square.
-KERNEL void judge(global uint *sizes, global MATRIX(x), long rows, long cols, long unknowns, SCALING(row)) {
+// find_misses looks at x, whose first PROBES columns are what was found for the probes, and whose others are the solution. It
+// subtracts the probes, which have so many unknowns, and scales the solution. Each group takes a square of TILE, and stores two
+// magnitudes: of its greatest miss, and of its greatest element of the solution.
+KERNEL void find_misses(global uint *sizes, global MATRIX(x), long rows, long cols, long unknowns, SCALING(row)) {
 	local uint most[2];
 	FIND_BLOCK(TILE, TILE);
 	x += x_at;

@@ -19,10 +19,11 @@ var errOverflow = errors.New("the solution is too large for its type; scale b do
 // numProbes is the number of known solutions that are solved for beside the caller's, to see whether any digits come back.
 const numProbes = 4
 
-// smallMiss rules out a singular matrix. That misses each probe by about 1, and by less than t with a chance of about t.
+// A matrix whose probes are all found to within smallMiss is taken for regular. A singular one misses a probe by about 1, and by
+// less than t with a chance of about t.
 const smallMiss = 1.0 / 64
 
-// A system is equations whose matrix has been scaled and factorized. That matrix is the caller's or, if that is wide, its transpose.
+// A system is equations whose matrix has been scaled and factorized. A wide matrix is transposed first.
 type system struct {
 	*Solver
 	a          compute.Matrix // before the scaling
@@ -32,10 +33,10 @@ type system struct {
 	solve   func(b compute.Matrix) // sets b's first rows to the solution for the scaled matrix
 	found   compute.Matrix         // the probes' columns, and then those of the caller's solution
 	miss    float64                // the most that a probe is missed by
-	finite  bool                   // whether the solution is
+	finite  bool                   // the solution is finite
 }
 
-// Solve admits the operation, and sets dst to the x for which a·x is b: the closest if a is tall, and the shortest if it is wide.
+// Solve admits the operation, and sets dst to the x for which a·x is b: the closest if a is tall, the shortest if it is wide.
 func Solve(op compute.Op, kind spec.Kind, dst, a, b compute.Matrix) error {
 	long := max(a.Rows, a.Cols)
 	s := New(op.NewPipeline(0, Scratch(op.Device, kind, a.Data.N+long*(b.Cols+numProbes+blockOfReflectors))), kind)
@@ -58,7 +59,8 @@ func (e *system) run(b compute.Matrix) error {
 	if square {
 		e.byLU(b)
 	}
-	// With elements no larger than 2 to begin with, random matrices leave U below n. Partial pivoting can double it at each step.
+	// Partial pivoting can double U's elements at each step. They begin below 2, and for random matrices stay below n. If they
+	// have grown far more, and the probes have suffered, QR is tried instead.
 	if !square || e.miss > math.Sqrt(compute.Epsilon(e.Kind)) && e.Largest(e.factors, Upper) > float64(4*e.a.Rows) {
 		e.byQR(b)
 	}
@@ -81,7 +83,7 @@ func (e *system) byLU(b compute.Matrix) {
 	pivots := e.LU(all)
 	e.solve = func(b compute.Matrix) { e.SolveLU(b, e.factors, pivots, false) }
 	e.SolveTriangle(e.found, e.factors, Upper)
-	e.judge(e.cols)
+	e.findMisses(e.cols)
 }
 
 // byQR scales only the columns, as scaling the rows would change what is closest.
@@ -104,13 +106,13 @@ func (e *system) byQR(b compute.Matrix) {
 	e.SolveTriangle(rowsOf(sides, 0, n), rowsOf(q.V, 0, n), Upper)
 	if !wide {
 		e.found = rowsOf(e.found, 0, n)
-		e.judge(e.cols)
+		e.findMisses(e.cols)
 		return
 	}
 	solution := colsOf(e.found, numProbes, e.found.Cols)
 	e.CopyPart(Copy{To: rowsOf(solution, 0, n), From: b, rows: e.cols})
 	e.LeastNorm(solution, q)
-	e.judge(scaling{})
+	e.findMisses(scaling{})
 }
 
 // prepare puts side by side the scaled matrix, the right sides of the probes, and b. The factorization then carries those along.
@@ -118,28 +120,28 @@ func (e *system) prepare(all, b compute.Matrix) {
 	n := e.a.Cols
 	e.factors, e.found = colsOf(all, 0, n), colsOf(all, n, all.Cols)
 	probes := e.NewMatrix(n, numProbes)
-	e.launch("make_probes", grid.CeilDiv(n*numProbes, 1024), func(c compute.Call) compute.Call { return c.Array(probes.Data).Ints(n) })
+	e.launch("make_probes", grid.CeilDiv(n*numProbes, chunk), func(c compute.Call) compute.Call { return c.Array(probes.Data).Ints(n) })
 	e.CopyPart(Copy{To: e.factors, From: e.a, rows: e.rows, cols: e.cols})
 	e.product(colsOf(e.found, 0, numProbes), e.factors, probes)
 	e.CopyPart(Copy{To: colsOf(e.found, numProbes, numProbes+b.Cols), From: b, rows: e.rows})
 }
 
-// judge scales the rows of the solution, leaves what the probes are missed by beside it, and waits for the sizes of both.
-func (e *system) judge(rows scaling) {
+// findMisses scales the rows of the solution, and replaces the probes' columns with their errors. It sets miss and finite.
+func (e *system) findMisses(rows scaling) {
 	x := e.found
 	sizes := make([]uint32, 2*tilesOf(x))
-	e.launch("judge", tilesOf(x), func(c compute.Call) compute.Call {
+	e.launch("find_misses", tilesOf(x), func(c compute.Call) compute.Call {
 		return pass(c.Output(compute.ArrayOf(sizes)), x).Ints(x.Rows, x.Cols, e.a.Cols).Array(rows.sizes).Ints(rows.power)
 	})
 	var most [2]uint32
 	for i, size := range sizes {
 		most[i%2] = max(most[i%2], size)
 	}
-	e.miss, e.finite = e.valueOf(most[0]), !isInfinite(e.valueOf(most[1]))
+	e.miss, e.finite = e.valueOf(most[0]), !math.IsInf(e.valueOf(most[1]), 0)
 }
 
-// shrinks settles a doubtful case by solving for the misses themselves. Those of a singular matrix are null vectors, and are missed
-// whole again. Those of a regular one are found, as in iterative refinement.
+// shrinks settles a doubtful case by solving for the misses themselves. Those of a singular matrix are null vectors, and are
+// missed whole again. Those of a regular one are found, as in iterative refinement.
 func (e *system) shrinks() bool {
 	if e.miss > 0.5 {
 		return false

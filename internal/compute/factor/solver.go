@@ -14,6 +14,11 @@ import (
 	"github.com/oclrun/oclrun/spec"
 )
 
+// HouseholderCL has the reflectors, which package spectral uses too.
+//
+//go:embed householder.cl
+var HouseholderCL string
+
 var (
 	//go:embed common.cl
 	commonCL string
@@ -34,11 +39,12 @@ var (
 )
 
 const (
-	panelWidth   = 32  // the columns that a kernel of LU or QR factorizes
-	triangleSide = 64  // of the largest triangle that a kernel solves or factorizes
-	tileSide     = 32  // of the squares that are copied
-	span         = 256 // the elements of a line that one group measures
-	rowsBelow    = 32  // that a group of Cholesky on a GPU takes besides a triangle
+	panelWidth   = 32   // the columns that a kernel of LU or QR factorizes
+	triangleSide = 64   // of the largest triangle that a kernel solves or factorizes
+	tileSide     = 32   // of the squares that are copied
+	span         = 256  // the elements of a line that one group measures
+	chunk        = 1024 // the elements of a flat array that one group fills
+	rowsBelow    = 32   // that a group of Cholesky on a GPU takes besides a triangle
 )
 
 // A Solver adds steps to a pipeline, on matrices of one floating Kind. The matrices must be its own, or come from Load, unless a
@@ -49,16 +55,16 @@ type Solver struct {
 
 	vectors, gram, products, sums compute.Array // scratch memory, which grows as it is needed
 
-	counts  compute.Array // by which the groups of QR take turns
+	counts  compute.Array // of the tasks that QR's groups have taken and done, where they wait for each other
 	counted uint32        // what each of those will be when the steps so far have run
 }
 
 // New returns a Solver that has no scratch memory yet.
 func New(p *compute.Pipeline, kind spec.Kind) *Solver {
-	return &Solver{Multiplier: matmul.NewMultiplier(p), Kind: kind}
+	return &Solver{Multiplier: &matmul.Multiplier{Pipeline: p}, Kind: kind}
 }
 
-// Scratch returns the bytes to admit a Solver with whose matrices have so many elements, for their padding and its own tables.
+// Scratch returns the bytes that a Solver needs for matrices of so many elements, with their padding and its own tables.
 func Scratch(d compute.Device, kind spec.Kind, elements int) int {
 	perUnit := 2 << 20 // what products take
 	if d.TakesTiles() {
@@ -74,13 +80,15 @@ type variant struct {
 }
 
 func (v variant) defines() compute.Defines {
-	return compute.Unaligned(compute.Defines{"T": v.kind, "DOUBLE": v.kind == spec.Float64, "TILED": v.tiled, "PTX": v.ptx, "REDUX": v.redux, "SIMULATED": v.simulated,
-		"PANEL": panelWidth, "SIDE": triangleSide, "TILE": tileSide, "SPAN": span, "BELOW": rowsBelow, "PROBES": numProbes})
+	return compute.Unaligned(compute.Defines{
+		"T": v.kind, "DOUBLE": v.kind == spec.Float64, "TILED": v.tiled, "PTX": v.ptx, "REDUX": v.redux, "SIMULATED": v.simulated,
+		"PANEL": panelWidth, "SIDE": triangleSide, "TILE": tileSide, "SPAN": span, "BELOW": rowsBelow, "CHUNK": chunk, "PROBES": numProbes,
+	})
 }
 
 // Text implements compute.Program.
 func (v variant) Text() string {
-	return compute.Join(v.defines(), commonCL, copyCL, triangleCL, qrCL, pivotCL, luCL, choleskyCL, solveCL)
+	return compute.Join(v.defines(), matmul.MacrosCL, commonCL, copyCL, triangleCL, HouseholderCL, qrCL, pivotCL, luCL, choleskyCL, solveCL)
 }
 
 func (s *Solver) variant() variant {

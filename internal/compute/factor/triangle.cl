@@ -12,7 +12,8 @@ enum { STORED, ONES, RECIPROCALS };
 #define STRIP 16
 #define PACKED(i, j) ((i) * ((i) + 1) / 2 + (j))
 
-// A work-item keeps four rows of one column in its registers. At each step, one line of work-items solves its rows for the others.
+// A work-item keeps four rows of one column in its registers. At each step, those that have the next four rows solve for them,
+// and the others subtract the results.
 KERNEL void substitute(SUBSTITUTE_PARAMS) {
 	local T triangle[PACKED(SIDE, 0)], solved[SIDE][STRIP];
 	int top = ITEM / STRIP * 4, j = ITEM % STRIP;
@@ -40,7 +41,8 @@ KERNEL void substitute(SUBSTITUTE_PARAMS) {
 			solved[k + p][j] = x[p] *= triangle[PACKED(k + p, k + p)];
 		}
 		SYNC();
-		if (top > k) UNROLL for (int q = 0; q < 4; q++) UNROLL for (int p = 0; p < 4; p++) x[p] -= triangle[PACKED(top + p, k + q)] * solved[k + q][j];
+		if (top > k) UNROLL for (int q = 0; q < 4; q++)
+			UNROLL for (int p = 0; p < 4; p++) x[p] -= triangle[PACKED(top + p, k + q)] * solved[k + q][j];
 	}
 	UNROLL for (int p = 0; p < 4; p++)
 		if (top + p < n && col < cols) b[(top + p) * b_down] = x[p];
@@ -57,13 +59,13 @@ KERNEL void substitute(SUBSTITUTE_PARAMS) {
 	b += b_at + left * b_right, t += t_at;
 	bool whole = b_right == 1 && width == STRIP;
 	PLAIN for (int i = ITEM; i < n; i++)
-		UNROLL for (int v = 0; v < 2; v++) x[i].vectors[v] = whole ? ((global loose *)&AT(b, i, 0))[v] : 0;
+		UNROLL for (int v = 0; v < 2; v++) x[i].vectors[v] = whole ? ((global Unaligned *)&AT(b, i, 0))[v] : 0;
 	if (!whole) PLAIN for (int j = ITEM; j < width; j++) PLAIN for (int i = 0; i < n; i++) x[i].each[j] = AT(b, i, j);
 	PLAIN for (int i = ITEM; i < n; i++) {
 		T16 low = x[i].vectors[0], high = x[i].vectors[1];
 		PLAIN for (int k = 0; k < i; k++) low -= AT(t, i, k) * x[k].vectors[0], high -= AT(t, i, k) * x[k].vectors[1];
 		x[i].vectors[0] = low * RECIPROCAL(i), x[i].vectors[1] = high * RECIPROCAL(i);
-		if (whole) UNROLL for (int v = 0; v < 2; v++) ((global loose *)&AT(b, i, 0))[v] = x[i].vectors[v];
+		if (whole) UNROLL for (int v = 0; v < 2; v++) ((global Unaligned *)&AT(b, i, 0))[v] = x[i].vectors[v];
 	}
 	if (!whole) PLAIN for (int j = ITEM; j < width; j++) PLAIN for (int i = 0; i < n; i++) AT(b, i, j) = x[i].each[j];
 }

@@ -48,12 +48,12 @@ func (s *Solver) substitute(b compute.Matrix, t triangle) {
 }
 
 func (s *Solver) substituteSmall(b compute.Matrix, t triangle) {
-	strip, diagonal := 32, compute.Flag(t.part.isUnit())
+	strip, diagonal := 32, compute.Flag(t.part.isUnit()) // triangle.cl's STRIP, and STORED or ONES
 	if s.Tiled {
 		strip = 16
 	}
 	if t.tau.N > 0 {
-		diagonal = 2
+		diagonal = 2 // RECIPROCALS
 	}
 	start, step := 0, 1
 	if !t.isLower() {

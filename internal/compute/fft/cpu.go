@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/grid"
@@ -57,11 +58,17 @@ func (v cpuVariant) source() (string, error) {
 	for _, radix := range radices {
 		stages += fmt.Sprintf("STAGE(%d) ", radix)
 	}
-	zip := func(from, to int) string { return "(Real)(" + each(from, to, "a.s%[1]x, b.s%[1]x", ", ") + ")" }
+	vector := func(typ string, from, to int, format string) string { // of format's text for each number in a range
+		var texts []string
+		for i := from; i < to; i++ {
+			texts = append(texts, fmt.Sprintf(format, i))
+		}
+		return "(" + typ + ")(" + strings.Join(texts, ", ") + ")"
+	}
+	const pair = "a.s%[1]x, b.s%[1]x"
 	macros := compute.Unaligned(compute.Defines{
-		"LANES": v.lanes, "LONGEST": cpuLongest, "RADICES": stages, "SIMULATED": v.simulated,
-		"EACH_LANE": "(Whole)(" + each(0, v.lanes, "%d", ", ") + ")", "ZIP_LOW(a, b)": zip(0, v.lanes/2), "ZIP_HIGH(a, b)": zip(v.lanes/2, v.lanes),
-		"QUOTIENT(a, b)": "(b == 1 ? a : a < b ? 0 : a / b)", // a division takes as long as a butterfly
+		"LANES": v.lanes, "LONGEST": cpuLongest, "RADICES": stages, "SIMULATED": v.simulated, "EACH_LANE": vector("Whole", 0, v.lanes, "%d"),
+		"ZIP_LOW(a, b)": vector("Real", 0, v.lanes/2, pair), "ZIP_HIGH(a, b)": vector("Real", v.lanes/2, v.lanes, pair),
 	})
 	return v.join(macros, radices, passCPUCL), nil
 }

@@ -30,7 +30,7 @@ type problem struct {
 	layout
 	shape  shape
 	types  types // from and to are those of the operands
-	real   bool  // the source is
+	real   bool  // the source is real
 	pairs  bool  // the real signal begins at an even place in its Buffer
 	scheme compute.Scheme
 	group  int
@@ -56,7 +56,8 @@ func Run(op compute.Op, t Transform, dst, src compute.Array) error {
 	if src.Kind == spec.Float64 {
 		kind = src.Kind
 	}
-	p := problem{Transform: t, shape: shapeOf(op.Device, kind), types: types{real: kind, from: src.Kind, to: dst.Kind}, scheme: op.Scheme(), group: op.GroupSize()}
+	p := problem{Transform: t, shape: shapeOf(op.Device, kind), scheme: op.Scheme(), group: op.GroupSize()}
+	p.types = types{real: kind, from: src.Kind, to: dst.Kind}
 	p.real, p.overlap, p.same = !compute.IsComplex(src.Data.Elem), src.Overlaps(dst), same(src, dst)
 	signal := src
 	if t.Inverse {
@@ -74,6 +75,7 @@ func Run(op compute.Op, t Transform, dst, src compute.Array) error {
 	return plan.run(op, kind, dst, src)
 }
 
+// same reports whether a and b are the same elements, both real or both complex.
 func same(a, b compute.Array) bool { return a.Data.Elem == b.Data.Elem && a.Data.Same(&b.Data) }
 
 func shapeOf(d compute.Device, kind spec.Kind) shape {
@@ -116,7 +118,7 @@ func (p problem) launch(pass *pass, t types) launch {
 func (p *plan) run(op compute.Op, kind spec.Kind, dst, src compute.Array) (err error) {
 	kernels := make([]*engine.Kernel, len(p.steps))
 	for i := range p.steps {
-		if kernels[i], err = p.steps[i].kernel(op); err != nil {
+		if kernels[i], err = compute.KernelFor(op, p.steps[i].variant, variant.source, "pass"); err != nil {
 			return err
 		}
 	}
@@ -138,9 +140,9 @@ func (p *plan) run(op compute.Op, kind spec.Kind, dst, src compute.Array) (err e
 	return pipeline.Err
 }
 
-// arguments gives a call those of the step. A part of a Buffer is passed with the elements before it, so that it needs no copy.
+// arguments passes the step's arguments. A part of a Buffer is passed with the elements before it, so that it needs no copy.
 func (s *step) arguments(c compute.Call, arrays *[slots]compute.Array) compute.Call {
-	from, to, unused := arrays[s.from.slot], arrays[s.to.slot], compute.Array{}
+	from, to, filterArray := arrays[s.from.slot], arrays[s.to.slot], compute.Array{}
 	inPlace, fromSkip, toSkip := same(from, to), 0, 0
 	from.Data, fromSkip = from.Data.Widen(compute.Alignment)
 	to.Data, toSkip = to.Data.Widen(compute.Alignment)
@@ -151,8 +153,8 @@ func (s *step) arguments(c compute.Call, arrays *[slots]compute.Array) compute.C
 		c = c.Output(to)
 	}
 	if s.mode&convolves != 0 {
-		unused = arrays[filter]
+		filterArray = arrays[filter]
 	}
-	c = c.Array(unused).Ints(fromSkip, s.from.length, s.from.step, toSkip, s.to.length, s.to.step)
+	c = c.Array(filterArray).Ints(fromSkip, s.from.length, s.from.step, toSkip, s.to.length, s.to.step)
 	return c.Ints(s.lines(), s.inner, s.columns, s.n, s.row, s.fold).Values(s.numbers...).Values(s.more...)
 }

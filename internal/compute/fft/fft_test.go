@@ -106,7 +106,8 @@ func TestNaNStaysInItsLine(t *testing.T) {
 	wantNear(t, "the other lines", got, want, inSingle)
 }
 
-// Each pass is a build, so these few have every mode and every layout between them. In small groups, short lines take several passes.
+// Each pass is a build, so these few have every mode and every layout between them. In small groups, short lines take several
+// passes.
 func TestKernelsForGPUs(t *testing.T) {
 	inGroupsOf := func(group int, with trait.Set) *oclrun.Runtime {
 		return ocltest.OpenAs(t, oclrun.Config{}, standin.Pose{With: trait.ManyThreads | with, Describe: func(d *cl.Device) { d.MaxGroupSize = group }})

@@ -115,7 +115,7 @@ func (v gpuVariant) source() (string, error) {
 	}
 	stages, room := v.stages(radices)
 	macros := compute.Defines{
-		"LANES": "", "QUOTIENT(a, b)": "(a / b)", "GROUP": v.group, "SIZE": v.size, "LINES": v.lines, "MODE": int(v.mode),
+		"LANES": "", "GROUP": v.group, "SIZE": v.size, "LINES": v.lines, "MODE": int(v.mode),
 		"FROM_ACROSS": v.fromAcross, "TO_ACROSS": v.toAcross, "WHOLE": v.whole, "PITCH": v.pitch(room, radices), "HELD": most,
 		"FROM_CUT": v.fromCut, "TO_CUT": v.toCut, "FIRST": radices[0], "LAST": radices[len(radices)-1], "STAGES": stages,
 	}

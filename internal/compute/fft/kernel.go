@@ -2,12 +2,10 @@ package fft
 
 import (
 	_ "embed"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/internal/compute"
-	"github.com/oclrun/oclrun/internal/engine"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -32,10 +30,6 @@ type launch struct {
 // A variant is all that the source of a kernel depends on.
 type variant interface{ source() (string, error) }
 
-func (l *launch) kernel(op compute.Op) (*engine.Kernel, error) {
-	return compute.KernelFor(op, l.variant, variant.source, "pass")
-}
-
 // types are those that a kernel computes in, reads, writes and counts with.
 type types struct{ real, from, to, index spec.Kind }
 
@@ -50,13 +44,4 @@ func (t types) join(macros compute.Defines, radices []int, kernel string) string
 		butterflies.WriteString(butterfly(radix))
 	}
 	return compute.Join(macros, passCL, butterflies.String(), kernel)
-}
-
-// each joins a text for each number in a range. The number stands for every %[1]d or %[1]x in format.
-func each(from, to int, format, separator string) string {
-	var texts []string
-	for i := from; i < to; i++ {
-		texts = append(texts, fmt.Sprintf(format, i))
-	}
-	return strings.Join(texts, separator)
 }

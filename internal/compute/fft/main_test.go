@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/internal/trait"
@@ -71,14 +72,6 @@ func (j job) shapes() (to, from []int) {
 		return j.dims, spectrum
 	}
 	return spectrum, j.dims
-}
-
-func product(dims []int) int {
-	n := 1
-	for _, d := range dims {
-		n *= d
-	}
-	return n
 }
 
 // noise returns numbers that any float holds exactly.
@@ -143,11 +136,11 @@ func (j job) answer(x []complex128, by func(n int) lineTransform) []complex128 {
 		slices.Reverse(axes)
 	}
 	for _, axis := range axes {
-		n, given, inner := j.dims[axis], dims[axis], product(dims[axis+1:])
+		n, given, inner := j.dims[axis], dims[axis], grid.Product(dims[axis+1:])
 		if dims[axis] = n; j.half && !j.inverse && axis == j.last() {
 			dims[axis] = n/2 + 1
 		}
-		y, line, transform := make([]complex128, product(dims)), make([]complex128, n), by(n)
+		y, line, transform := make([]complex128, grid.Product(dims)), make([]complex128, n), by(n)
 		for l := range len(x) / given {
 			for k := range n {
 				if line[k] = x[(l/inner*given+k%given)*inner+l%inner]; k >= given {
@@ -196,8 +189,8 @@ func (j job) run(t *testing.T, rt *oclrun.Runtime, double bool) (x []complex128,
 	t.Helper()
 	to, from := j.shapes()
 	realFrom := j.half && !j.inverse
-	x = noise(product(from), realFrom)
-	src, dst := sliceOf(x, realFrom, double), sliceOf(noise(product(to), false), j.half && j.inverse, double)
+	x = noise(grid.Product(from), realFrom)
+	src, dst := sliceOf(x, realFrom, double), sliceOf(noise(grid.Product(to), false), j.half && j.inverse, double)
 	if err := j.call(rt, num.Shape(dst, to...), num.Shape(src, from...), j.axes...); err != nil {
 		t.Fatalf("%v: %v", j, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/num"
 )
@@ -18,7 +19,7 @@ func TestSharedMemory(t *testing.T) {
 	rt := open(t, oclrun.Config{})
 	jobs := []job{forward.of(40, 6), forward.of(3, 127), forward.of(6, 19, 5).over(2, 0), forward.of(ocltest.Scale(3000, 60))}
 	for _, j := range jobs {
-		n := product(j.dims)
+		n := grid.Product(j.dims)
 		for _, at := range [][2]int{{0, 0}, {3, 3}, {n / 2, 0}, {1, n / 2}, {n + 1, 1}} {
 			to, from, before := at[0], at[1], noise(2*n+2, false)
 			want := slices.Clone(before)
@@ -55,7 +56,7 @@ func TestRealSources(t *testing.T) {
 	rt := open(t, oclrun.Config{})
 	for _, j := range []job{forward.of(2, 1080), inverse.of(2, 1080), realInverse.of(2, 1080), realInverse.of(6, 19, 5).over(2, 0)} {
 		to, from := j.shapes()
-		x, got := noise(product(from), true), sliceOf(noise(product(to), false), j.half, false)
+		x, got := noise(grid.Product(from), true), sliceOf(noise(grid.Product(to), false), j.half, false)
 		ocltest.Check(t, j.call(rt, got, num.Shape(sliceOf(x, true, false), from...), j.axes...))
 		wantNear(t, j, got, j.answer(x, byGonum), inSingle)
 	}

@@ -5,7 +5,7 @@
 //   LANES              the lanes of a vector, each with a line of its own, or nothing for scalars
 //   FROM, TO           the numbers in the two arrays
 //   INDEX              an unsigned type that holds any place in them
-//   REAL_FROM, ...     the bits of a mode
+//   REAL_FROM, ...     the bits of a mode, which plan.go explains
 
 #define JOIN(a, b) a##b
 #define NAME(a, b) JOIN(a, b)
@@ -22,11 +22,13 @@ typedef NAME(T, 2) Pair;
 typedef NAME(T, LANES) Real;
 typedef NAME(WORD, LANES) Word;
 typedef NAME(ulong, LANES) Whole;
-// Rusticl keeps a struct that is copied in memory, and on llvmpipe that does not last beyond a barrier. So what a GPU holds across one
-// is a vector, or is passed by pointer.
+// Rusticl keeps a struct that is copied in memory, and on llvmpipe that memory does not last beyond a barrier. So what a GPU
+// holds across one is a vector, or is passed by pointer.
 #if LANES + 0 > 1
+#define QUOTIENT(a, b) (b == 1 ? a : a < b ? 0 : a / b) // a CPU's division takes as long as a butterfly
 typedef struct { Real x, y; } Complex;
 #else
+#define QUOTIENT(a, b) (a / b)
 typedef Pair Complex;
 #endif
 
@@ -74,7 +76,8 @@ typedef struct {
 #define PASS(mode, size) {mode, size, {from_skip, from_length, from_step}, {to_skip, to_length, to_step}, lines, inner, columns, \
 	n, row, fold, turns.s01, turns.s23, factors.s0, factors.s1, factors.s2}
 
-// A Line has the index on the axis of its first element, and that element's address. No element exists from end on.
+// A Line has the index on the axis of its first element, and that element's address. No element exists from the index end on.
+// Between passes, element k is multiplied by the root for k * twiddle.
 typedef struct { INDEX at, address, end, twiddle; } Line;
 
 INLINE Line line_of(const Pass *p, const Side *s, INDEX line) {

@@ -3,6 +3,8 @@
 //
 //   LONGEST    the greatest size
 //   RADICES    a STAGE for each radix that the kernel has
+//   EACH_LANE  the vector 0, 1, 2, ...
+//   ZIP_LOW    interleaves the low halves of two vectors, and ZIP_HIGH the high ones
 
 // Left to itself, the compiler takes seconds to unroll and vectorize loops that gain nothing by it.
 #define PLAIN _Pragma("clang loop unroll(disable) vectorize(disable)")
@@ -18,11 +20,11 @@
 #define BLOCK 16
 typedef union { Pair pairs[LANES]; Real halves[2]; } Row;
 
-// Lines are those of a tile, on one side.
+// Lines says where a tile's lines lie in the array of one side.
 typedef struct {
 	ulong at[LANES], twiddle[LANES];
-	INDEX address[LANES], count[LANES]; // of the elements that exist
-	INDEX stride, together;             // so many elements of all the lines are side by side, as whole vectors
+	INDEX address[LANES], count[LANES]; // count is of the elements that exist
+	INDEX stride, together;             // the first together elements of all the lines lie side by side, as vectors
 } Lines;
 
 static void locate(Lines *all, const Pass *p, const Side *s) {
@@ -35,17 +37,18 @@ static void locate(Lines *all, const Pass *p, const Side *s) {
 	}
 }
 
-// Twiddles are the factors between two passes: each is the product of one for its block, and one for its row of that.
+// twiddle applies the factors between two passes to a block. Each is the product of one for the block's start, and one for the
+// row within the block. The first block computes the latter, and leaves them in within for the others.
 static void twiddle(Complex *rows, uint count, uint first, Complex *within, const Lines *all, const Pass *p) {
 	Whole j = LOAD(0, all->twiddle);
 	Complex start;
-	PLAIN for (uint k = first ? count : 0; k <= count; k++) *(k < count ? within + k : &start) = root(j * (k < count ? k : first), p->twiddle);
+	PLAIN for (uint k = first ? count : 0; k <= count; k++)
+		*(k < count ? within + k : &start) = root(j * (k < count ? k : first), p->twiddle);
 	PLAIN for (uint k = 0; k < count; k++) rows[k] = times(rows[k], times(start, within[k]));
 }
 
 #define EVEN(a, b) (Real)((a).even, (b).even)
 #define ODD(a, b) (Real)((a).odd, (b).odd)
-#define AS_REAL NAME(convert_, NAME(T, LANES))
 
 // gather fills a block with the elements from first on.
 static void gather(Row *block, uint count, uint first, global const FROM *from, const Lines *all, bool real) {
@@ -54,7 +57,7 @@ static void gather(Row *block, uint count, uint first, global const FROM *from, 
 		PLAIN for (uint k = 0; k < count; k++) {
 			global const FROM *row = from + 2 * (size_t)(all->address[0] + (first + k) * stride);
 			PREFETCH(row + 2 * BLOCK * (size_t)stride, 0), PREFETCH(row + 2 * BLOCK * (size_t)stride + LANES, 0);
-			block[k].halves[0] = AS_REAL(LOAD(0, row)), block[k].halves[1] = AS_REAL(LOAD(1, row));
+			block[k].halves[0] = CONVERT(T, LOAD(0, row)), block[k].halves[1] = CONVERT(T, LOAD(1, row));
 		}
 		return;
 	}
@@ -69,8 +72,6 @@ static void gather(Row *block, uint count, uint first, global const FROM *from, 
 	}
 }
 
-#define AS_RESULT NAME(convert_, NAME(TO, LANES))
-
 // scatter stores a block as the elements from first on.
 static void scatter(const Row *block, uint count, uint first, global TO *to, const Lines *all, bool real) {
 	INDEX stride = all->stride;
@@ -78,7 +79,7 @@ static void scatter(const Row *block, uint count, uint first, global TO *to, con
 		PLAIN for (uint k = 0; k < count; k++) {
 			global TO *row = to + 2 * (size_t)(all->address[0] + (first + k) * stride);
 			PREFETCH(row + 2 * BLOCK * (size_t)stride, 1), PREFETCH(row + 2 * BLOCK * (size_t)stride + LANES, 1);
-			STORE(AS_RESULT(block[k].halves[0]), 0, row), STORE(AS_RESULT(block[k].halves[1]), 1, row);
+			STORE(CONVERT(TO, block[k].halves[0]), 0, row), STORE(CONVERT(TO, block[k].halves[1]), 1, row);
 		}
 		return;
 	}
@@ -88,7 +89,8 @@ static void scatter(const Row *block, uint count, uint first, global TO *to, con
 		if (real)
 			PLAIN for (uint k = 0; k < exist; k++, address += stride) to[address] = (TO)block[k].pairs[lane].x;
 		else
-			PLAIN for (uint k = 0; k < exist; k++, address += stride) vstore2(NAME(convert_, NAME(TO, 2))(block[k].pairs[lane]), address, to);
+			PLAIN for (uint k = 0; k < exist; k++, address += stride)
+				vstore2(NAME(convert_, NAME(TO, 2))(block[k].pairs[lane]), address, to);
 	}
 }
 
@@ -140,7 +142,7 @@ static void convolve(Complex *tile, global const T *filter, const Pass *p) {
 	}
 }
 
-// STAGE is the case for a radix. The earlier stages' radices have the product done.
+// STAGE is the case for a radix. done is the product of the earlier stages' radices.
 #define STAGE(R) case R: \
 	PLAIN for (uint j = 0; j < apart; j += done) \
 		PLAIN for (uint u = j; u < j + done; u++) { \

@@ -20,7 +20,7 @@
 	}
 
 // TWIDDLE multiplies each w[k] by the root for start + k * step. It computes a root for each power of four, and the others as
-// products of those: higher powers of one root would multiply its error.
+// products of those: higher powers of one root would multiply its error. If starts is false, start is taken for 0.
 #define TWIDDLE(R, starts, start, step, turn) { \
 	Complex t[R], factor; \
 	if (starts) w[0] = times(w[0], t[0] = root(start, turn)); \
@@ -34,7 +34,7 @@
 // TWIDDLE_LINE applies the factors between two passes.
 #define TWIDDLE_LINE(R) TWIDDLE(R, true, l.twiddle * u, l.twiddle * (SIZE / R), p.twiddle)
 
-// BUTTERFLIES is the stage that follows those whose radices have the product done.
+// BUTTERFLIES is a stage. done is the product of the earlier stages' radices, and high and low are the Turn for SIZE / done.
 #define BUTTERFLIES(R, done, across, high, low) EACH(R, across, \
 	dft##R(w); \
 	if (done * R < SIZE) TWIDDLE(R, false, 0, u / done, (Turn)(high, low)))

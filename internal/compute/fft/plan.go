@@ -64,10 +64,10 @@ type axis struct{ outer, n, inner int }
 
 // A limit has the greatest sizes of a device's passes.
 type limit struct {
-	longest int // of a line alone
+	longest int // the longest line that a pass takes alone
 	abreast int // the lines that a pass should take side by side, if a line's elements are apart
-	across  int // of a line among so many
-	prime   int // that has a butterfly. A length is smooth if it has no greater factor.
+	across  int // the longest line that it takes among so many
+	prime   int // the greatest prime that has a butterfly. A length is smooth if it has no greater factor.
 }
 
 // sizes returns those of the passes over a smooth length.
@@ -91,7 +91,7 @@ func (a axis) stockham(l limit) (passes []pass) {
 	return passes
 }
 
-// pass returns a plain one, which leaves each line in its place.
+// pass returns a pass with no mode, which leaves each line in its place.
 func (a axis) pass(size, step int) pass {
 	s := side{length: a.n, step: step}
 	return pass{size: size, outer: a.outer, columns: a.n / size, inner: a.inner, from: s, to: s, period: 1, n: a.n, divisor: 1}

@@ -14,7 +14,7 @@ var (
 	aCPU      = cpuShape{lanes: 8}
 )
 
-func planOf(s shape, t Transform, dims []int, axes ...int) (p problem) {
+func problemOf(s shape, t Transform, dims []int, axes ...int) problem {
 	t.Rank, t.Count = copy(t.Dims[:], dims), copy(t.Axes[:], axes)
 	return problem{Transform: t, shape: s, real: t.Half && !t.Inverse, pairs: true}
 }
@@ -52,7 +52,7 @@ func TestScratchMemory(t *testing.T) {
 		s := []shape{gpuShapes[0], gpuShapes[3], aCPU}[random.IntN(3)]
 		dims := []int{length(), length(), length()}[:1+random.IntN(3)]
 		axes := random.Perm(len(dims))[:1+random.IntN(len(dims))]
-		p := planOf(s, Transform{Inverse: random.IntN(2) == 0, Half: random.IntN(2) == 0}, dims, axes...)
+		p := problemOf(s, Transform{Inverse: random.IntN(2) == 0, Half: random.IntN(2) == 0}, dims, axes...)
 		if !p.Half && random.IntN(2) == 0 { // dst is a Buffer
 			p.room, p.overlap = grid.Product(dims), random.IntN(2) == 0
 			p.same = p.overlap

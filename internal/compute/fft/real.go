@@ -33,5 +33,5 @@ func (a axis) paired(l limit, inverse bool) []pass {
 type untangler struct{ types }
 
 func (u untangler) source() (string, error) {
-	return u.join(compute.Defines{"LANES": "", "QUOTIENT(a, b)": "(a / b)"}, nil, untangleCL), nil
+	return u.join(compute.Defines{"LANES": ""}, nil, untangleCL), nil
 }

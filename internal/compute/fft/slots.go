@@ -16,8 +16,8 @@ const (
 
 // A layout is what the choice of slots needs to know about the operands.
 type layout struct {
-	room          int // the intermediate results that dst can hold
-	overlap, same bool
+	room          int  // the intermediate results that dst can hold
+	overlap, same bool // dst and src share an element, or all of them
 }
 
 // assign gives the passes their slots, from the last to the first. It uses the result's array wherever it can, and returns the

@@ -1,5 +1,5 @@
-// untangle turns the transform of a real signal's pairs, taken as n complex numbers, into the first n + 1 elements of the signal's
-// own transform. If flip is -1 it does the reverse. A work-item takes an element and its mirror image.
+// This pass turns the transform of a real signal's pairs, taken as n complex numbers, into the first n + 1 elements of the
+// signal's own transform. If flip is -1 it does the reverse. A work-item takes an element and its mirror image.
 kernel void pass(global const NAME(FROM, 2) *from, global NAME(TO, 2) *to, global const Pair *unused, PARAMETERS) {
 	Pass p = PASS(0, 2);
 	if (get_global_id(0) >= p.lines) return;

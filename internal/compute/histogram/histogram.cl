@@ -1,11 +1,9 @@
-// Bin b holds the elements from bounds[b] up to bounds[b + 1], and the last holds bounds[bins] too.
+// Bin b holds the elements from bounds[b] up to bounds[b + 1], and the last holds bounds[bins] too. DISTANCE is a type in which
+// one element can be subtracted from another.
 
 // A device may treat subnormal floats as zero. So unless one float is plainly below another, they are compared as int
 // keys. Both zeros have the key 0, and the keys of NaNs lie beyond those of the infinities.
-#define JOIN_(a, b) a##b
-#define JOIN(a, b) JOIN_(a, b)
-#define IS_FLOAT_float 1
-#if JOIN(IS_FLOAT_, SRC_T)
+#if SINGLE
 static inline int key_of(float x) { return as_int(x) < 0 ? INT_MIN - as_int(x) : as_int(x); }
 #define BELOW(a, b) ((a) < (b) || key_of(a) < key_of(b))
 #define AT_MOST(a, b) ((a) < (b) || key_of(a) <= key_of(b))
@@ -15,7 +13,7 @@ static inline int key_of(float x) { return as_int(x) < 0 ? INT_MIN - as_int(x) :
 #define AT_MOST(a, b) ((a) <= (b))
 #endif
 
-// bin_of guesses as if the bins were equal, and searches if that bin and its neighbour are wrong. So no rounding can misplace an element.
+// bin_of guesses as if the bins were equal, and searches if that bin and its neighbour are wrong. So rounding misplaces nothing.
 static inline uint bin_of(SRC_T x, global const SRC_T *bounds, uint bins, SRC_T least, float scale) {
 	uint b = min(convert_uint_sat((float)((DISTANCE)x - (DISTANCE)least) * scale), bins - 1);
 	bool is_above = AT_MOST(bounds[b], x);
@@ -43,7 +41,7 @@ static inline void add(global long *count, uint n) {
 
 // histogram adds the group's run of span elements to counts. It counts in own first, if that has room for the bins.
 kernel void histogram(global long *counts, local uint *own, uint own_bins, global const SRC_T *bounds, uint bins, float scale,
-                      ulong n, ulong span, SRC_PARAMS) {
+		ulong n, ulong span, SRC_PARAMS) {
 	uint me = get_local_id(0), step = get_local_size(0);
 	for (uint b = me; b < own_bins; b += step) own[b] = 0;
 	barrier(CLK_LOCAL_MEM_FENCE);

@@ -28,12 +28,13 @@ type program struct {
 
 func (g program) Text() string {
 	return compute.Join(compute.Unaligned(compute.Defines{
-		"SERIAL": !g.tiled, "DISTANCE": compute.Wrapping(g.kind), "FLOATING": g.kind.IsFloat(), "EQUAL_BINS": g.equal,
+		"SERIAL": !g.tiled, "EQUAL_BINS": g.equal,
+		"FLOATING": g.kind.IsFloat(), "SINGLE": g.kind == spec.Float32, "DISTANCE": compute.Wrapping(g.kind),
 	}), g.loader, edgesCL, histogramCL)
 }
 
-// Count admits the operation, and returns the number of x's elements in each bin, as int64s on the device. They are in dst if that
-// can take them as they are counted, and otherwise in scratch memory.
+// Count admits the operation, and returns the number of x's elements in each bin, as int64s on the device. They are in dst if
+// that can take them as they are counted, and otherwise in scratch memory.
 func Count(op compute.Op, dst compute.Array, x compute.Source, bins Bins) (counts compute.Array, inDst bool, err error) {
 	const binBytes = 24 // of its bound, its count and its element of dst
 	most := pieceOf(op, &x)
@@ -47,8 +48,8 @@ func Count(op compute.Op, dst compute.Array, x compute.Source, bins Bins) (count
 		counts = p.NewArray(spec.Int64, bins.N)
 	}
 	bounds := g.prepare(p, counts, bins)
-	used, own := bounds.N-1, bounds.N-1
-	if 4*own > op.LocalMemory-1024 { // drivers keep a little for themselves
+	used, own := bounds.N-1, bounds.N-1 // the bins that an element can fall in, and those that a group counts in local memory
+	if 4*own > op.LocalMemory-1024 {    // drivers keep a little for themselves
 		own = 0
 	}
 	scale, shortest := min(float64(bins.N)/(bins.Hi-bins.Lo), math.MaxFloat32), 1<<13
@@ -63,7 +64,8 @@ func Count(op compute.Op, dst compute.Array, x compute.Source, bins Bins) (count
 		runs := min(8*op.ComputeUnits, grid.CeilDiv(piece.N, max(2*own, shortest)))
 		span := grid.CeilDiv(piece.N, runs*compute.LargestGroup) * compute.LargestGroup
 		p.Launch(count, p.Groups(grid.CeilDiv(piece.N, span)), func(c compute.Call) compute.Call {
-			return c.Array(counts).Values(ocl.Local(max(own, 1), ocl.Uint32), own).Array(bounds).Values(used, scale).Ints(piece.N, span).Source(&piece)
+			c.Array(counts).Values(ocl.Local(max(own, 1), ocl.Uint32), own)
+			return c.Array(bounds).Values(used, scale).Ints(piece.N, span).Source(&piece)
 		})
 	}
 	return counts, inDst, p.Err

@@ -11,6 +11,11 @@ import (
 	"github.com/oclrun/oclrun/spec"
 )
 
+// MacrosCL has the macros that the kernels of packages factor and spectral use too.
+//
+//go:embed macros.cl
+var MacrosCL string
+
 //go:embed matrix.cl
 var matrixCL string
 
@@ -33,7 +38,7 @@ func (p *Product) dims() (m, n, k int) { return p.A.Rows, p.B.Cols, p.A.Cols }
 type Plan struct {
 	Product
 	variant
-	upper     bool // Lower is of the transpose
+	upper     bool // only the upper triangle is needed, since a Lower product has been transposed
 	size      ocl.Range
 	parts     int
 	sizes     [10]int // the arguments after the three matrices
@@ -52,16 +57,11 @@ type variant struct {
 }
 
 func (v variant) source() (string, error) {
-	macros := matrixDefines(v.kind, v.vectorBytes)
-	macros["TM"], macros["TN"], macros["TK"], macros["RM"], macros["RN"] = v.m, v.n, v.k, v.rows, v.cols
-	macros["GROUP"], macros["A_ALONG_K"], macros["B_ALONG_K"], macros["ALIGNED"] = v.group, v.aAlongK, v.bAlongK, v.aligned
-	macros["INSIDE"] = v.inside
-	return compute.Join(macros, matrixCL, v.text), nil
-}
-
-// matrixDefines returns what matrix.cl needs.
-func matrixDefines(kind spec.Kind, vectorBytes int) compute.Defines {
-	return compute.Unaligned(compute.Defines{"ELEM": kind, "T": compute.Wrapping(kind), "W": vectorBytes / compute.SizeOf(kind)})
+	return compute.Join(compute.Unaligned(compute.Defines{
+		"ELEM": v.kind, "T": compute.Wrapping(v.kind), "W": v.vectorBytes / compute.SizeOf(v.kind), "GROUP": v.group,
+		"TM": v.m, "TN": v.n, "TK": v.k, "RM": v.rows, "RN": v.cols,
+		"A_ALONG_K": v.aAlongK, "B_ALONG_K": v.bAlongK, "ALIGNED": v.aligned, "INSIDE": v.inside,
+	}), MacrosCL, matrixCL, v.text), nil
 }
 
 // Plan chooses the kernel for a product whose C is not empty.
@@ -93,16 +93,14 @@ func (p Product) upright() Plan {
 func (p *Plan) setSizes(sizes ...int) { p.numSizes = copy(p.sizes[:], sizes) }
 
 // Room returns the elements of scratch memory that the plan needs.
-func (p *Plan) Room() int { return p.workspace + p.partsRoom() }
-
-func (p *Plan) partsRoom() int {
+func (p *Plan) Room() int {
 	if p.parts > 1 {
-		return p.parts * p.C.Rows * p.C.Cols
+		return p.workspace + p.parts*p.C.Rows*p.C.Cols
 	}
-	return 0
+	return p.workspace
 }
 
-// Build gets the plan's kernel. Compute does so too; this finds a refusal before other steps have written.
+// Build gets the plan's kernel. Compute does so too, but Build can find a refusal before other steps have written.
 func (p *Plan) Build(op compute.Op) (*engine.Kernel, error) {
 	return compute.KernelFor(op, p.variant, variant.source, p.kernel)
 }
@@ -166,9 +164,6 @@ type Multiplier struct {
 	*compute.Pipeline
 	scratch compute.Array
 }
-
-// NewMultiplier returns a Multiplier that has no scratch memory yet.
-func NewMultiplier(p *compute.Pipeline) *Multiplier { return &Multiplier{Pipeline: p} }
 
 // Multiply is a step of the pipeline. An empty C makes it do nothing.
 func (m *Multiplier) Multiply(p Product) {

@@ -4,19 +4,15 @@
 //   TN    the most columns of b's block, which is to stay in the second-level cache
 //   TK    the blocks' depth; RM rows of it are to stay in the first-level cache
 
-// Left to itself, the compiler takes seconds to unroll and vectorize loops that gain nothing by it.
-#define PLAIN _Pragma("clang loop unroll(disable) vectorize(disable)")
-
 // pack copies lines of a matrix into panels of width lines, depth after depth. Lines beyond the last are zeros.
-INLINE void pack(global T *to, global const T *from, int width, int lines, int depth, long line_step,
-		long depth_step) {
+INLINE void pack(global T *to, global const T *from, int width, int lines, int depth, long line_step, long depth_step) {
 	int whole = lines / width * width;
 	if (line_step == 1) {
 		PLAIN for (int d = 0; d < depth; d++)
 			PLAIN for (int l = 0; l < whole; l += width) {
 				global T *panel = to + l * depth + d * width;
 				global const T *row = from + d * depth_step + l;
-				UNROLL for (int i = 0; i < width / W; i++) ((global loose *)panel)[i] = ((global const loose *)row)[i];
+				UNROLL for (int i = 0; i < width / W; i++) ((global Unaligned *)panel)[i] = ((global const Unaligned *)row)[i];
 				UNROLL for (int i = width / W * W; i < width; i++) panel[i] = row[i];
 			}
 	} else {
@@ -30,9 +26,9 @@ INLINE void pack(global T *to, global const T *from, int width, int lines, int d
 				to[whole * depth + d * width + l - whole] = l < lines ? from[l * line_step + d * depth_step] : 0;
 }
 
-// panels multiplies a panel of a by one of b, and updates rows by cols of c.
-INLINE void panels(global T *c, global const T *a, global const TW *b, int rows, int cols, int depth, long n, T alpha,
-		T beta) {
+// multiply_panels multiplies a panel of a by one of b, and updates so many rows and columns of c.
+INLINE void multiply_panels(global T *c, global const T *a, global const TW *b, int rows, int cols, int depth, long pitch,
+		T alpha, T beta) {
 	TW sum[RM][RN / W];
 	UNROLL for (int i = 0; i < RM; i++) UNROLL for (int j = 0; j < RN / W; j++) sum[i][j] = 0;
 	_Pragma("unroll 4") for (int d = 0; d < depth; d++, a += RM, b += RN / W)
@@ -40,7 +36,7 @@ INLINE void panels(global T *c, global const T *a, global const TW *b, int rows,
 
 	if (rows >= RM && cols >= RN) {
 		UNROLL for (int i = 0; i < RM; i++) UNROLL for (int j = 0; j < RN / W; j++) {
-			global loose *to = (global loose *)(c + i * n) + j;
+			global Unaligned *to = (global Unaligned *)(c + i * pitch) + j;
 			UPDATE(*to, sum[i][j]);
 		}
 		return;
@@ -48,11 +44,11 @@ INLINE void panels(global T *c, global const T *a, global const TW *b, int rows,
 	TW edge[RM][RN / W]; // a copy, because an index that varies would keep the sums out of the registers
 	UNROLL for (int i = 0; i < RM; i++) UNROLL for (int j = 0; j < RN / W; j++) edge[i][j] = sum[i][j];
 	PLAIN for (int i = 0; i < min(rows, RM); i++)
-		PLAIN for (int j = 0; j < min(cols, RN); j++) UPDATE(c[i * n + j], ((T *)edge[i])[j]);
+		PLAIN for (int j = 0; j < min(cols, RN); j++) UPDATE(c[i * pitch + j], ((T *)edge[i])[j]);
 }
 
-// The work-items share out tiles of height by width by depth. blocks has equal room for each
-// work-item: b_room numbers for b's block, then a_room for a's.
+// The work-items share out tiles of height by width by depth. Each has a part of blocks: b_room numbers for b's block, and then
+// a_room for a's.
 kernel ALONE
 void multiply(RESULT(ELEM), FACTOR(ELEM, a), FACTOR(ELEM, b), int triangle, long m, long n, long k, long depth,
 		int a_along_k, int b_along_k, int height, long width, int a_room, int b_room, global ELEM *blocks) {
@@ -76,8 +72,8 @@ void multiply(RESULT(ELEM), FACTOR(ELEM, a), FACTOR(ELEM, b), int triangle, long
 				for (int i = 0; i < rows; i += RM)
 					for (int j = 0; j < cols; j += RN)
 						if (!is_idle(triangle, top + i, x + j, RM, RN))
-							panels(out + i * c_down + x + j, a_block + i * deep, (global const TW *)(b_block + j * deep), rows - i,
-								cols - j, deep, c_down, alpha, d > start ? 1 : beta);
+							multiply_panels(out + i * c_down + x + j, a_block + i * deep, (global const TW *)(b_block + j * deep),
+								rows - i, cols - j, deep, c_down, alpha, d > start ? 1 : beta);
 			}
 		}
 	}

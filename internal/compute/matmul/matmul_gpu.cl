@@ -17,6 +17,7 @@
 #define STORED T
 #endif
 
+// A piece is the V elements that are read at once.
 #if ALIGNED || INSIDE
 #define PIECE TW
 #define V W
@@ -49,10 +50,10 @@ INLINE uint2 place(int piece, uint lines, bool along_k) {
 	return along_k ? (uint2)(slow, fast) : (uint2)(fast, slow);
 }
 
-// begin fetches the first slab, which is head deep, and aims at the second. With the odd depth taken first, and lines
-// beyond the edge repeating the last one, no later fetch needs a test.
-INLINE void begin(PIECE *held, global const T **from, global const T *x, uint lines, bool along_k, long first, long size,
-		long pitch, long start, uint head) {
+// fetch_first fetches the first slab, which is only head deep, and leaves from pointing at the second. All the later slabs are
+// then whole, and lines beyond the matrix repeat its last one, so no later fetch needs a test.
+INLINE void fetch_first(PIECE *held, global const T **from, global const T *x, uint lines, bool along_k, long first,
+		long size, long pitch, long start, uint head) {
 	UNROLL for (int p = 0; p < PIECES(lines); p++) {
 		uint2 at = place(p, lines, along_k);
 		long line = min(first + at.x, size - (along_k ? 1 : V)), depth = start + at.y;
@@ -62,6 +63,7 @@ INLINE void begin(PIECE *held, global const T **from, global const T *x, uint li
 	}
 }
 
+// fetch reads the work-item's pieces of the next slab into registers.
 INLINE void fetch(PIECE *held, global const T **from, uint lines, long step) {
 	UNROLL for (int p = 0; p < PIECES(lines); p++) {
 		held[p] = load(from[p], V);
@@ -69,7 +71,8 @@ INLINE void fetch(PIECE *held, global const T **from, uint lines, long step) {
 	}
 }
 
-INLINE void stash(local T *slab, const PIECE *held, uint lines, bool along_k) {
+// store_slab puts those pieces in local memory, where the lines of one depth lie side by side.
+INLINE void store_slab(local T *slab, const PIECE *held, uint lines, bool along_k) {
 	UNROLL for (int p = 0; p < PIECES(lines); p++) {
 		uint2 at = place(p, lines, along_k);
 		local T *to = slab + at.y * PITCH(lines) + at.x;
@@ -97,7 +100,8 @@ void multiply(RESULT(PARAM), FACTOR(PARAM, a), FACTOR(PARAM, b), int triangle, l
 	uint2 tile = tile_of(get_group_id(0), (m + TM - 1) / TM, (n + TN - 1) / TN);
 	long top = (long)tile.y * TM, left = (long)tile.x * TN, start = get_group_id(1) * depth;
 	if (is_idle(triangle, top, left, TM, TN)) return;
-	const int above = INSIDE ? max(top + TM - m, 0L) : 0, before = INSIDE ? max(left + TN - n, 0L) : 0; // those are other tiles' to store
+	// A tile that is moved back overlaps its neighbours by so many rows and columns, which it leaves to them to store.
+	const int above = INSIDE ? max(top + TM - m, 0L) : 0, before = INSIDE ? max(left + TN - n, 0L) : 0;
 	top -= above, left -= before;
 	long length = min(depth, k - start);
 	uint head = (length - 1) % TK + 1;
@@ -110,10 +114,10 @@ void multiply(RESULT(PARAM), FACTOR(PARAM, a), FACTOR(PARAM, b), int triangle, l
 	global const T *a_from[PIECES(TM)], *b_from[PIECES(TN)];
 	PIECE a_held[PIECES(TM)], b_held[PIECES(TN)];
 	local T *a_slab = (local T *)a_slabs, *b_slab = (local T *)b_slabs;
-	begin(a_held, a_from, (global const T *)a + a_at, TM, A_ALONG_K, top, m, a_pitch, start, head);
-	begin(b_held, b_from, (global const T *)b + b_at, TN, B_ALONG_K, left, n, b_pitch, start, head);
-	stash(a_slab, a_held, TM, A_ALONG_K);
-	stash(b_slab, b_held, TN, B_ALONG_K);
+	fetch_first(a_held, a_from, (global const T *)a + a_at, TM, A_ALONG_K, top, m, a_pitch, start, head);
+	fetch_first(b_held, b_from, (global const T *)b + b_at, TN, B_ALONG_K, left, n, b_pitch, start, head);
+	store_slab(a_slab, a_held, TM, A_ALONG_K);
+	store_slab(b_slab, b_held, TN, B_ALONG_K);
 	barrier(CLK_LOCAL_MEM_FENCE);
 
 	TW sum[RM][RN / W], a_share[2][RM / W], b_share[2][RN / W];
@@ -134,8 +138,8 @@ void multiply(RESULT(PARAM), FACTOR(PARAM, a), FACTOR(PARAM, b), int triangle, l
 		}
 		// The last depth is multiplied after the barrier, which hides the first reads from the next slab.
 		side ^= TK;
-		stash(a_slab + side * PITCH(TM), a_held, TM, A_ALONG_K);
-		stash(b_slab + side * PITCH(TN), b_held, TN, B_ALONG_K);
+		store_slab(a_slab + side * PITCH(TM), a_held, TM, A_ALONG_K);
+		store_slab(b_slab + side * PITCH(TN), b_held, TN, B_ALONG_K);
 		barrier(CLK_LOCAL_MEM_FENCE);
 		take(a_share[0], a_slab + side * PITCH(TM) + row, RM, 4);
 		take(b_share[0], b_slab + side * PITCH(TN) + col, RN, 8);

@@ -13,7 +13,7 @@
 // A slab is TK deep and has a line for each row of a's tile, or column of b's. The padding, or the swap of depths in
 // every other pair of lines, spreads what a warp reads over the banks.
 #define ROOM(lines) (TK * ((lines) + 4))
-// Up to 4 stages fit in 48 KiB.
+// A ring has as many slabs as fit in 48 KiB, up to 4.
 #define FITTING (6000 / (ROOM(TM) + ROOM(TN)))
 #define STAGES (FITTING < 4 ? FITTING : 4)
 
@@ -27,13 +27,15 @@ INLINE void fetch(local double *slab, global const double *from, long pitch, uin
 	from += first * pitch + fast;
 	UNROLL for (uint slow = 0; slow < (along_k ? lines : TK); slow += ITEMS / run) {
 		const int line = along_k ? first + slow : fast, depth = along_k ? fast : first + slow;
-		const uint to = (size_t)(slab + place(line, depth, lines, along_k)), bytes = line < lines_left && depth < depth_left ? 8 * V : 0;
+		const uint to = (size_t)(slab + place(line, depth, lines, along_k));
+		const uint bytes = line < lines_left && depth < depth_left ? 8 * V : 0;
 		// Through the first cache (ca), the whole product takes a fifth less time than past it (cg).
-		asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;" ::"r"(to), "l"((ulong)(from + slow * pitch)), "n"(8 * V), "r"(bytes) : "memory");
+		asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"
+			::"r"(to), "l"((ulong)(from + slow * pitch)), "n"(8 * V), "r"(bytes) : "memory");
 	}
 }
 
-// take returns a lane's two depths of a line.
+// take returns the two elements of a line that a lane gives the matrix instruction.
 INLINE double2 take(local const double *slab, uint line, uint depth, uint lines, bool along_k) {
 	return (double2)(slab[place(line, depth, lines, along_k)], slab[place(line, depth + 4, lines, along_k)]);
 }

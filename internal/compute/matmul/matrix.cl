@@ -4,16 +4,12 @@
 //   T       the type that is computed in: ELEM, but unsigned for integers, so that they wrap
 //   W       the lanes of a vector
 
-#define JOIN(a, b) a##b
-#define VECTOR(type, lanes) JOIN(type, lanes)
 #define TW VECTOR(T, W)
-#define UNROLL _Pragma("unroll")
-#define INLINE static inline __attribute__((always_inline))
-// A work-item that has a core to itself. The hint spares Intel's compiler a second of vectorizing across work-items.
+// ALONE gives a work-item a core to itself. The hint spares Intel's compiler a second of vectorizing across work-items.
 #define ALONE __attribute__((reqd_work_group_size(1, 1, 1), vec_type_hint(TW)))
 
 // A vector at any element's address.
-typedef TW __attribute__((aligned(sizeof(T)))) loose;
+typedef TW __attribute__((aligned(sizeof(T)))) Unaligned;
 
 // Element (i, j) of a result is at c[c_at + i * c_down + j * c_right], and becomes alpha times its sum plus beta times itself.
 // If k is cut into parts, each has a result of its own, m rows after the last.
@@ -33,7 +29,7 @@ INLINE uint2 tile_of(uint group, uint down, uint across) {
 	return (uint2)(within / height, top + within % height);
 }
 
-// gather adds up the results for the parts of k. The order is fixed, so the sum is the same in every run.
+// gather adds up the results for the parts of k, each of size elements in rows of n. The order is fixed, so sums repeat exactly.
 kernel void gather(RESULT(ELEM), global const ELEM *results, long first, long size, long n, int parts) {
 	long i = get_global_id(0);
 	if (i >= size) return;

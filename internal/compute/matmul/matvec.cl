@@ -37,7 +37,7 @@ INLINE T dot_row(global const T *a, global const T *x, long x_step, long n) {
 	if (n >= 4 * W && x_step == 1) {
 		TW sum[4] = {0};
 		for (; d + 4 * W <= n; d += 4 * W)
-			UNROLL for (int j = 0; j < 4; j++) sum[j] += ((global const loose *)(a + d))[j] * ((global const loose *)(x + d))[j];
+			UNROLL for (int j = 0; j < 4; j++) sum[j] += ((global const Unaligned *)(a + d))[j] * ((global const Unaligned *)(x + d))[j];
 		TW lanes = (sum[0] + sum[1]) + (sum[2] + sum[3]);
 		UNROLL for (int j = 0; j < W; j++) total += ((T *)&lanes)[j];
 	}
@@ -49,7 +49,7 @@ INLINE T dot_row(global const T *a, global const T *x, long x_step, long n) {
 INLINE void add_rows(T *sums, global const T *a, global const T *x, long x_step, int count, int n, long pitch) {
 	int i = 0;
 	for (; i + W <= n; i += W)
-		UNROLL for (int r = 0; r < count; r++) *(TW *)(sums + i) += x[r * x_step] * *(global const loose *)(a + r * pitch + i);
+		UNROLL for (int r = 0; r < count; r++) *(TW *)(sums + i) += x[r * x_step] * *(global const Unaligned *)(a + r * pitch + i);
 	for (; i < n; i++)
 		UNROLL for (int r = 0; r < count; r++) sums[i] += x[r * x_step] * a[r * pitch + i];
 }

@@ -19,9 +19,9 @@ type tiling struct {
 
 func (t tiling) tiles(m, n int) int { return grid.CeilDiv(m, t.m) * grid.CeilDiv(n, t.n) }
 
-// A choice is a GPU's tiling, with its times on an H200. A compute unit takes each for every tile that it gets, and first besides.
-// Both are nanoseconds for a step along k, fitted to BenchmarkTilings. Those of float64 without
-// the matrix instruction keep only the ratio between its two tilings.
+// A choice is a GPU's tiling, with its times on an H200. A compute unit that gets t tiles takes first + each·t nanoseconds for a
+// step along k. The times are fitted to BenchmarkTilings. For float64 without the matrix instruction, only the ratio between
+// the two tilings holds.
 type choice struct {
 	tiling
 	each, first float64
@@ -33,12 +33,16 @@ var (
 	// The largest of these need the 255 registers that NVIDIA gives a work-item.
 	nvidiaTilings = map[spec.Kind][]choice{
 		spec.Float32: {
-			{tiling{128, 128, 8, 16, 8, 16, false}, 82, 12}, {tiling{64, 64, 16, 8, 4, 16, false}, 24.5, 10}, {tiling{32, 32, 16, 4, 4, 16, false}, 8, 14},
+			{tiling{128, 128, 8, 16, 8, 16, false}, 82, 12},
+			{tiling{64, 64, 16, 8, 4, 16, false}, 24.5, 10},
+			{tiling{32, 32, 16, 4, 4, 16, false}, 8, 14},
 		},
 		spec.Float64: {{tiling{128, 128, 8, 8, 8, 16, false}, 170, 30}, {tiling{64, 64, 8, 8, 4, 16, false}, 51, 10}},
 	}
 	matrixTilings = []choice{
-		{tiling{128, 64, 8, 64, 32, 16, true}, 39.5, 16}, {tiling{64, 64, 8, 32, 32, 16, true}, 21, 14}, {tiling{32, 32, 16, 16, 16, 16, true}, 9.5, 16},
+		{tiling{128, 64, 8, 64, 32, 16, true}, 39.5, 16},
+		{tiling{64, 64, 8, 32, 32, 16, true}, 21, 14},
+		{tiling{32, 32, 16, 16, 16, 16, true}, 9.5, 16},
 	}
 )
 
@@ -56,7 +60,8 @@ func tilingsFor(traits trait.Set, kind spec.Kind) []choice {
 func gpuTiling(d compute.Device, kind spec.Kind, m, n int, aligned bool) (best tiling) {
 	least := math.Inf(1)
 	for _, c := range tilingsFor(d.Traits, kind) {
-		if !aligned && !c.byWarps && c.rows*c.cols*compute.SizeOf(kind) >= 512 { // its sums leave no registers for the further loads
+		// So many sums leave no registers for the further loads that unaligned rows take.
+		if !aligned && !c.byWarps && c.rows*c.cols*compute.SizeOf(kind) >= 512 {
 			c.each *= 1.5
 		}
 		if time := c.first + c.each*float64(grid.CeilDiv(c.tiles(m, n), d.ComputeUnits)); time < least {

@@ -1,7 +1,5 @@
-// Fills an array with the numbers of oclrun/random.h. It uses all PER elements of each block, and each of the LANES lanes of
-// a vector works on a block of its own.
-
-#pragma clang diagnostic ignored "-Weverything"
+// Fills an array of T with the numbers of oclrun/random.h. One counter gives a BLOCK of PER elements, of WORDS 32-bit words each.
+// Each of the LANES lanes of the vectors V and WIDE works on a block of its own.
 
 #include <oclrun/random.h>
 

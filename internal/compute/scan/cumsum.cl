@@ -1,4 +1,4 @@
-// What a running sum adds up, and what it does with the sums.
+// What a running sum adds up, in the type SUM, and what it does with the sums. A FILTER counts the elements that KEEP marks.
 
 #if FILTER
 
@@ -10,7 +10,7 @@ static inline bool is_set(KEEP_T x) {
 	return x != 0 || (is_float && mask.bits << 9 != 0);
 }
 
-// The running count of the kept elements gives each its place. room guards against a slice that another goroutine changes.
+// The running count of the kept elements gives each its place. It stays below room, even if another goroutine changes the mask.
 #define PARAMS SRC_PARAMS, KEEP_PARAMS
 #define ARGS SRC_ARGS, KEEP_ARGS
 #define TERM(k) ((SUM)is_set(KEEP(k)))

@@ -39,7 +39,7 @@ static inline SUM await(global ulong *entry) {
 // lookback posts a tile's total, and returns the sum of the earlier ones. The last tile under a node posts the node's total
 // before it waits for anything further away, so the waits form no long chain.
 static inline SUM lookback(global ulong *table, uint node, SUM total, local SUM *cells) {
-	uint me = get_local_id(0), nodes = get_num_groups(0), last = 1;
+	uint me = get_local_id(0), nodes = get_num_groups(0), last = 1; // whether the tile is the last under its node
 	SUM carry = NOTHING;
 	do {
 		uint earlier = node % GROUP;
@@ -59,7 +59,7 @@ static inline SUM lookback(global ulong *table, uint node, SUM total, local SUM 
 
 kernel void cumsum_clear(global ulong *table) { table[get_global_id(0)] = 0; }
 
-kernel TILED void cumsum_lookback(global DST_T *dst, global ulong *table, ulong n, PARAMS) {
+KERNEL void cumsum_lookback(global DST_T *dst, global ulong *table, ulong n, PARAMS) {
 	local SUM tile[TILE], cells[SCAN_CELLS];
 	local uint taken;
 	if (get_local_id(0) == 0) taken = atom_add(table, 1);

@@ -1,14 +1,14 @@
 // Running sums of TERM(k), for CPUs: a work-item for each tile. The kernels are those of cumsum_tiled.cl.
 
 #define JOIN(a, b) a##b
-#define EIGHT(type) JOIN(type, 8)
-#define SUM8 EIGHT(SUM)
+#define VECTOR(type, lanes) JOIN(type, lanes)
+#define SUM8 VECTOR(SUM, 8)
 
 static inline SUM8 eight_terms(ulong k, PARAMS) {
 	return (SUM8)(TERM(k), TERM(k + 1), TERM(k + 2), TERM(k + 3), TERM(k + 4), TERM(k + 5), TERM(k + 6), TERM(k + 7));
 }
 
-static inline SUM8 running(SUM8 v) {
+static inline SUM8 running_sums(SUM8 v) {
 	SUM8 none = NOTHING;
 	v += (SUM8)(none.s0, v.s012, none.s0, v.s456);
 	v += (SUM8)(none.s01, v.s01, none.s01, v.s45);
@@ -19,7 +19,7 @@ kernel void cumsum_totals(global SUM *totals, ulong n, PARAMS) {
 	ulong k = get_global_id(0) * (ulong)TILE, end = min(n, k + TILE);
 	SUM8 lanes = NOTHING;
 	for (; k + 8 <= end; k += 8) lanes += eight_terms(k, ARGS);
-	SUM sum = running(lanes).s7;
+	SUM sum = running_sums(lanes).s7;
 	for (; k < end; k++) sum += TERM(k);
 	totals[get_global_id(0)] = sum;
 }
@@ -43,7 +43,7 @@ kernel void cumsum_store(global DST_T *dst, ulong room, global const SUM *totals
 	}
 #else
 	for (; k + 8 <= end; k += 8) {
-		SUM8 sums = running(eight_terms(k, ARGS));
+		SUM8 sums = running_sums(eight_terms(k, ARGS));
 		SUM each[8];
 		vstore8(carry + (sum + sums), 0, each);
 		for (uint j = 0; j < 8; j++) dst[k + j] = each[j];

@@ -34,7 +34,7 @@ INLINE void store_tile(global DST_T *dst, ulong room, local SUM *tile, ulong at,
 }
 
 // cumsum_totals adds up each tile.
-kernel TILED void cumsum_totals(global SUM *totals, ulong n, PARAMS) {
+KERNEL void cumsum_totals(global SUM *totals, ulong n, PARAMS) {
 	local SUM tile[TILE], cells[SCAN_CELLS];
 	ulong at = (ulong)get_group_id(0) * TILE;
 	SUM total;
@@ -42,8 +42,8 @@ kernel TILED void cumsum_totals(global SUM *totals, ulong n, PARAMS) {
 	if (get_local_id(0) == 0) totals[get_group_id(0)] = total;
 }
 
-// cumsum_store takes the running sums of the tiles' totals.
-kernel TILED void cumsum_store(global DST_T *dst, ulong room, global const SUM *totals, ulong n, PARAMS) {
+// cumsum_store stores the running sums. totals has the running sum at the end of each tile.
+KERNEL void cumsum_store(global DST_T *dst, ulong room, global const SUM *totals, ulong n, PARAMS) {
 	local SUM tile[TILE], cells[SCAN_CELLS];
 	ulong at = (ulong)get_group_id(0) * TILE;
 	uint size = min(n - at, (ulong)TILE);

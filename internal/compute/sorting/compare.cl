@@ -3,7 +3,8 @@
 #define RESULT_PARAMS global SRC_T *values, global T *indices, int has_values, int has_indices, uint keep
 #define RESULT_ARGS values, indices, has_values, has_indices, keep
 
-// An Entry is a key and its element's place, which settles ties. It is no struct, since Rusticl 25 miscompiles arrays of those here.
+// An Entry is a key and its element's place, which settles ties. It is a vector, since Rusticl 25 miscompiles arrays of structs
+// in these kernels.
 #define PAIR_OF(type) JOIN(type, 2)
 typedef PAIR_OF(BITS) Entry;
 #define KEY_IN(e) (e).x

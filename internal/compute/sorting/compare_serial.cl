@@ -2,7 +2,7 @@
 
 #define BLOCK 8
 
-// sort_block puts each of so many keys after those that are less, and the equal ones before it.
+// sort_block sorts size keys from start on. A key's rank is the number of lesser keys, and of equal ones that come before it.
 INLINE void sort_block(BITS *to, ushort *places, const BITS *from, uint start, uint size) {
 	for (uint i = 0; i < size; i++) {
 		uint rank = start;
@@ -23,7 +23,7 @@ INLINE void merge(BITS *to, ushort *to_places, const BITS *from, const ushort *p
 }
 
 // compare_rows sorts the rows that fit a tile, if each is padded to 2^levels elements.
-kernel TILED void compare_rows(RESULT_PARAMS, ulong rows, uint cols, uint levels, SRC_PARAMS) {
+KERNEL void compare_rows(RESULT_PARAMS, ulong rows, uint cols, uint levels, SRC_PARAMS) {
 	SRC_T x[TILE];
 	BITS keys[2][TILE];
 	ushort places[2][TILE];

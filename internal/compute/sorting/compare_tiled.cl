@@ -11,7 +11,7 @@ INLINE void load_tile(local Tile *tile, ulong at, uint rows, uint cols, uint lev
 }
 
 // compare_rows sorts the rows that fit a tile, if each is padded to 2^levels elements.
-kernel TILED void compare_rows(RESULT_PARAMS, ulong all_rows, uint cols, uint levels, SRC_PARAMS) {
+KERNEL void compare_rows(RESULT_PARAMS, ulong all_rows, uint cols, uint levels, SRC_PARAMS) {
 	local Tile tile;
 	ulong first = (ulong)get_group_id(0) * (TILE >> levels);
 	uint rows = min(all_rows - first, (ulong)(TILE >> levels)), mask = (1 << levels) - 1;
@@ -29,7 +29,7 @@ kernel TILED void compare_rows(RESULT_PARAMS, ulong all_rows, uint cols, uint le
 }
 
 // compare_tiles sorts each of the tiles that a longer row is cut into.
-kernel TILED void compare_tiles(global SRC_T *sorted, global ushort *places, int has_places, uint cols, uint tiles, SRC_PARAMS) {
+KERNEL void compare_tiles(global SRC_T *sorted, global ushort *places, int has_places, uint cols, uint tiles, SRC_PARAMS) {
 	local Tile tile;
 	uint id = get_group_id(0), start = id % tiles * TILE, size = min(cols - start, (uint)TILE), levels = 32 - clz(size - 1);
 	ulong at = (ulong)(id / tiles) * cols + start;
@@ -55,16 +55,17 @@ INLINE uint count_before(global const SRC_T *row, uint cols, uint other, uint mi
 	return most <= key ? min(at, cols) - other * TILE : 0;
 }
 
-// compare_merge puts each element of the sorted tiles after those that come before it in any of them. It takes so many groups for
+// compare_merge puts each element of the sorted tiles after those that come before it in any of them. It takes parts groups for
 // each tile. A group has 2^levels elements, and the work-items that have the same one share out the other tiles.
-kernel TILED void compare_merge(RESULT_PARAMS, global const SRC_T *sorted, global const ushort *places, uint cols, uint tiles, uint parts,
-                                uint levels) {
+KERNEL void compare_merge(RESULT_PARAMS, global const SRC_T *sorted, global const ushort *places, uint cols, uint tiles,
+		uint parts, uint levels) {
 	local uint counts[GROUP];
 	uint id = get_group_id(0), me = get_local_id(0), row = id / parts / tiles, mine = id / parts % tiles;
 	uint rank = (id % parts << levels) + (me & ((1 << levels) - 1)), col = mine * TILE + rank, count = 0;
 	sorted += (ulong)row * cols;
 	SRC_T x = sorted[min(col, cols - 1)];
-	for (uint t = me >> levels; t < tiles - 1 && col < cols; t += GROUP >> levels) count += count_before(sorted, cols, t + (t >= mine), mine, KEY(x));
+	for (uint t = me >> levels; t < tiles - 1 && col < cols; t += GROUP >> levels)
+		count += count_before(sorted, cols, t + (t >= mine), mine, KEY(x));
 	counts[me] = count;
 	SYNC();
 	if (col >= cols || me >> levels) return;

@@ -2,7 +2,7 @@
 // They are all the elements whose keys are less than that, and as many of the equal ones as the target's rank leaves room for.
 
 // gather_tally counts the keys in each run that are less, and those that are equal.
-kernel TILED void gather_tally(global SUM *tallies, global const uint *least, global const ulong *targets, RUN_PARAMS) {
+KERNEL void gather_tally(global SUM *tallies, global const uint *least, global const ulong *targets, RUN_PARAMS) {
 	local SUM cells[SCAN_CELLS];
 	Run r = my_run(cols, runs, span);
 	BITS last = *TARGET(r.row);
@@ -24,8 +24,8 @@ kernel TILED void gather_tally(global SUM *tallies, global const uint *least, gl
 
 // gather_store stores the elements, and their indices if has_chosen is set. It stays within the row's results even if another
 // goroutine has changed the elements.
-kernel TILED void gather_store(global SRC_T *values, global SUM *chosen, int has_chosen, ulong keep, global const SUM *tallies,
-                              global const ulong *targets, RUN_PARAMS) {
+KERNEL void gather_store(global SRC_T *values, global SUM *chosen, int has_chosen, ulong keep, global const SUM *tallies,
+		global const ulong *targets, RUN_PARAMS) {
 	local SUM cells[SCAN_CELLS];
 	Run r = my_run(cols, runs, span);
 	BITS last = *TARGET(r.row);
@@ -39,13 +39,14 @@ kernel TILED void gather_store(global SRC_T *values, global SUM *chosen, int has
 	group_scan(equal, &equal, cells);
 	SUM stop = less + tallies[2 * mine] + min((SUM)(equal + tallies[2 * mine + 1]), room);
 	for (; r.at < r.end && less + min(equal, room) < stop; r.at += BATCH * GROUP) {
-		// A step's two counts fit the halves of 32 bits.
+		// One scan counts the lesser keys in its low 16 bits, and the equal ones in the 16 above.
 		ulong at = r.at + me * BATCH;
 		SRC_T x[BATCH];
 		uint term[BATCH];
 		SUM sum = 0, total;
 		UNROLL for (uint j = 0; j < BATCH; j++) x[j] = SRC(r.start + min(at + j, r.end - 1));
-		UNROLL for (uint j = 0; j < BATCH; j++) sum += term[j] = at + j < r.end && KEY(x[j]) <= last ? 1u << (KEY(x[j]) == last ? 16 : 0) : 0;
+		UNROLL for (uint j = 0; j < BATCH; j++)
+			sum += term[j] = at + j < r.end && KEY(x[j]) <= last ? 1u << (KEY(x[j]) == last ? 16 : 0) : 0;
 		SUM before = group_scan(sum, &total, cells);
 		if (sum) {
 			UNROLL for (uint j = 0; j < BATCH; before += term[j++]) {

@@ -1,8 +1,6 @@
 // The order of a sort. Elements move as their bits, of the unsigned type BITS, so that none is ever altered.
 // key_of maps an element to a number that orders as it does, and LAST is an element with the greatest key.
 
-#pragma clang diagnostic ignored "-Weverything" // PoCL would print the number of warnings
-
 #define JOIN(a, b) a##b
 #define AS(type, x) JOIN(as_, type)(x)
 #define INLINE static inline __attribute__((always_inline))
@@ -11,6 +9,7 @@
 
 #if FLOATING
 
+// These are the bits of the elements that sort last and first: infinity, and a NaN.
 #define GREATEST ((BITS)(sizeof(BITS) == 4 ? 0x7f800000ul : 0x7ff0000000000000ul))
 #define LEAST ONES
 

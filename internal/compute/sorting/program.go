@@ -4,6 +4,7 @@ package sorting
 
 import (
 	"embed"
+	"strings"
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/spec"
@@ -55,42 +56,31 @@ type program struct {
 }
 
 func (g program) Text() string {
-	macros, texts := compute.Unaligned(g.macros()), []string{g.loader, text("key")}
+	macros := compute.Unaligned(g.macros())
 	macros["T"], macros["WORD"], macros["SUM"], macros["NOTHING"] = g.typ, compute.UnsignedOf(g.typ), g.place, 0
 	macros["PTX"], macros["TILE"], macros["ITEMS"] = g.scheme.PTX, g.tile(), "(TILE / GROUP)"
+	groupScan, names := text("groupscan_serial"), filesOf[g.family].serial
 	if g.scheme.Tiled {
-		texts = append(texts, compute.GroupScanCL)
-	} else {
-		texts = append(texts, text("alone"))
+		groupScan, names = compute.GroupScanCL, filesOf[g.family].tiled
 	}
-	for _, name := range g.files() {
+	if g.family == radixFamily && g.scheme.Lookback {
+		names = "radix radix_lookback radix_tiled"
+	}
+	texts := []string{g.loader, text("key"), groupScan}
+	for name := range strings.FieldsSeq(names) {
 		texts = append(texts, text(name))
 	}
 	return compute.Join(macros, texts...)
 }
 
-func (g program) files() []string {
-	switch tiled := g.scheme.Tiled; {
-	case g.family == radixFamily && g.scheme.Lookback:
-		return []string{"radix", "radix_lookback", "radix_tiled"}
-	case g.family == radixFamily && tiled:
-		return []string{"radix", "radix_table", "radix_tiled"}
-	case g.family == radixFamily:
-		return []string{"radix", "radix_serial"}
-	case g.family == compareFamily && tiled:
-		return []string{"compare", "tile", "compare_tiled"}
-	case g.family == compareFamily:
-		return []string{"compare", "compare_serial"}
-	case g.family == topFamily && tiled:
-		return []string{"compare", "tile", "top", "top_tiled"}
-	case g.family == topFamily:
-		return []string{"compare", "top", "top_serial"}
-	case g.family == selectFamily:
-		return []string{"run", "select", "gather"}
-	case g.family == wordsFamily:
-		return []string{"words"}
-	}
-	return []string{"run", "unique"}
+// filesOf names each family's files, for CPUs and for GPUs.
+var filesOf = [...]struct{ serial, tiled string }{
+	radixFamily:   {"radix radix_serial", "radix radix_table radix_tiled"},
+	wordsFamily:   {"words", "words"},
+	compareFamily: {"compare compare_serial", "compare tile compare_tiled"},
+	topFamily:     {"compare top top_serial", "compare tile top top_tiled"},
+	selectFamily:  {"run select gather", "run select gather"},
+	uniqueFamily:  {"run unique", "run unique"},
 }
 
 // tile returns the elements that a work-group holds at a time.

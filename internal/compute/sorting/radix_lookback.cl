@@ -13,7 +13,7 @@
 #define COUNT_BITS 30
 enum { NOT_YET, OF_TILE, UP_TO_TILE };
 
-kernel TILED void radix_clear(global uint *table) { table[get_global_id(0)] = 0; }
+KERNEL void radix_clear(global uint *table) { table[get_global_id(0)] = 0; }
 
 INLINE void count_digits(local uint (*counts)[DIGITS], BITS key, uint passes) {
 	UNROLL for (uint pass = 0; pass < PASSES; pass++) {
@@ -21,8 +21,9 @@ INLINE void count_digits(local uint (*counts)[DIGITS], BITS key, uint passes) {
 	}
 }
 
-// radix_count adds the digits of so many passes, from shift up, to the totals. It takes a group for each run. varying may be NULL.
-kernel TILED void radix_count(global uint *table, global uint *varying, uint passes, RUN_PARAMS) {
+// radix_count adds the digits of so many passes, from shift up, to the totals. It takes a group for each run. varying, unless it
+// is NULL, gets the bits in which a row's keys differ.
+KERNEL void radix_count(global uint *table, global uint *varying, uint passes, RADIX_PARAMS) {
 	local uint counts[PASSES][DIGITS], differ[2];
 	uint me = get_local_id(0), row = get_group_id(0) / groups;
 	global const BITS *in = ROW(from, from_skip, row);
@@ -51,7 +52,7 @@ static inline uint peek(global uint *word) { return atomic_add(word, 0); }
 static inline void poke(global uint *word, uint value) { atomic_xchg(word, value); }
 #endif
 
-// In these, done is the number of passes that have been made.
+// radix_tiled.cl explains the functions below. done is the number of passes that have been made, and low the first one's shift.
 
 static inline uint take_tile(global uint *table, uint done, local uint *taken, global const BITS *all, ulong n, uint groups) {
 	if (get_local_id(0) == 0) *taken = atomic_inc(TAKEN(table, done));

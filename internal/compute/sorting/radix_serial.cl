@@ -1,7 +1,7 @@
 // One pass of a radix sort, for CPUs. Each work-item takes a run of span elements. The table has a count for each run and digit.
 
-// radix_count counts the digits in the work-item's run.
-kernel void radix_count(global SUM *table, global uint *varying, int noting, RUN_PARAMS) {
+// radix_count counts the digits in the work-item's run. If noting is set, varying gets the bits in which a row's keys differ.
+kernel void radix_count(global SUM *table, global uint *varying, int noting, RADIX_PARAMS) {
 	uint row = get_global_id(0) / groups, mine = get_global_id(0) % groups;
 	global const BITS *in = ROW(from, from_skip, row);
 	SUM even[DIGITS] = {0}, odd[DIGITS] = {0}; // two, so that equal digits do not wait for each other
@@ -34,8 +34,8 @@ static inline void write_line(global BITS *to, const BITS *line) {
 // radix_move moves the work-item's run to its places. It gathers a line for each digit and writes that whole. Otherwise
 // evenly spread keys, whose places are a power of two apart, would evict each other from the cache at every write.
 // Places count from the start of the line that the output begins in. None reaches stop, even if another goroutine has
-// changed the elements since they were counted.
-kernel void radix_move(global T *to, uint to_skip, global const SUM *table, uint low, uint done, RUN_PARAMS) {
+// changed the elements since they were counted. Only radix_lookback.cl needs low and done.
+kernel void radix_move(global T *to, uint to_skip, global const SUM *table, uint low, uint done, RADIX_PARAMS) {
 	uint row = get_global_id(0) / groups, mine = get_global_id(0) % groups;
 	global const BITS *in = ROW(from, from_skip, row);
 	global BITS *out = ROW(to, to_skip, row);

@@ -5,7 +5,7 @@
 #define EARLIER(columns, tile) ((global ushort *)(table + DIGITS * ((columns) + 1)) + (ulong)(tile) * DIGITS)
 
 // radix_count counts the digits. It takes a group for each run.
-kernel TILED void radix_count(global SUM *table, global uint *varying, int noting, RUN_PARAMS) {
+KERNEL void radix_count(global SUM *table, global uint *varying, int noting, RADIX_PARAMS) {
 	local uint counts[DIGITS], differ[2];
 	uint me = get_local_id(0), row = get_group_id(0) / groups, run = get_group_id(0) % groups;
 	global const BITS *in = ROW(from, from_skip, row);
@@ -38,7 +38,7 @@ kernel TILED void radix_count(global SUM *table, global uint *varying, int notin
 }
 
 // radix_offsets replaces each count with the sum of those to its left. It takes a group for each line.
-kernel TILED void radix_offsets(global SUM *table, uint columns, ulong entries) {
+KERNEL void radix_offsets(global SUM *table, uint columns, ulong entries) {
 	local SUM cells[SCAN_CELLS];
 	uint digit = get_group_id(0) % DIGITS;
 	table += get_group_id(0) / DIGITS * entries;
@@ -54,6 +54,8 @@ kernel TILED void radix_offsets(global SUM *table, uint columns, ulong entries) 
 	}
 	if (get_local_id(0) == 0) table[DIGITS * columns + digit] = total;
 }
+
+// radix_tiled.cl explains the functions below, whose parameters are those that radix_lookback.cl needs too.
 
 static inline uint take_tile(global SUM *table, uint done, local uint *taken, global const BITS *all, ulong n, uint groups) {
 	return get_group_id(0);

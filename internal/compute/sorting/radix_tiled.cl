@@ -66,7 +66,7 @@ static inline void put(global BITS *out, SUM n, local const SUM *origin, uint k,
 
 // radix_move sorts a tile in local memory, and writes it to its places. It takes a group for each tile, and not for each
 // run: neighbouring tiles write to neighbouring places, which is much faster if they do so at the same time.
-kernel TILED void radix_move(global T *to, uint to_skip, global SUM *table, uint low, uint done, RUN_PARAMS) {
+KERNEL void radix_move(global T *to, uint to_skip, global SUM *table, uint low, uint done, RADIX_PARAMS) {
 	local BITS tile[TILE];
 	local uint places[WARPS][DIGITS], masks[MASKS];
 	local SUM cells[SCAN_CELLS], origin[DIGITS];
@@ -105,7 +105,8 @@ kernel TILED void radix_move(global T *to, uint to_skip, global SUM *table, uint
 	}
 	SYNC();
 
-	// If the compiler saw that the digits are those above, it would keep them all, in so many registers that few groups fit.
+	// Reading shift anew makes the compiler compute the digits again. It would otherwise keep those from above, in so many
+	// registers that few groups fit.
 	shift = same_shift;
 	UNROLL for (uint j = 0; j < ITEMS; j++) tile[take_place(places[warp], digit_of(item[j], shift), masks)] = item[j];
 	origin[me] += count_before(table, number, done, count, groups, span);

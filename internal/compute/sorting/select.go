@@ -33,24 +33,27 @@ func (s *selection) find(found compute.Array, ranks []int) {
 	for t, rank := range ranks {
 		vectors[t/len(vectors[0])][t%len(vectors[0])] = uint64(rank)
 	}
-	// The counts of a short row must take less memory than the row does. In the first pass all the targets share one set of bins.
-	some, copies, first := len(ranks), s.cols>>31+compute.SizeOf(s.place)/4, min(11, max(bits.Len(uint(s.cols))-5, 7))
-	later := min(first, bits.Len(uint(maxCounters/some))-1)
-	perPass := s.rows * copies * max(1<<first, some<<later)
+	perRow, copies := len(ranks), s.cols>>31+compute.SizeOf(s.place)/4
+	// These are the bits of the first digit, for which all the targets share one set of bins, and of each later one. The counts
+	// of a short row must take less memory than the row does.
+	first := min(11, max(bits.Len(uint(s.cols))-5, 7))
+	later := min(first, bits.Len(uint(maxCounters/perRow))-1)
+	perPass := s.rows * copies * max(1<<first, perRow<<later)
 	counts := s.NewArray(spec.Uint32, (1+grid.CeilDiv(s.bits()-first, later))*perPass)
 	targets, next := s.NewArray(spec.Uint64, found.N), s.NewArray(spec.Uint64, found.N)
 	s.Launch(compute.KernelOf(s.Pipeline, s.program, "select_start"), s.Op.EachOf(counts.N), func(c compute.Call) compute.Call {
-		return c.Array(counts).Ints(counts.N).Array(targets).Ints(s.rows*some, some).Values(vectors[0], vectors[1])
+		return c.Array(counts).Ints(counts.N).Array(targets).Ints(s.rows*perRow, perRow).Values(vectors[0], vectors[1])
 	})
-	for shift, width, sets, skip := s.bits()-first, first, 1, 0; width > 0; shift, sets, skip = shift-width, some, skip+perPass {
+	for shift, width, sets, skip := s.bits()-first, first, 1, 0; width > 0; shift, sets, skip = shift-width, perRow, skip+perPass {
 		s.eachRun("select_count", func(c compute.Call) compute.Call {
-			return c.Array(counts).Ints(skip, copies).Values(ocl.Local(sets<<width, ocl.Uint32)).Array(s.least).Array(targets).Ints(sets, shift, width)
+			c.Array(counts).Ints(skip, copies).Values(ocl.Local(sets<<width, ocl.Uint32))
+			return c.Array(s.least).Array(targets).Ints(sets, shift, width)
 		})
 		if shift == 0 {
 			next = found
 		}
-		s.Launch(compute.KernelOf(s.Pipeline, s.program, "select_choose"), s.Groups(s.rows*some), func(c compute.Call) compute.Call {
-			return c.Output(next).Array(counts).Ints(skip, copies).Array(targets).Ints(some, sets, shift, 1<<width)
+		s.Launch(compute.KernelOf(s.Pipeline, s.program, "select_choose"), s.Groups(s.rows*perRow), func(c compute.Call) compute.Call {
+			return c.Output(next).Array(counts).Ints(skip, copies).Array(targets).Ints(perRow, sets, shift, 1<<width)
 		})
 		targets, next, width = next, targets, min(later, shift)
 	}

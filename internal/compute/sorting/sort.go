@@ -9,7 +9,7 @@ import (
 
 // A Job asks for the first Keep elements of each row of Src, in a stable order.
 type Job struct {
-	// Values has the source's kind, and Indices count within a row. They do not overlap each other, and one may be the zero array.
+	// Values has the source's kind, and Indices count within a row. They do not overlap, and one may be the zero array.
 	Values, Indices compute.Array
 	Src             compute.Source // not empty
 	Cols, Keep      int

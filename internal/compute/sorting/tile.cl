@@ -32,7 +32,7 @@ INLINE Entry get_before(local const Tile *tile, uint k, uint end) { return eithe
 
 // merge_eight finds the entries from at on, once the two runs of size entries there have been merged.
 INLINE void merge_eight(Entry e[8], local const Tile *tile, uint at, uint size) {
-	// It searches for the entries a and b at which such a merge would stand. Their sum is known.
+	// A binary search finds the entries a and b that a serial merge would compare next. Their sum is known.
 	uint middle = (at & -(2 * size)) + size, a = max(at, middle) - size, most = min(at, middle), sum = at + middle;
 	while (a < most) {
 		uint i = (a + most) / 2, x = cell(i), y = cell(sum - 1 - i);

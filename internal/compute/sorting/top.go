@@ -8,14 +8,14 @@ import (
 )
 
 const (
-	mostFew = 1024     // elements that are kept of a row. They fill half of a GPU's tile.
-	topRun  = 32 << 10 // the longest run that is not worth cutting up
+	mostKept = 1024     // the most elements that a search keeps of a row: half of a GPU's tile
+	topRun   = 32 << 10 // the longest run that is not worth cutting up
 )
 
 // keepsFew reports whether the job keeps so small a part of each row that it is best searched for. A GPU gives a run a whole
 // work-group, so it sorts very short rows instead.
 func (j Job) keepsFew(s compute.Scheme) bool {
-	return j.Keep <= min(mostFew, j.Cols/8) && (!s.Tiled || j.Cols > 2*compute.LargestGroup)
+	return j.Keep <= min(mostKept, j.Cols/8) && (!s.Tiled || j.Cols > 2*compute.LargestGroup)
 }
 
 // topRuns returns the number of runs to cut each row into. They keep the device busy, and leave little for the next search.

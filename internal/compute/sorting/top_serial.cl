@@ -1,4 +1,4 @@
-// Finds the first few elements of a run without sorting it, for CPUs. A heap has the first so far, with the last of them at its root.
+// Finds the first few elements of a run without sorting it, for CPUs. A heap holds those found so far, with the last at its root.
 
 // sift puts e in a heap of n entries, at k or below it.
 INLINE void sift(Entry *heap, uint n, uint k, Entry e) {
@@ -13,7 +13,7 @@ INLINE void sift(Entry *heap, uint n, uint k, Entry e) {
 #define STEP 32
 
 // The heap begins with the run's last elements. So few others enter it if the run is in order, either way.
-kernel TILED void top_of_runs(TOP_PARAMS) {
+KERNEL void top_of_runs(TOP_PARAMS) {
 	Entry heap[TILE];
 	Run r = top_run(cols, runs);
 	uint rest = r.size - keep;

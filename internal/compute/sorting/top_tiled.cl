@@ -2,7 +2,7 @@
 // of each lane are sorted. That gives a bound which at least keep elements reach, and seldom many more. Only those are sorted.
 
 // A column is the elements that lie a whole number of tiles apart. read_columns finds the least entry of each of the
-// work-item's 8 columns, and the second key.
+// work-item's 8 columns, and the second least key.
 INLINE void read_columns(Entry least[8], BITS second[8], Run r, SRC_PARAMS) {
 	uint me = get_local_id(0);
 	UNROLL for (uint j = 0; j < 8; j++) least[j] = (Entry)(ONES, me + j * GROUP), second[j] = ONES;
@@ -11,7 +11,8 @@ INLINE void read_columns(Entry least[8], BITS second[8], Run r, SRC_PARAMS) {
 		if (from + TILE <= r.size) {
 			UNROLL for (uint j = 0; j < 8; j++) key[j] = KEY(SRC(r.start + from + me + j * GROUP));
 		} else {
-			UNROLL for (uint j = 0, k = from + me; j < 8; j++, k += GROUP) key[j] = KEY(SRC(r.start + min(k, r.size - 1))) | (k < r.size ? 0 : ONES);
+			UNROLL for (uint j = 0, k = from + me; j < 8; j++, k += GROUP)
+				key[j] = KEY(SRC(r.start + min(k, r.size - 1))) | (k < r.size ? 0 : ONES);
 		}
 		UNROLL for (uint j = 0; j < 8; j++) {
 			second[j] = min(second[j], max(KEY_IN(least[j]), key[j]));
@@ -57,7 +58,7 @@ INLINE void collect(local Tile *tile, local uint *count, Entry bound, const Entr
 	}
 }
 
-kernel TILED void top_of_runs(TOP_PARAMS) {
+KERNEL void top_of_runs(TOP_PARAMS) {
 	local Tile tile;
 	local uint count[1];
 	Run r = top_run(cols, runs);

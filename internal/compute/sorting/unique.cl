@@ -6,7 +6,7 @@ INLINE bool is_head(ulong k, ulong end, SRC_PARAMS) {
 }
 
 // unique_tally stores two numbers for each run: how many heads it has, and how far into the run the last one is.
-kernel TILED void unique_tally(global uint *tallies, RUN_PARAMS) {
+KERNEL void unique_tally(global uint *tallies, RUN_PARAMS) {
 	local uint tally[2];
 	Run r = my_run(cols, runs, span);
 	uint me = get_local_id(0), heads = 0, last = 0;
@@ -14,8 +14,8 @@ kernel TILED void unique_tally(global uint *tallies, RUN_PARAMS) {
 	SYNC();
 	for (uint from = me; r.at + from < r.end; from += BATCH * GROUP) {
 		UNROLL for (uint j = 0, k = from; j < BATCH; j++, k += GROUP) {
-			bool is = is_head(r.at + k, r.end, SRC_ARGS);
-			heads += is, last = is ? k : last;
+			bool head = is_head(r.at + k, r.end, SRC_ARGS);
+			heads += head, last = head ? k : last;
 		}
 	}
 	if (heads) atomic_add(&tally[0], heads), atomic_max(&tally[1], last);
@@ -23,9 +23,9 @@ kernel TILED void unique_tally(global uint *tallies, RUN_PARAMS) {
 	if (me == 0) vstore2(vload2(0, tally), get_group_id(0), tallies);
 }
 
-// unique_store stores each head, and its distance from the next. For each run, earlier has two numbers: how many heads come before
-// it, and where the last of those is. After them the kernel stores the number of all the heads.
-kernel TILED void unique_store(global SRC_T *values, global T *counts, int has_counts, global ulong *earlier, RUN_PARAMS) {
+// unique_store stores each head, and its distance from the next. For each run, earlier has two numbers: how many heads come
+// before it, and where the last of those is. After them the kernel stores the number of all the heads.
+KERNEL void unique_store(global SRC_T *values, global T *counts, int has_counts, global ulong *earlier, RUN_PARAMS) {
 	local SUM cells[SCAN_CELLS], heads[BATCH * GROUP];
 	Run r = my_run(cols, runs, span);
 	uint me = get_local_id(0), id = get_group_id(0);

@@ -4,7 +4,9 @@
 static inline ulong row_start(ulong k, ulong n, ulong cols) { return n == cols ? 0 : k / cols * cols; }
 
 // index_in stays within the row even if another goroutine has changed the word.
-static inline ulong index_in(WORD word, uint index_bits, ulong cols) { return min((ulong)(word & (((WORD)1 << index_bits) - 1)), cols - 1); }
+static inline ulong index_in(WORD word, uint index_bits, ulong cols) {
+	return min((ulong)(word & (((WORD)1 << index_bits) - 1)), cols - 1);
+}
 
 // words_pack gives each word width bits of its key, from bit low on. At bit 0 the indices are in order.
 kernel void words_pack(global T *to, global const T *from, ulong n, ulong cols, uint index_bits, uint low, uint width, SRC_PARAMS) {
@@ -15,10 +17,10 @@ kernel void words_pack(global T *to, global const T *from, ulong n, ulong cols, 
 	to[k] = (WORD)part << index_bits | index;
 }
 
-// words_unpack leaves the indices, and stores the elements if they are wanted. A word that has a whole key mostly tells what its
-// element is, which saves a read from a random place.
+// words_unpack leaves the indices, and stores the elements if they are wanted. If a word has the whole key, most elements can
+// be made from that, which saves a read from a random place.
 kernel void words_unpack(global T *to, global const T *from, global SRC_T *values, int wanted, int whole, ulong n, ulong cols,
-                         uint index_bits, SRC_PARAMS) {
+		uint index_bits, SRC_PARAMS) {
 	ulong k = get_global_id(0);
 	if (k >= n) return;
 	WORD word = from[k], index = index_in(word, index_bits, cols);

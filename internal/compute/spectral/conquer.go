@@ -31,8 +31,8 @@ func levels(n int) (all [][]block) {
 	return all
 }
 
-// A conquest is the singular value decomposition of a bidiagonal matrix, in the making.
-type conquest struct {
+// A bidiagonalSVD is the state of one divide-and-conquer decomposition.
+type bidiagonalSVD struct {
 	solver
 	*merger
 	table, roots  compute.Array  // the merger's, on the device
@@ -43,7 +43,7 @@ type conquest struct {
 // conquer returns the singular values of an upper bidiagonal matrix, and the vectors that are asked for, in columns.
 func (s solver) conquer(diagonal, beside []float64, wantLeft, wantRight, ascending bool) (values []float64, left, right compute.Matrix) {
 	n := len(diagonal)
-	c := &conquest{solver: s, merger: newMerger(diagonal, beside, compute.Epsilon(s.Kind)/2, s.rounded)}
+	c := &bidiagonalSVD{solver: s, merger: newMerger(diagonal, beside, compute.Epsilon(s.Kind)/2, s.rounded)}
 	c.table, c.roots = s.NewArray(s.Kind, givenFields*n), s.NewArray(s.Kind, foundFields*n)
 	var sides []*compute.Matrix
 	if wantLeft {
@@ -67,21 +67,21 @@ func (s solver) conquer(diagonal, beside []float64, wantLeft, wantRight, ascendi
 	return values, c.left, c.right
 }
 
-// each launches a team of the named kernel for each column.
-func (c *conquest) each(name string, args func(compute.Call) compute.Call) {
+// eachColumn launches a team of the named kernel for each column.
+func (c *bidiagonalSVD) eachColumn(name string, args func(compute.Call) compute.Call) {
 	p := program{text: &mergeCL, kind: c.Kind, team: 1}
 	if c.Tiled {
 		p.team = 64
 	}
-	c.launch(c.kernel(p, name), c.n, args)
+	c.launch(p, name, c.n, args)
 }
 
-func (c *conquest) passTables(call compute.Call) compute.Call {
+func (c *bidiagonalSVD) passTables(call compute.Call) compute.Call {
 	return call.Array(c.table).Array(c.roots).Ints(c.n)
 }
 
 // merge merges the halves of each block of a level.
-func (c *conquest) merge(level []block, sides []*compute.Matrix) {
+func (c *bidiagonalSVD) merge(level []block, sides []*compute.Matrix) {
 	if c.Err != nil {
 		return
 	}
@@ -90,10 +90,10 @@ func (c *conquest) merge(level []block, sides []*compute.Matrix) {
 	}
 	c.send(c.table, c.given)
 	for _, name := range []string{"find_roots", "fit_weights", "measure"} {
-		c.each(name, c.passTables)
+		c.eachColumn(name, c.passTables)
 	}
 	for _, side := range sides {
-		c.each("write_factor", func(call compute.Call) compute.Call {
+		c.eachColumn("write_factor", func(call compute.Call) compute.Call {
 			return c.passTables(call).Array(c.factor.Data).Ints(c.factor.Pitch(), compute.Flag(side == &c.left))
 		})
 		c.applyFactor(level, *side)
@@ -104,13 +104,13 @@ func (c *conquest) merge(level []block, sides []*compute.Matrix) {
 }
 
 // applyFactor sets each block of spare to that of from, times the factor's.
-func (c *conquest) applyFactor(level []block, from compute.Matrix) {
+func (c *bidiagonalSVD) applyFactor(level []block, from compute.Matrix) {
 	small := 32
 	if c.Tiled {
 		small = 128
 	}
 	if level[0].hi <= small {
-		c.each("apply_factor", func(call compute.Call) compute.Call {
+		c.eachColumn("apply_factor", func(call compute.Call) compute.Call {
 			return call.Array(c.table).Ints(c.n).Array(c.spare.Data).Array(from.Data).Array(c.factor.Data).Ints(from.Pitch())
 		})
 		return
@@ -125,13 +125,14 @@ func (c *conquest) applyFactor(level []block, from compute.Matrix) {
 }
 
 // arrange puts the vectors in order. The left ones also take the sign that the merger has taken from the last row.
-func (c *conquest) arrange(order []float64, sides []*compute.Matrix) {
+func (c *bidiagonalSVD) arrange(order []float64, sides []*compute.Matrix) {
 	for _, side := range sides {
-		sign, columns := 1, c.upload(order)
+		sign, columns := 1, c.NewArray(c.Kind, c.n)
+		c.send(columns, order)
 		if side == &c.left && c.diagonal[c.n-1] < 0 {
 			sign = -1
 		}
-		c.each("arrange", func(call compute.Call) compute.Call {
+		c.eachColumn("arrange", func(call compute.Call) compute.Call {
 			return call.Array(columns).Ints(c.n).Array(c.spare.Data).Array(side.Data).Ints(side.Pitch(), sign)
 		})
 		*side, c.spare = c.spare, *side

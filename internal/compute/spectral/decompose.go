@@ -19,7 +19,7 @@ func EigenSym(op compute.Op, kind spec.Kind, values, vectors, a compute.Matrix) 
 	n := a.Rows
 	s := newSolver(op, kind, n*n+3*vectors.Rows*n)
 	a = s.Load(a)
-	scale, work := s.scaleOf(a, factor.Lower), s.newPadded(n, n)
+	scale, work := s.scaleFor(s.Largest(a, factor.Lower)), s.newPadded(n, n)
 	s.CopyPart(factor.Copy{To: work, From: a, Part: factor.Lower, Factor: scale})
 	s.CopyPart(factor.Copy{To: work, From: a.T(), Part: factor.Upper, Factor: scale, Keep: true})
 	r := s.reduce(work, true)
@@ -43,9 +43,10 @@ func SVD(op compute.Op, kind spec.Kind, u, values, vt, a compute.Matrix) error {
 	m, n := a.Rows, a.Cols
 	s := newSolver(op, kind, 2*m*n+3*(u.Rows*u.Cols+v.Rows*v.Cols))
 	a = s.Load(a)
-	scale := s.scaleOf(a, factor.All)
+	scale := s.scaleFor(s.Largest(a, factor.All))
 	from, q := factor.Copy{From: a, Factor: scale}, factor.Reflectors{}
-	if m >= 2*n && m > 16*s.mostTeams() { // the reduction would pass over a tall matrix for each column, and QR does for each panel
+	// The reduction would pass over a tall matrix once for each column. QR does so once for each panel, and leaves a square.
+	if m >= 2*n && m > 16*s.mostTeams() {
 		from.To = s.NewMatrix(m, n)
 		s.CopyPart(from)
 		q = s.QR(from.To)
@@ -61,11 +62,7 @@ func SVD(op compute.Op, kind spec.Kind, u, values, vt, a compute.Matrix) error {
 	return s.deliver(values, found, scale, result{u, s.backLeft(left, u, r, q)}, result{v, s.backRight(right, r)})
 }
 
-// scaleOf returns the power of two that brings the largest element in a part of a near 1. It fails unless all are finite.
-func (s solver) scaleOf(a compute.Matrix, part factor.Part) float64 {
-	return s.scaleFor(s.Largest(a, part))
-}
-
+// scaleFor returns the power of two that brings a matrix's largest element near 1. It fails the pipeline unless that is finite.
 func (s solver) scaleFor(largest float64) float64 {
 	if s.Err == nil && !(largest <= math.MaxFloat64) {
 		s.Err = fmt.Errorf("a %w", factor.ErrNotFinite)
@@ -138,8 +135,8 @@ func (s solver) resultFrom(to compute.Matrix, host []float64) result {
 	return result{to, compute.Matrix{Data: s.arrayOf(host), Rows: to.Rows, Cols: to.Cols}}
 }
 
-// deliver undoes the scale and writes the results, unless a value is then not finite. The largest result must come first: if there
-// is no memory for its trip to the host, none has been written.
+// deliver undoes the scale and writes the results, unless a value is then not finite. The largest result must come first: if
+// there is no memory for its trip to the host, none has been written.
 func (s solver) deliver(to compute.Matrix, values []float64, scale float64, vectors ...result) error {
 	for i := range values {
 		switch values[i] /= scale; {

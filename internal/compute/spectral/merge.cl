@@ -1,4 +1,4 @@
-// One level of the division and conquest of a bidiagonal matrix: each pair of neighbouring blocks is merged. merge.go explains
+// One level of the divide-and-conquer SVD of a bidiagonal matrix: each pair of neighbouring blocks is merged. merge.go explains
 // the method and the tables, whose fields have n numbers each. A team works on one root, one pole or one row.
 
 enum { LO, MID, HI, POLES, SLOT, LEADS, SHARE, MIRROR, POLE, WEIGHT, FIRST, LAST };
@@ -7,8 +7,8 @@ enum { ORIGIN, OFFSET, NEW_FIRST, NEW_LAST, EXACT_WEIGHT, RIGHT_SCALE, LEFT_SCAL
 #define TABLES global const T *table, global T *roots, int n
 #define GIVEN(field, i) table[(field) * n + (i)]
 #define FOUND(field, i) roots[(field) * n + (i)]
-// THE_SLOT names the team's slot i, and the slots from lo up to end that hold its block's poles. An idle team has none.
-#define THE_SLOT int i = get_group_id(0), lo = GIVEN(LO, i), end = lo + (int)GIVEN(POLES, i); if (i >= end) end = lo
+// FIND_SLOT declares the team's slot i, and the slots from lo up to end that hold its block's poles. An idle team has none.
+#define FIND_SLOT int i = get_group_id(0), lo = GIVEN(LO, i), end = lo + (int)GIVEN(POLES, i); if (i >= end) end = lo
 
 // A root is kept as origin² + offset, where the origin is the nearest pole. So its distances from all poles are accurate.
 INLINE T distance_to(T pole, T origin, T offset) { return (pole - origin) * (pole + origin) - offset; }
@@ -22,10 +22,10 @@ INLINE T model_root(T c, T s, T far, T gap, bool beyond) {
 
 // find_roots solves the secular equation, 1 + Σ weight²/(pole² - σ²) = 0, for the σ above pole i. Each step solves a model with
 // two poles, which has the equation's value and slope. The poles behind the origin are counted with it or, if that has been slow,
-// with the other pole. A step that leaves the bracket is replaced by a bisection.
-TEAMS void find_roots(TABLES) {
-	ROOM(4);
-	THE_SLOT;
+// with the other pole (is_fixed). A step that leaves the bracket from least to most is replaced by a bisection.
+KERNEL void find_roots(TABLES) {
+	COMBINE_ROOM(4);
+	FIND_SLOT;
 	bool is_last = i >= end - 1, is_fixed = false, is_done = i >= end;
 	int near = i;
 	T origin = GIVEN(POLE, i), gap = is_last ? -1 : distance_to(GIVEN(POLE, i + 1), origin, 0);
@@ -49,8 +49,10 @@ TEAMS void find_roots(TABLES) {
 		T behind = gap > 0 ? sums[2] : sums[3], ahead = gap > 0 ? sums[3] : sums[2], other = gap - offset;
 		T s = own + (is_fixed ? 0 : offset * (offset * behind)), far = other * (other * (ahead + (is_fixed ? behind : 0)));
 		T next = model_root(f + s / offset - far / other, s, far, gap, is_last) * (near == i ? 1 : -1);
-		is_done = fabs(f) <= 2 * EPSILON * (1 + sums[1]) || (!is_fixed && fabs(next - size) <= EPSILON * size) || most - least <= EPSILON * size;
-		if (!(next > least && next < most) || (is_done && is_fixed)) next = is_done ? size : least > 0 ? sqrt(least) * sqrt(most) : most / 16;
+		is_done = fabs(f) <= 2 * EPSILON * (1 + sums[1]) || (!is_fixed && fabs(next - size) <= EPSILON * size) ||
+			most - least <= EPSILON * size;
+		if (!(next > least && next < most) || (is_done && is_fixed))
+			next = is_done ? size : least > 0 ? sqrt(least) * sqrt(most) : most / 16;
 		offset = copysign(next, offset), before = f;
 	}
 	if (MEMBER == 0) FOUND(ORIGIN, i) = origin, FOUND(OFFSET, i) = offset;
@@ -58,9 +60,9 @@ TEAMS void find_roots(TABLES) {
 
 // fit_weights finds the weights for which the computed roots are exact. Vectors that are made from those are orthogonal, however
 // close the roots are (Gu and Eisenstat).
-TEAMS void fit_weights(TABLES) {
-	ROOM(1);
-	THE_SLOT;
+KERNEL void fit_weights(TABLES) {
+	COMBINE_ROOM(1);
+	FIND_SLOT;
 	T pole = GIVEN(POLE, i), product = 1;
 	PLAIN for (int r = lo + MEMBER; r < end; r += TEAM) {
 		T paired = r == end - 1 ? -1 : distance_to(pole, GIVEN(POLE, r < i ? r : r + 1), 0); // which keeps each factor below 1
@@ -77,9 +79,9 @@ INLINE T component(TABLES, int j, T origin, T offset) {
 }
 
 // measure finds the scales of root i's vectors, and its elements in the first and the last row of the block's right vectors.
-TEAMS void measure(TABLES) {
-	ROOM(4);
-	THE_SLOT;
+KERNEL void measure(TABLES) {
+	COMBINE_ROOM(4);
+	FIND_SLOT;
 	T origin = FOUND(ORIGIN, i), offset = FOUND(OFFSET, i), sums[4] = {0, 0, 0, 0};
 	T lift = 1 / sqrt(origin * origin + offset); // or the left vector's squares could underflow
 	PLAIN for (int j = lo + MEMBER; j < end; j += TEAM) {
@@ -94,7 +96,7 @@ TEAMS void measure(TABLES) {
 }
 
 // write_factor writes row i of the orthogonal factor that takes the halves' left or right vectors to their block's.
-TEAMS void write_factor(TABLES, global T *factor, long pitch, int is_left) {
+KERNEL void write_factor(TABLES, global T *factor, long pitch, int is_left) {
 	int i = get_group_id(0), lo = GIVEN(LO, i), hi = GIVEN(HI, i), slot = GIVEN(SLOT, i);
 	bool is_middle = is_left && slot == lo; // the left vectors have no null vectors to mix
 	T mirror = is_middle ? 0 : GIVEN(MIRROR, i);
@@ -113,8 +115,9 @@ TEAMS void write_factor(TABLES, global T *factor, long pitch, int is_left) {
 }
 
 // apply_factor sets row i of to to that of from times the factor, for blocks that are too small to have launches of their own.
-TEAMS void apply_factor(global const T *table, int n, global T *to, global const T *from, global const T *factor, long pitch) {
-	int i = get_group_id(0), lo = GIVEN(LO, i), mid = GIVEN(MID, i), hi = GIVEN(HI, i), begin = i < mid ? lo : mid, end = i < mid ? mid : hi;
+KERNEL void apply_factor(global const T *table, int n, global T *to, global const T *from, global const T *factor, long pitch) {
+	int i = get_group_id(0), lo = GIVEN(LO, i), mid = GIVEN(MID, i), hi = GIVEN(HI, i);
+	int begin = i < mid ? lo : mid, end = i < mid ? mid : hi;
 	PLAIN for (int j = lo + MEMBER; j < hi; j += TEAM) {
 		T sum = 0;
 		_Pragma("unroll 8") for (int k = begin; k < end; k++) sum += from[i * pitch + k] * factor[k * pitch + j];
@@ -123,7 +126,7 @@ TEAMS void apply_factor(global const T *table, int n, global T *to, global const
 }
 
 // arrange puts the columns in order, and multiplies the last row by sign.
-TEAMS void arrange(global const T *order, int n, global T *to, global const T *from, long pitch, int sign) {
+KERNEL void arrange(global const T *order, int n, global T *to, global const T *from, long pitch, int sign) {
 	int i = get_group_id(0);
 	PLAIN for (int j = MEMBER; j < n; j += TEAM) to[i * pitch + j] = from[i * pitch + (int)order[j]] * (i == n - 1 ? sign : 1);
 }

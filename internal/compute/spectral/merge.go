@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/oclrun/oclrun/internal/compute"
 )
 
 // The fields of the table that merge.cl is given. Those up to mirrorAt describe a column, and the others the pole in a slot. A
@@ -34,11 +36,12 @@ const (
 	foundFields = readFields + 3
 )
 
-// A merger does the host's part of the division and conquest of a bidiagonal matrix, by Gu and Eisenstat's method.
+// A merger does the host's part of the divide-and-conquer SVD of a bidiagonal matrix, by Gu and Eisenstat's method.
 //
-// In the bases of its halves' singular vectors, a block is a diagonal matrix of their values, the poles, with the joining row for a
-// row of weights. The halves' null vectors make a pole at 0. The block's values are the roots of the secular equation, one above
-// each pole. That needs poles that are apart and weights that are not tiny, so the others are deflated: their values stay as they are.
+// In the bases of its halves' singular vectors, a block is a diagonal matrix of their values, the poles, and one row of weights,
+// which comes from the row that joins the halves. Their null vectors make a pole at 0. The block's values are the roots of the
+// secular equation, one above each pole. That needs poles that are apart and weights that are not tiny, so the other columns
+// are deflated: their values stay as they are.
 type merger struct {
 	n                int
 	diagonal, beside []float64
@@ -124,7 +127,7 @@ func (m *merger) addPole(slot int, pole float64, columns []int) (weight float64)
 	share := func(j int) float64 { return m.weights[j] / weight }
 	leader := columns[0]
 	if weight < m.tolerance*m.tolerance { // it has no direction worth keeping, and may have lost digits to underflow
-		share = func(j int) float64 { return map[bool]float64{true: 1}[j == leader] }
+		share = func(j int) float64 { return float64(compute.Flag(j == leader)) }
 	}
 	norm := math.Sqrt(1 + math.Abs(share(leader)))
 	var first, last, mirroredFirst, mirroredLast float64

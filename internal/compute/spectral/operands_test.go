@@ -51,7 +51,7 @@ func TestBadOperands(t *testing.T) {
 		"u is 3×3, and the result is 3×2":          num.SVD(rt, num.Matrix(x[3:], 3, 3), x[:2], nil, a),
 		"vt has 6 elements, and the result is 2×2": num.SVD(rt, nil, x[:2], x[6:], a),
 		"values and u overlap":                     num.SVD(rt, x[:6], x[5:7], nil, a),
-		"values":                                   num.SVD(rt, nil, nil, nil, a),
+		"values (<nil>): it is not an array":       num.SVD(rt, nil, nil, nil, a),
 		"holds int32; use float32 or float64":      num.EigenSym(rt, make([]int32, 1), nil, num.Matrix([]int32{1}, 1, 1)),
 	} {
 		ocltest.WantError(t, err, phrase)

@@ -11,15 +11,9 @@ INLINE int tasks_in(State s, int phase, int most) {
 	return TEAM > 1 ? (s.n - top + COLUMNS - 1) / COLUMNS : 1;
 }
 
-#define TAKEN 0
-#define DONE 32 // in a cache line of its own
-
-// OpenCL's fence need not reach beyond the work-group. NVIDIA's for the whole device also drops what its first cache holds.
 #if PTX
-#define FENCE() __asm__ volatile("membar.gl;" ::: "memory")
 #define PEEK(count) *(volatile global uint *)(count)
 #else
-#define FENCE() mem_fence(CLK_GLOBAL_MEM_FENCE)
 #define PEEK(count) atomic_add(count, 0)
 #endif
 
@@ -31,9 +25,10 @@ INLINE void await(global uint *counts, uint tasks) {
 
 #define VECTORS(i) vectors + (i) * span, vectors + (i + 1) * span, vectors + (i + 2) * span, vectors + (i + 3) * span
 
-// reduce runs the phases up to end. A sweep has at most so many tasks. The vectors begin as zeros.
-TEAMS void reduce(global T *a, long pitch, int m, int n, global T *vectors, long span, int phase, int end, int most) {
-	ROOM(ROWS + 1);
+// reduce runs the phases from phase up to end, and cuts each sweep into no more than most tasks. vectors begins as zeros. It has
+// the State's first 12 vectors, span apart, then the counts, and then the teams' sums.
+KERNEL void reduce(global T *a, long pitch, int m, int n, global T *vectors, long span, int phase, int end, int most) {
+	COMBINE_ROOM(ROWS + 1);
 	local T shares[TEAM];
 	local int taken[1];
 	State s = {a, pitch, m, n, VECTORS(0), VECTORS(4), VECTORS(8), vectors + 13 * span};

@@ -8,8 +8,6 @@
 // tests a bound, since the vectors are zero in the rows and columns that are finished. Of a symmetric matrix, only the
 // squares on the diagonal and what is to their right are kept up to date.
 
-#define JOIN(a, b) a##b
-#define VECTOR(type, lanes) JOIN(type, lanes)
 #define TW VECTOR(T, W)
 #define AT(x, j) (*(global TW *)((x) + (j)))
 
@@ -18,22 +16,12 @@ typedef struct {
 	long pitch;
 	int m, n;
 	global T *diagonal, *beside, *left_taus, *right_taus; // the results
-	global T *heads, *scales;                             // the first element of each step's reflector from a row, and its scale
+	global T *heads, *scales;                             // the first element and the scale of each reflector from a row
 	global T *row;                                        // the rest of that reflector
-	global T *left, *right;                               // the pending update takes left·rightᵀ away, and if SYMMETRIC its transpose
+	global T *left, *right;                               // left·rightᵀ is yet to be subtracted, and if SYMMETRIC its transpose
 	global T *column;                                     // the reflector from a column; if SYMMETRIC, the sums along the rows
 	global T *squares, *forms, *sums;                     // each team's share of xᵀx, xᵀ·a·x and xᵀ·a, for the reflector x
 } State;
-
-// A Reflector is I - tau·v·vᵀ, which takes (head, x) to (beta, 0). v is (1, scale·x).
-typedef struct { T beta, tau, scale; } Reflector;
-
-// The matrix has been scaled to about 1, so no square overflows, and an x whose squares underflow counts as zero.
-INLINE Reflector reflector(T head, T squares) {
-	if (squares < NEGLIGIBLE) return (Reflector){head, 0, 0};
-	T beta = -copysign(sqrt(head * head + squares), head);
-	return (Reflector){beta, (beta - head) / beta, 1 / (head - beta)};
-}
 
 INLINE T lanes_sum(TW x) {
 #if W == 8
@@ -45,7 +33,7 @@ INLINE T lanes_sum(TW x) {
 #endif
 }
 
-// A Dot is a product of two rows in the making. A GPU has no registers to spare for its lanes.
+// A Dot is the running sum of a dot product. A CPU keeps it as a vector, for which a GPU has no registers to spare.
 #if TEAM > 1
 #define Dot T
 #define ADD_TO(dot, x, y) dot += lanes_sum((x) * (y))
@@ -134,7 +122,8 @@ INLINE void sweep_strips(State s, int k, int team, int teams, local T *room) {
 	if (MEMBER == 0) s.squares[team] = squares, s.forms[team] = form;
 }
 
-// column_sum adds up every step'th team's sum for column j. A symmetric matrix's later teams have not reached that column.
+// column_sum adds up the sums for column j of the teams first, first + step, and so on. In a symmetric matrix, the teams whose
+// strips all lie below that column's diagonal square have none.
 INLINE T column_sum(State s, int k, int j, int teams, int first, int step) {
 	if (SYMMETRIC) teams = min(teams, j / ROWS - k / ROWS + 1);
 	T sum = SYMMETRIC && first == 0 ? s.column[j] : 0;
@@ -192,6 +181,7 @@ INLINE void pivot_row(State s, int k, int part, int parts, int teams, local T *r
 	UNROLL for (int i = 0; i < TEAM; i += COLUMNS) sum += shares[i + MEMBER % COLUMNS];
 	if (is_mine) pivot_column(s, k, j, xj, row, sum, h, scale, correction, corner);
 #else
-	PLAIN for (int j = k + 1; j < s.n; j++) pivot_column(s, k, j, x[j], s.row[j], column_sum(s, k, j, teams, 0, 1), h, scale, correction, corner);
+	PLAIN for (int j = k + 1; j < s.n; j++)
+		pivot_column(s, k, j, x[j], s.row[j], column_sum(s, k, j, teams, 0, 1), h, scale, correction, corner);
 #endif
 }

@@ -17,7 +17,7 @@ const (
 )
 
 // A reduction is a matrix as left·B·rightᵀ, where B is upper bidiagonal. If the matrix is symmetric, B is tridiagonal and left is
-// right. That leaves the first row alone.
+// right, whose reflectors leave the first row alone.
 type reduction struct {
 	diagonal, beside []float64
 	left, right      factor.Reflectors
@@ -47,14 +47,14 @@ func (s solver) mostTeams() int {
 	return s.Op.ComputeUnits
 }
 
-// A stretch is the phases of a reduction that one launch runs, with so many teams. A sweep is cut into at most so many tasks.
+// A stretch is the phases from first up to end, which one launch runs with so many teams. most bounds the tasks of a sweep.
 type stretch struct{ first, end, teams, most int }
 
 // stretchFrom plans the launch that begins with a phase of the reduction of an m×n matrix.
 func (p program) stretchFrom(phase, m, n, most int) stretch {
 	const (
 		longest   = 512     // phases in a launch, so that the teams dwindle with the matrix
-		perLaunch = 1 << 31 // elements that its phases pass over, since a GPU that drives a display ends a kernel that takes seconds
+		perLaunch = 1 << 31 // elements that they pass over, since a GPU that drives a display ends a kernel that takes seconds
 		fewest    = 1 << 17 // elements that repay waking a CPU's other cores
 	)
 	top := phase / 2 / p.rows * p.rows
@@ -73,15 +73,15 @@ func (p program) stretchFrom(phase, m, n, most int) stretch {
 	return stretch{phase, phase + 1, sweeps, most}
 }
 
-// reduce overwrites a with its reflectors. It must come from newPadded, be no wider than tall, and have its largest element near 1.
+// reduce overwrites a with its reflectors. It must come from newPadded, be no wider than tall, and be scaled to about 1.
 func (s solver) reduce(a compute.Matrix, symmetric bool) reduction {
 	m, n, p := a.Rows, a.Cols, s.reducer(symmetric)
-	kernel, span, most := s.kernel(p, "reduce"), grid.RoundUp(m, 64), min(s.mostTeams(), grid.CeilDiv(m, p.rows))
+	span, most := grid.RoundUp(m, 64), min(s.mostTeams(), grid.CeilDiv(m, p.rows))
 	vectors := s.NewArray(s.Kind, stateVectors*span+most*a.Pitch())
 	s.Zero(compute.Matrix{Data: vectors, Rows: stateVectors, Cols: span})
 	for next := (stretch{}); next.end < 2*n && s.Err == nil; {
 		next = p.stretchFrom(next.end, m, n, most)
-		s.launch(kernel, next.teams, func(c compute.Call) compute.Call {
+		s.launch(p, "reduce", next.teams, func(c compute.Call) compute.Call {
 			return c.Array(a.Data).Ints(a.Pitch(), m, n).Array(vectors).Ints(span, next.first, next.end, next.most)
 		})
 	}

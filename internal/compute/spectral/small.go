@@ -56,7 +56,7 @@ func SmallSVD(op compute.Op, kind spec.Kind, u, values, vt, a compute.Matrix) er
 	return s.deliver(values, found, scale, s.resultFrom(u, left), s.resultFrom(vt, right))
 }
 
-// fetchScaled returns a part of a, row after row, times its scaleOf.
+// fetchScaled returns a part of a, row after row, scaled to about 1.
 func (s solver) fetchScaled(a compute.Matrix, part factor.Part) (host []float64, scale float64) {
 	host = make([]float64, a.Rows*a.Cols)
 	s.receive(host, func(to compute.Array) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/compute/factor"
-	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/compute/matmul"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -28,7 +28,7 @@ var (
 	//go:embed merge.cl
 	mergeCL string
 
-	reduceCL = stepsCL + "\n" + phasesCL
+	reduceCL = factor.HouseholderCL + stepsCL + phasesCL
 )
 
 // A solver adds the steps of one decomposition to a pipeline.
@@ -44,8 +44,7 @@ func newSolver(op compute.Op, kind spec.Kind, elements int) solver {
 type program struct {
 	text                  *string
 	kind                  spec.Kind
-	team, lanes           int
-	rows                  int
+	team, lanes, rows     int
 	symmetric, waits, ptx bool
 }
 
@@ -60,30 +59,22 @@ func (p program) Text() string {
 	if p.kind == spec.Float32 {
 		negligible = 0x1p-84
 	}
-	return compute.Join(compute.Defines{"T": p.kind, "TEAM": p.team, "W": p.lanes, "ROWS": p.rows, "SYMMETRIC": p.symmetric,
-		"WAITS": p.waits, "PTX": p.ptx, "EPSILON": literal(compute.Epsilon(p.kind)), "NEGLIGIBLE": literal(negligible)}, teamCL, *p.text)
+	return compute.Join(compute.Defines{
+		"T": p.kind, "TEAM": p.team, "W": p.lanes, "ROWS": p.rows, "SYMMETRIC": p.symmetric, "WAITS": p.waits, "PTX": p.ptx,
+		"EPSILON": literal(compute.Epsilon(p.kind)), "NEGLIGIBLE": literal(negligible),
+	}, matmul.MacrosCL, teamCL, *p.text)
 }
 
-// A kernel is run by whole teams.
-type kernel struct {
-	*engine.Kernel
-	team int
-}
-
-func (s solver) kernel(p program, name string) kernel {
-	return kernel{compute.KernelOf(s.Pipeline, p, name), p.team}
-}
-
-func (s solver) launch(k kernel, teams int, args func(compute.Call) compute.Call) {
-	s.Launch(k.Kernel, ocl.Dim(teams*k.team).Group(k.team), args)
+// launch runs so many teams of a program's kernel.
+func (s solver) launch(p program, name string, teams int, args func(compute.Call) compute.Call) {
+	s.Launch(compute.KernelOf(s.Pipeline, p, name), ocl.Dim(teams*p.team).Group(p.team), args)
 }
 
 // send fills the start of scratch memory. It does not wait, so no launch that has been put off may use that memory.
 func (s solver) send(to compute.Array, from []float64) {
-	if s.Err != nil {
-		return
+	if s.Err == nil {
+		s.Err = s.Op.Initialize(to.Slice(0, len(from)).Data, s.arrayOf(from).Data.Host)
 	}
-	s.Err = s.Op.Initialize(to.Slice(0, len(from)).Data, s.arrayOf(from).Data.Host)
 }
 
 // arrayOf returns x, or a copy of the solver's Kind.
@@ -92,13 +83,6 @@ func (s solver) arrayOf(x []float64) compute.Array {
 		return compute.ArrayOf(convert[float32](x))
 	}
 	return compute.ArrayOf(x)
-}
-
-// upload returns a copy of x on the device.
-func (s solver) upload(x []float64) compute.Array {
-	a := s.NewArray(s.Kind, len(x))
-	s.send(a, x)
-	return a
 }
 
 // fetch waits for the steps so far, and fills to from the start of scratch memory.

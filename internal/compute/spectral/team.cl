@@ -1,16 +1,13 @@
 // What the kernels share. A team is a work-group that shares a loop; on a CPU it is one work-item. They are given:
 //
-//   T         float or double
-//   TEAM      the work-items in a team: 1, or a multiple of 16
+//   T, EPSILON   float or double, and the distance from 1 to the next number
+//   TEAM         the work-items in a team: 1, or a multiple of 16
 
-#define UNROLL _Pragma("unroll")
-#define PLAIN _Pragma("clang loop unroll(disable) vectorize(disable)") // which compiles much sooner
-#define INLINE static inline __attribute__((always_inline))
-#define TEAMS kernel __attribute__((reqd_work_group_size(TEAM, 1, 1)))
+#define KERNEL kernel __attribute__((reqd_work_group_size(TEAM, 1, 1)))
 #define MEMBER (TEAM > 1 ? (int)get_local_id(0) : 0)
 
-// ROOM declares the local memory that combine needs for so many numbers.
-#define ROOM(count) local T room[(count) * (TEAM + 17)]
+// COMBINE_ROOM declares the local memory that combine needs for so many numbers.
+#define COMBINE_ROOM(count) local T room[(count) * (TEAM + 17)]
 
 // combine gives each member the team's sums, or products, of count numbers. The order is the same in every run.
 INLINE void combine(T *x, int count, bool multiply, local T *room) {

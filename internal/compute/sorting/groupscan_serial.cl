@@ -1,7 +1,7 @@
 // groupscan.cl for a CPU, whose work-groups have one work-item.
 
 #define GROUP 1
-#define TILED __attribute__((reqd_work_group_size(1, 1, 1)))
+#define KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1)))
 #define SYNC()
 #define UNROLL _Pragma("unroll")
 #define SCAN_CELLS 1
