@@ -43,24 +43,16 @@ func (op operation) array(name string, v any, written bool) (compute.Array, erro
 
 // operand is array, and also returns the dimensions of a gonum value.
 func (op operation) operand(name string, v any, written bool) (a compute.Array, dims operand.Shape, err error) {
-	switch v := v.(type) {
-	case Shaped:
-		a, err = op.shaped(name, v, written)
-		if err == nil && v.transposed && a.N > slices.Max(v.dims[:]) {
+	if s, isShaped := v.(Shaped); isShaped {
+		a, err = op.shaped(name, s, written)
+		if err == nil && s.transposed && a.N > slices.Max(s.dims[:]) {
 			err = fmt.Errorf("%s is transposed, and its elements are needed in order; store it with Transpose, and pass that", name)
-		} else if v.transposed {
+		} else if s.transposed {
 			a.Rows, a.Cols = a.Cols, a.Rows
 		}
 		return a, dims, err
-	case Expression:
-		err = errors.New("it is not an array, and cannot stand for one here; store it with Eval, and pass that")
-	default:
-		a.Data, dims, err = operand.Of(v, written)
 	}
-	if err == nil {
-		a.Kind, err = elementKind(op.Device, a.Data)
-	}
-	if err == nil && compute.IsComplex(a.Data.Elem) {
+	if a, dims, err = op.describe(v, written); err == nil && compute.IsComplex(a.Data.Elem) {
 		err = errComplex
 	}
 	if err == nil {
@@ -69,10 +61,22 @@ func (op operation) operand(name string, v any, written bool) (a compute.Array, 
 	if err != nil {
 		return compute.Array{}, dims, variableError(name, v, err)
 	}
+	return a, dims, nil
+}
+
+// describe returns a slice, a Buffer or a gonum value of any numbers as an array, with the dimensions of a gonum value.
+func (op operation) describe(v any, written bool) (a compute.Array, dims operand.Shape, err error) {
+	if _, isExpression := v.(Expression); isExpression {
+		return a, dims, errors.New("an array is needed here, and not an Expr; store it with Eval, and pass that")
+	}
+	if a.Data, dims, err = operand.Of(v, written); err != nil {
+		return a, dims, err
+	}
 	if a.N = a.Data.Len; !isVector(v) {
 		a.Rows, a.Cols = dims.Rows, dims.Cols
 	}
-	return a, dims, nil
+	a.Kind, err = elementKind(op.Device, a.Data)
+	return a, dims, err
 }
 
 func isVector(v any) bool {
@@ -107,7 +111,7 @@ func elementKind(d compute.Device, data operand.Array) (spec.Kind, error) {
 	return kind, d.CheckKind(kind)
 }
 
-var errComplex = errors.New("only scripts, Eval, Norm, and a complex Sum or Dot take complex numbers; use their real, imag or abs")
+var errComplex = errors.New("only scripts, Eval, the transforms, Norm, and a complex Sum or Dot take complex numbers; use their real, imag or abs")
 
 // wide passes on the results of checking an operand, with an error if it holds bools or integers of 8 or 16 bits.
 func wide(name string, a compute.Array, err error) (compute.Array, error) {
@@ -117,16 +121,37 @@ func wide(name string, a compute.Array, err error) (compute.Array, error) {
 	return a, err
 }
 
+// isEmptyGonum reports whether v is a gonum value that has no shape yet, and can be given one.
+func isEmptyGonum(v any) bool {
+	switch m := v.(type) {
+	case *mat.Dense:
+		return m != nil && m.IsEmpty()
+	case *mat.CDense:
+		return m != nil && m.IsEmpty()
+	case *mat.VecDense:
+		return m != nil && m.IsEmpty()
+	}
+	return false
+}
+
+// resize gives such a value its shape. A vector takes as many elements.
+func resize(v any, rows, cols int) mat.Reseter {
+	m := v.(mat.Reseter)
+	m.Reset() // a script may have it under two names
+	if vector, isVector := v.(*mat.VecDense); isVector {
+		vector.ReuseAsVec(rows * cols)
+	} else {
+		v.(interface{ ReuseAs(rows, cols int) }).ReuseAs(rows, cols)
+	}
+	return m
+}
+
 // sizing calls write, and tells it whether dst has been sized. If dst is an empty gonum matrix or vector, it first takes the
 // shape s, as with gonum's own functions, and is empty again if write fails.
 func sizing(dst any, s compute.Shape, write func(sized bool) error) error {
 	var sized mat.Reseter
-	if m, isDense := dst.(*mat.Dense); isDense && m != nil && m.IsEmpty() && s.N > 0 {
-		m.ReuseAs(s.N/max(s.Cols, 1), max(s.Cols, 1))
-		sized = m
-	} else if v, isVector := dst.(*mat.VecDense); isVector && v != nil && v.IsEmpty() && s.N > 0 {
-		v.ReuseAsVec(s.N)
-		sized = v
+	if isEmptyGonum(dst) && s.N > 0 {
+		sized = resize(dst, s.N/max(s.Cols, 1), max(s.Cols, 1))
 	}
 	err := write(sized != nil)
 	if err != nil && sized != nil {

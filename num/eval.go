@@ -16,7 +16,7 @@ import (
 // An integer variable stays one where only an integer will do, as in k % 2, and where it is only compared with another
 // or chosen by ?:. With no floating array, it follows C.
 //
-// dst may be one of the arrays, or overlap them: they are read as they were. An empty *mat.Dense or *mat.VecDense takes
+// dst may be one of the arrays, or overlap them: they are read as they were. An empty gonum matrix or vector takes
 // their shape. Host arrays may be larger than the device's memory.
 func Eval(rt *oclrun.Runtime, dst any, code string, vars Vars) error {
 	return doOr(func() error { return evalAsScript(rt, dst, code, vars) }, rt, "Eval", func(op operation) error {

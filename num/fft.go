@@ -8,6 +8,7 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/compute/fft"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -67,7 +68,11 @@ func (op operation) fourier(t fft.Transform, dst, src any, axes []int) error {
 	} else if t.Half && m > 0 {
 		want[halved] = m/2 + 1
 	}
-	return sizingSignal(dst, want, func(sized bool) (err error) {
+	var gonumShape compute.Shape // of an empty dst, which cannot have more axes
+	if len(want) <= 2 {
+		gonumShape = compute.Shape{N: grid.Product(want), Rows: want[0], Cols: grid.Product(want[1:])}
+	}
+	return sizing(dst, gonumShape, func(sized bool) (err error) {
 		if sized {
 			to, err = op.signal("dst", dst, true)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/match"
+	"github.com/oclrun/oclrun/internal/operand"
 	"github.com/oclrun/oclrun/internal/script"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -24,9 +25,9 @@ type Shaped struct {
 	transposed bool
 }
 
-// Shape gives a slice or a Buffer up to 6 axes, for a script. data holds the elements in row-major order, and is not
-// copied. With two axes the result is a [Matrix], and with any other number it is a flat array to all but scripts. Mistakes are
-// reported by the call that uses the result.
+// Shape gives a slice or a Buffer up to 6 axes, for a script or a transform. data holds the elements in row-major order,
+// and is not copied. With two axes the result is a [Matrix], and with any other number it is a flat array to all but scripts and transforms.
+// Mistakes are reported by the call that uses the result.
 func Shape(data any, dims ...int) Shaped {
 	s := Shaped{data: data, axes: len(dims)}
 	copy(s.dims[:], dims)
@@ -37,8 +38,8 @@ func Shape(data any, dims ...int) Shaped {
 // elements, row after row, and is not copied. Mistakes are reported by the call that uses the result.
 func Matrix(data any, rows, cols int) Shaped { return Shape(data, rows, cols) }
 
-// T returns the transpose of s, which has its axes in reverse order. It moves no data, and serves scripts, products, solvers, [Transpose],
-// [ReduceRows] and [ReduceCols].
+// T returns the transpose of s, which has its axes in reverse order. It moves no data, and serves scripts, products, solvers,
+// [Transpose], [ReduceRows] and [ReduceCols].
 func (s Shaped) T() Shaped {
 	s.transposed = !s.transposed
 	return s
@@ -78,7 +79,7 @@ func (op operation) matrix(name string, v any, written bool) (compute.Matrix, er
 		return m, err
 	}
 	data, dims, err := op.operand(name, v, written)
-	if _, isGonum := v.(mat.Matrix); err == nil && !isGonum {
+	if err == nil && !operand.IsGonum(v) {
 		err = fmt.Errorf("%s (%T) has no shape; pass num.Matrix(%[1]s, rows, cols)", name, v)
 	}
 	return compute.Matrix{Name: name, Data: data, Rows: dims.Rows, Cols: dims.Cols}, err

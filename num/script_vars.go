@@ -3,7 +3,6 @@ package num
 // This file describes the values in Vars to the compiler of scripts, and finds the memories that they lie in.
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -112,22 +111,18 @@ func describeNumber(v *script.Variable, r reflect.Value) {
 	}
 }
 
-func (x *execution) describeArray(v *script.Variable, b *binding, value any, written bool) (err error) {
-	var dims operand.Shape
-	if _, isExpression := value.(Expression); isExpression {
-		err = errors.New("an array is needed here, and not an Expr; store it with Eval, or write its code in its place")
-	} else if b.data, dims, err = operand.Of(value, written); err == nil {
-		v.Kind, err = elementKind(x.Op.Device, b.data)
-	}
+func (x *execution) describeArray(v *script.Variable, b *binding, value any, written bool) error {
+	a, dims, err := operation{x.Op}.describe(value, written)
 	if err != nil {
 		return variableError(b.name, b.value, err)
 	}
+	b.data, v.Kind = a.Data, a.Kind
 	v.Class, v.Complex, v.Rank, v.Dims[0], v.Strides[0] = script.Array, compute.IsComplex(b.data.Elem), 1, b.data.Len, 1
-	_, isGonum := value.(mat.Matrix)
+	isGonum := operand.IsGonum(value)
 	if v.Flat, v.Single = !isGonum, b.data.OnDevice() && b.data.Len == 1; isGonum && !isVector(value) {
 		v.Rank, v.Dims[0], v.Dims[1], v.Strides[0], v.Strides[1] = 2, dims.Rows, dims.Cols, dims.Cols, 1
 	}
-	if empty, ok := b.value.(interface{ IsEmpty() bool }); ok && written && isGonum && empty.IsEmpty() {
+	if written && isEmptyGonum(b.value) {
 		v.Class = script.Unsized
 	}
 	return nil
@@ -159,8 +154,8 @@ func (b *binding) transpose(v *script.Variable) {
 	}
 }
 
-// addMemory gives a variable a memory: all of a Buffer, or some of the host's. Those that overlap in the host's memory get one that spans them all, so that each
-// statement sees what the earlier ones wrote.
+// addMemory gives a variable a memory: all of a Buffer, or some of the host's. Those that overlap in the host's memory
+// get one that spans them all, so that each statement sees what the earlier ones wrote.
 func (x *execution) addMemory(variable int, written bool) error {
 	v, b := &x.variables[variable], &x.bindings[variable]
 	m := compiled.Memory{Array: compute.Array{Kind: v.Kind, Data: b.data}, Name: b.name, Written: written, Pointer: v.Class == script.Pointer}
@@ -241,18 +236,11 @@ func (x *execution) sizeResults() error {
 		if err := checkHostSize(b.name, n, b.data.Elem); err != nil {
 			return err
 		}
-		var sized any
-		switch value := b.value.(type) {
-		case *mat.Dense:
-			value.Reset()
-			value.ReuseAs(v.Dims[0], v.Dims[1])
-			sized, x.undo = value, append(x.undo, value.Reset)
-		case *mat.VecDense:
-			value.Reset()
-			value.ReuseAsVec(n)
-			sized, x.undo = value, append(x.undo, value.Reset)
-		default:
-			slice := reflect.ValueOf(value).Elem()
+		sized := b.value
+		if operand.IsGonum(sized) {
+			x.undo = append(x.undo, resize(sized, v.Dims[0], n/v.Dims[0]).Reset)
+		} else {
+			slice := reflect.ValueOf(sized).Elem()
 			empty := reflect.ValueOf(slice.Interface())
 			slice.Set(reflect.MakeSlice(slice.Type(), n, n))
 			sized, x.undo = slice.Interface(), append(x.undo, func() { slice.Set(empty) })

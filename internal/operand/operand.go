@@ -41,8 +41,8 @@ func Of(v any, written bool) (Array, Shape, error) {
 	if value.Kind() == reflect.Pointer && value.IsNil() {
 		return Array{}, Shape{}, ErrNilPointer
 	}
-	if m, ok := v.(matrix); ok {
-		return ofMatrix(m, written)
+	if IsGonum(v) {
+		return ofGonum(v, written)
 	}
 	if value.Kind() != reflect.Slice {
 		return Array{}, Shape{}, ErrNotArray

@@ -16,8 +16,6 @@ import (
 //
 // The plan's variables are the result, those of the factors in order, and an Operator's identity. Each has the memory of
 // the same number, which for a number is unused, and the scratch memory follows. The memories may overlap.
-// The late numbers are the rows; the index i of the first element; and for
-// each variable where it begins in its memory.
 type Flat struct {
 	// Factors are multiplied, if the second has code. They then have one Kind.
 	Factors [2]expr.Typed
@@ -51,11 +49,11 @@ const (
 	Custom   Reduction = "operator"
 )
 
-// The places of the late numbers.
+// The places of a Flat's late numbers, which are given at each run and not when it is compiled.
 const (
-	lateRows = iota
-	lateBase
-	lateStarts
+	LateRows   = iota // the number of rows
+	LateBase          // the index i of the first element
+	LateStarts        // from here on, where each variable begins in its memory
 )
 
 // RowsFor returns the Rows of a Flat for so many: one of four between each power of two and the next.
@@ -75,7 +73,7 @@ type flattener struct {
 func (f Flat) Compile(d Device) (_ *Plan, err error) {
 	defer catch(&err)
 	c := &flattener{reduction: reduction{checker: &checker{program: program{builder: newBuilder(nil, spec.Opaque, d)}}}, Flat: f, place: 1}
-	if c.all = []*index{c.indexOver("r", Size{f.Rows, lateRows, 1})}; f.Cols >= 0 {
+	if c.all = []*index{c.indexOver("r", Size{f.Rows, LateRows, 1})}; f.Cols >= 0 {
 		c.all = append(c.all, c.staticIndex("c", 0, f.Cols))
 	}
 	x := c.factor(f.Factors[0])
@@ -104,7 +102,7 @@ func (c *flattener) element(place int, kind spec.Kind, indices []*index) *term {
 	dims := counts(indices)
 	m := &memory{kind: kind, number: place, length: grid.Product(dims), start: c.integer(0)}
 	if c.Shifted {
-		m.start = c.lateSize(Size{Late: lateStarts + place, Per: 1})
+		m.start = c.lateSize(Size{Late: LateStarts + place, Per: 1})
 	}
 	a := c.view(array{memory: m, dims: dims, strides: rowMajor(dims, 1)})
 	c.variables = append(c.variables, &variable{parts: []*array{a}})
@@ -126,7 +124,7 @@ func (c *flattener) factor(t expr.Typed) *term {
 		if kind, isArray, isVariable := t.Variable(i); isVariable {
 			args = append(args, c.variable(kind, isArray))
 		} else if name == expr.Index {
-			args = append(args, c.apply("a + b", c.position(c.all), c.lateSize(Size{Late: lateBase, Per: 1})))
+			args = append(args, c.apply("a + b", c.position(c.all), c.lateSize(Size{Late: LateBase, Per: 1})))
 		} else {
 			continue
 		}

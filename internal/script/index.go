@@ -49,7 +49,7 @@ func (b *builder) newIndex(k index) *index {
 }
 
 // length returns the number of values of a static index.
-func (k *index) length() Size { return Size{k.count, lateRows, k.per} }
+func (k *index) length() Size { return Size{k.count, LateRows, k.per} }
 
 // endOf returns where a static index ends.
 func (b *builder) endOf(k *index, role string) *term {

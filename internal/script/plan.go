@@ -80,8 +80,10 @@ func (w *planner) step(name string, k *kernel, s schedule) Step {
 	for i, m := range e.memories {
 		a := w.argument(m, k, s)
 		step.Arrays = append(step.Arrays, a)
-		qualified, restrict := either(a.Written, "global ", "global const "), either(m.start == nil, "restrict ", "") // a Flat's may overlap
-		if m.kind == spec.Bool && m.number >= 0 {                                                                     // a Buffer of bools takes no other parameter, and no vector can be loaded from this one
+		qualified := either(a.Written, "global ", "global const ")
+		restrict := either(m.start == nil, "restrict ", "") // a Flat's may overlap
+		// A Buffer of bools takes no other parameter than a bool*, from which no vector can be loaded.
+		if m.kind == spec.Bool && m.number >= 0 {
 			parameters = append(parameters, fmt.Sprintf("%sbool *%sbools%d", qualified, restrict, i))
 			locals = append(locals, fmt.Sprintf("%suchar *m%d = (%[1]suchar *)bools%[2]d;", qualified, i))
 		} else {

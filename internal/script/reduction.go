@@ -209,7 +209,8 @@ func (r reduction) variance(x *term, used spec.Kind) *term {
 }
 
 // nearMean returns a value that is near enough to the mean for a variance, and if it can, saves a pass. The mean of the first
-// 1/2^b of the elements costs at most b bits. Where the sums have twice the precision of the elements and the result, the first element will do.
+// 1/2^b of the elements costs at most b bits. Where the sums have twice the precision of the elements and the result, the first
+// element will do.
 func (r reduction) nearMean(x *term, used spec.Kind) *term {
 	switch k := r.indices[0]; {
 	case r.mayStream(x): // a piece has no other's elements

@@ -41,7 +41,7 @@ type Execution struct {
 	Memories []Memory // the variables', of which some may be unused. The scratch memory follows while the steps run.
 	Numbers  []any    // the values of the variables that are numbers, by their places
 
-	late    []int            // of a script.Flat
+	late    []int            // the late numbers of a script.Flat
 	kernels []*engine.Kernel // for each step
 	whole   bool             // no step runs in pieces, so one that fails has written nothing
 }
@@ -53,7 +53,7 @@ type Memory struct {
 	Written bool
 	Pointer bool // it is one number, which may need converting
 
-	kept     bool          // it has elements that are read through another Memory, or are no variable's
+	kept     bool          // its contents must be sent although a step overwrites its variable
 	overlaps bool          // it shares some of the host's memory with another, so the engine copies it
 	copy     compute.Array // on the device, if the steps work on that
 }

@@ -5,6 +5,7 @@ package compiled
 import (
 	"cmp"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/oclrun/oclrun/internal/compute"
@@ -50,7 +51,8 @@ func begin(op compute.Op, f script.Flat, src *compute.Source, rows int) (x *Exec
 		f.Rows = max(f.Rows, leastList)
 	}
 	x = executions.Get().(*Execution)
-	x.Op, x.late = op, append(x.late[:0], rows)
+	x.Op, x.late = op, slices.Grow(x.late[:0], script.LateStarts)[:script.LateStarts]
+	x.late[script.LateRows] = rows
 	x.Plan, err = engine.Memo(op.Operation, flatKey{f, deviceFor(op, src)}, flatKey.compile)
 	return x, err
 }
@@ -66,7 +68,8 @@ func (x *Execution) free() {
 // bind gives a script.Flat its variables. With shifts, the parts of Buffers among the source's are read where they are. The engine
 // would copy those that are not aligned.
 func (x *Execution) bind(dst compute.Array, src *compute.Source, shifts bool) {
-	x.Memories, x.Numbers, x.late = x.Memories[:0], x.Numbers[:0], append(x.late[:1], src.Base())
+	x.Memories, x.Numbers, x.late = x.Memories[:0], x.Numbers[:0], x.late[:script.LateStarts]
+	x.late[script.LateBase] = src.Base()
 	x.add(Memory{Array: dst, Name: "dst", Written: true}, nil)
 	for ; src != nil; src = src.Times {
 		for i := range src.Vars {
@@ -91,7 +94,7 @@ func (x *Execution) add(m Memory, number any) {
 // shift passes all of a Buffer for a variable that is a part of it, if the kernels take where each begins.
 func (x *Execution) shift(variable int) {
 	if m := &x.Memories[variable]; m.OnDevice() && !m.Data.Whole() && len(x.Memories) <= 1+maxShifted {
-		x.late[len(x.late)-len(x.Memories)+variable] = m.Data.Start
+		x.late[script.LateStarts+variable] = m.Data.Start
 		m.Data.Start, m.Data.Len, m.kept = 0, m.Data.Storage.Len(), m.Written
 	}
 }
