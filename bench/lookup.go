@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/oclrun/oclrun/internal/grid"
 )
 
 // ErrNotTuned reports that a store has no working configuration for a Search's source, kernel and device.
@@ -19,7 +21,8 @@ var ErrNotTuned = errors.New("it has not been tuned")
 // device. It takes the trials whose N is nearest, by ratio, to that of the Case. It never builds or measures, so a
 // program can embed its store and start with the best configuration. If there is none, the error is [ErrNotTuned].
 //
-// Only the source is needed. Defines, Groups, Allow and Tag, where they are set, narrow the choice.
+// Only the source is needed. Defines, Groups, Allow and Tag, where they are set, narrow the choice. So does the Case's Size, which
+// the group must divide unless there is Pad or Adjust.
 func (s Search) Lookup(store []byte) (Config, error) {
 	config, err := s.lookup(store)
 	return config, named("lookup", err)
@@ -93,11 +96,20 @@ func (s *Search) candidates(records []record) (found []candidate) {
 			id, _ := s.identity(config) // with macros that are not this source's, the digest differs
 			digests[macros] = id.sourceDigest()
 		}
-		if digests[macros] == r.Source && r.Failed == "" && (s.Allow == nil || s.Allow(config)) {
+		if digests[macros] == r.Source && r.Failed == "" && s.divides(config.Group) && (s.Allow == nil || s.Allow(config)) {
 			found = append(found, candidate{r, config})
 		}
 	}
 	return found
+}
+
+// divides reports whether a group suits the Case's range, if that is the range that will be run.
+func (s *Search) divides(group []int) bool {
+	if s.Adjust != nil || len(group) == 0 || s.Case.request().Check() != nil {
+		return true
+	}
+	r := grid.Range(s.Case.Size.Group(group...)).Open()
+	return r.Check() == nil && (r.Pad || r.Group.Divides(r.Size))
 }
 
 // listedValues returns the values in Defines, by their macro and their text.
@@ -186,7 +198,7 @@ func kernelsOf(candidates []candidate) []string {
 func (s *Search) whyNotTuned(records []record) error {
 	device, _ := identify(s.Runtime.Device())
 	records = slices.DeleteFunc(records, func(r record) bool { return r.Device != device })
-	why := "none that works is for this source, with these macros, flags, precision and constraints; tune it"
+	why := "none that works is for this source, with these macros, flags, precision, range and constraints; tune it"
 	if len(records) == 0 {
 		why = "tune it on this device"
 	} else if slices.ContainsFunc(records, func(r record) bool { return r.Source == "" }) {

@@ -3,6 +3,7 @@ package num
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -99,6 +100,9 @@ func (op operation) shaped(name string, s Shaped, written bool) (compute.Array, 
 // elementKind returns the kind that an operand's elements have on the device, or each part of a complex one.
 func elementKind(d compute.Device, data operand.Array) (spec.Kind, error) {
 	kind := pack.ScalarKind(data.Elem)
+	if data.Elem.Kind() == reflect.Slice {
+		return 0, fmt.Errorf("its elements are %v; join the rows with slices.Concat, and give that its shape with num.Matrix", data.Elem)
+	}
 	if !isNumber(data.Elem.Kind()) || kind == spec.Float16 && !data.OnDevice() {
 		return 0, fmt.Errorf("its elements are %v; use float32, float64, integers, bools or complex numbers", data.Elem)
 	}

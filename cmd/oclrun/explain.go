@@ -68,6 +68,8 @@ var evalRemedies = [][2]string{
 	{`the kernel's arrays`, "the script's variables"},
 	{`name the parameter and`, "name the variable and"},
 	{`use a wider type in the kernel or, to have`, "use --precision double or a .npy file of integers or, to have"},
+	{`use a type of integers in the kernel`, "use a .npy file of integers"},
+	{`num\.(Quantile finds|Sort does) that`, "in a Go program, $0"},
 	{`or make the parameter a float`, "or cast it in the script, as in (long)x"},
 	{`; --missing nan takes a float parameter`, ""},
 }

@@ -16,7 +16,6 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/gen"
-	"github.com/oclrun/oclrun/internal/build"
 )
 
 type generator struct {
@@ -81,11 +80,7 @@ var lineDirective = regexp.MustCompile(`(?m)^#line \d+ ".*"\n`)
 
 func (g *generator) generate(a *app, output string) ([]byte, error) {
 	in := gen.Input{File: filepath.Base(g.file), Prefix: g.prefix}
-	main, err := build.File(nil, g.file)
-	if err != nil {
-		return nil, err
-	}
-	text, _, err := build.Expand(main, build.Options{Defines: g.options().Defines, IncludeDirs: g.includes})
+	text, err := g.text()
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/bench"
+	"github.com/oclrun/oclrun/internal/build"
 )
 
 // A source is a file of kernels, with the flags that say how and where to build it.
@@ -37,6 +38,16 @@ func (s *source) addTextFlags(c *cobra.Command) {
 	f.StringArrayVarP(&s.includes, "include", "I", nil, "look for headers in `DIR` too")
 	s.addDeviceFlag(c)
 	c.PreRunE = func(*cobra.Command, []string) error { return s.checkDefines() }
+}
+
+// text returns the source with its includes and the macros of -D.
+func (s *source) text() (string, error) {
+	main, err := build.File(nil, s.file)
+	if err != nil {
+		return "", err
+	}
+	text, _, err := build.Expand(main, build.Options{Defines: s.options().Defines, IncludeDirs: s.includes})
+	return text, err
 }
 
 // needsFile checks the words of a command whose first is a source.

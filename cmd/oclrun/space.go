@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -34,7 +35,25 @@ func (t *tuner) planSpace(ctx context.Context) error {
 	if err := t.checkSpace(ctx); err != nil {
 		return err
 	}
+	t.noteUnusedMacros()
 	return t.findModel(ctx)
+}
+
+// noteUnusedMacros looks for a misspelt --try. That is no error, since a source may paste a macro's name together.
+func (t *tuner) noteUnusedMacros() {
+	text, err := t.text()
+	if err != nil { // the build tells why, unless a tried macro mends it
+		return
+	}
+	all := strings.Join(slices.Concat([]string{"", text, t.offset}, t.sizes, t.groups, t.words), " ")
+	for _, values := range t.search.Defines {
+		all += fmt.Sprint(values)
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.search.Defines)) {
+		if !argument.Mentions(all, name) {
+			t.app.note(fmt.Sprintf("--try %s: neither the source nor the range nor an argument names that macro; check its spelling", name))
+		}
+	}
 }
 
 // checkSpace refuses what bench.Tune would, such as too many combinations, before the model is looked for among them.

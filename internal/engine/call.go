@@ -153,6 +153,9 @@ func (c *Call) explain(err error) error {
 	if c.bound.IsSplit() && errors.Is(err, pool.ErrOutOfMemory) {
 		if why := c.whyWhole(); why != "" {
 			err = fmt.Errorf("%w (this call cannot go in pieces: %s)", err, why)
+		} else if c.op == nil {
+			err = fmt.Errorf("%w (an argument that is not Split must fit whole; Split is wrong for one that is read across shares, "+
+				"as a stencil's input is)", err)
 		}
 	}
 	return c.kernel.explain(c.bound.Args, err)

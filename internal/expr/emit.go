@@ -261,7 +261,15 @@ func (e *emitter) name(t token, wantInteger bool) value {
 		return e.fail(t, "%v is a function, and not in Vars; call it, as in %s(x), or add it", t, t.text)
 	}
 	known := append(slices.Sorted(maps.Keys(e.Vars)), Index)
-	return e.fail(t, "unknown name %v; add it to Vars (the known names are %s)", t, strings.Join(known, ", "))
+	return e.fail(t, "unknown name %v; %s (the known names are %s)", t, RemedyForName(t.text), strings.Join(known, ", "))
+}
+
+// RemedyForName says what to do about an unknown name.
+func RemedyForName(name string) string {
+	if constant := map[string]string{"pi": "M_PI", "inf": "INFINITY", "nan": "NAN"}[strings.ToLower(name)]; constant != "" {
+		return "for the constant write " + constant + ", or else add it to Vars"
+	}
+	return "add it to Vars"
 }
 
 // available returns k, and records an error if the device lacks that type.

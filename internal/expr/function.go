@@ -62,11 +62,22 @@ var functions = func() map[string]function {
 var conversionPattern = regexp.MustCompile(
 	`^(?:as_(u?int|u?long|float|double)|convert_(?:(u?(?:char|short|int|long))(_sat)?|(float|double))(_rt[eznp])?)$`)
 
-// remedies has what a script writes for some of NumPy's functions.
-var remedies = map[string]string{
-	"where": "write a choice as condition ? a : b", "std": "write sqrt(var(x))", "dot": "write sum(x * y)",
-	"sum": "name the axis with an index, as in y[c] = sum[r](x[r,c])", "mean": "name the axis with an index, as in y[c] = mean[r](x[r,c])",
-}
+// remedies has what to write for some of NumPy's functions, and scriptRemedies has those that take a script.
+var (
+	remedies = map[string]string{
+		"where": "write a choice as condition ? a : b", "clip": "write clamp(x, lo, hi)", "power": "write pow(x, y)",
+		"maximum": "write max(x, y)", "minimum": "write min(x, y)",
+		"median": "num.Quantile finds that", "quantile": "num.Quantile finds that", "sort": "num.Sort does that",
+	}
+	scriptRemedies = map[string]string{
+		"std":     "write sqrt(var(x)), whose divisor is n-1, as with ddof=1",
+		"dot":     "write sum(x * y)",
+		"nansum":  "write sum(isnan(x) ? 0 : x)",
+		"nanmean": "write sum(isnan(x) ? 0 : x) / sum(!isnan(x))",
+		"sum":     "name the axis with an index, as in y[c] = sum[r](x[r,c])",
+		"mean":    "name the axis with an index, as in y[c] = mean[r](x[r,c])",
+	}
+)
 
 // checkCall returns the function that n calls, and whether that exists and has its arguments.
 func (e *emitter) checkCall(n *Node) (function, bool) {
@@ -75,7 +86,9 @@ func (e *emitter) checkCall(n *Node) (function, bool) {
 		f, known = function{arity: 1}, true
 	}
 	switch {
-	case !known && e.script && remedies[n.text] != "":
+	case !known && e.script && scriptRemedies[n.text] != "":
+		e.fail(n.token, "there is no such function as %v; %s", n, scriptRemedies[n.text])
+	case !known && remedies[n.text] != "":
 		e.fail(n.token, "there is no such function as %v; %s", n, remedies[n.text])
 	case !known:
 		e.fail(n.token, "unknown function %v; use one of OpenCL C's for numbers, such as exp, pow, fabs or min", n.token)

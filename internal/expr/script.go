@@ -23,11 +23,11 @@ type Statement struct {
 // scriptHints are the hints that differ in a script.
 var scriptHints = map[string]string{
 	"[":       "write all the subscripts in one pair of brackets, as in x[r,c]",
-	"=":       "a statement has one =; put ; or a new line between two, and to compare, write ==",
+	"=":       "a statement has one =; put ; or a new line between two, compare with ==, and name an axis as in mean[r](x[r,c])",
 	";":       "",
 	":":       "for a part of an axis, give its index a range, as in y[k in 1:n] or sum[k in 1:n](…)",
 	"@":       "write a matrix product as sum[k](a[r,k] * b[k,c])",
-	".":       "write a function by its OpenCL name, as in exp(x), and a transpose with subscripts, as in y[r,c] = x[c,r]",
+	".":       "there are no methods; write exp(x), mean(x), y[c] = mean[r](x[r,c]), or for a transpose y[r,c] = x[c,r]",
 	"#":       "a comment begins with //",
 	endOfLine: "a statement goes on only while a bracket is open, or a line ends with an operator",
 }

@@ -44,6 +44,9 @@ func Of(v any, written bool) (Array, Shape, error) {
 	if IsGonum(v) {
 		return ofGonum(v, written)
 	}
+	if value.Kind() == reflect.Struct && IsGonum(reflect.Zero(reflect.PointerTo(value.Type())).Interface()) {
+		return Array{}, Shape{}, errors.New("gonum's values are passed by pointer; put & before it")
+	}
 	if value.Kind() != reflect.Slice {
 		return Array{}, Shape{}, ErrNotArray
 	}

@@ -233,8 +233,12 @@ func (c *checker) commonShape(arrays []*expr.Node) (dims []int) {
 	for _, n := range arrays {
 		own := c.vars[n.Text()].dims()
 		if dims != nil && (grid.Product(own) != grid.Product(dims) || min(len(own), len(dims)) > 1 && !slices.Equal(own, dims)) {
-			c.failAt(n, "%s has %s elements and %s has %s; without subscripts, arrays must have one shape; to repeat one along an axis, "+
-				"write subscripts, as in y[r,c] = x[r,c] - m[c]", first, FormatShape(dims), n.Text(), FormatShape(own))
+			remedy := "to repeat one along an axis, write subscripts, as in y[r,c] = x[r,c] - m[c]"
+			if grid.Product(dims) == 0 {
+				remedy = "an empty slice takes the size of a result only through a pointer, as in &" + first
+			}
+			c.failAt(n, "%s has %s elements and %s has %s; without subscripts, arrays must have one shape; %s",
+				first, FormatShape(dims), n.Text(), FormatShape(own), remedy)
 		}
 		if len(own) > len(dims) {
 			dims, first = own, n.Text()

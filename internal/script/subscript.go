@@ -178,7 +178,8 @@ func (c *checker) integerOf(n *expr.Node, role string) *term {
 	case t.kind.IsFloat():
 		c.failAt(n, "%s must be an integer, and %v is a float; cast it, as in (long)floor(x)", role, n)
 	case t.kind == spec.Bool && role == "a subscript":
-		c.failAt(n, "%v is a condition, which selects no elements; write a choice, as in x > 0 ? x : 0, or use num.Filter", n)
+		c.failAt(n, "%v is a condition, which selects no elements; write a choice, as in sum(x > 0 ? x : 0) / sum(x > 0) "+
+			"for the mean of those above 0, or use num.Filter", n)
 	default:
 		return c.convert(t, spec.Int64)
 	}

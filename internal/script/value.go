@@ -155,7 +155,7 @@ func (c *checker) variableAt(n *expr.Node) *variable {
 		known = append(known, k.name)
 	}
 	slices.Sort(known)
-	remedy := "add it to Vars"
+	remedy := expr.RemedyForName(name)
 	if c.axis != nil && n.Form() == expr.Name {
 		remedy = "nothing is summed by implication: write sum[" + name + "](…), put it among the subscripts on the left, or add it to Vars"
 	}

@@ -27,17 +27,23 @@ func (r reader) array(text string, elem *spec.Type) (array.Array, error) {
 	case text[0] == '@':
 		return r.file(text[1:], elem)
 	case text[0] == '[' || text[0] == '{':
-		return fromJSON(text, elem)
+		s, err := fromJSON(text, elem)
+		if err != nil {
+			return array.Array{}, err
+		}
+		return s.As(elem)
 	case fileName.MatchString(text):
 		return array.Array{}, fmt.Errorf("to read a file, write %s=@%s", r.param.Name, text)
 	}
-	return list(strings.Split(text, ",")).As(elem)
+	s := list(strings.Split(text, ","))
+	return s.As(r.textType(s, elem))
 }
 
 var fileName = regexp.MustCompile(`(?i)\.(csv|tsv|txt|npy|png|bin)(:|$)`)
 
 func list(numbers []string) array.Source {
-	return array.Source{Shape: []int{len(numbers)}, Get: func(dst array.Number, i int) error {
+	bools := len(numbers) > 0 && !slices.ContainsFunc(numbers, func(text string) bool { return !array.IsBool(strings.TrimSpace(text)) })
+	return array.Source{Shape: []int{len(numbers)}, Bools: bools, Get: func(dst array.Number, i int) error {
 		err := dst.Parse(strings.TrimSpace(numbers[i]))
 		if err != nil && len(numbers) > 1 {
 			return fmt.Errorf("number %d of %d: %w", i+1, len(numbers), err)

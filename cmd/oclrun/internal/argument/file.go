@@ -67,7 +67,7 @@ func (r reader) source(name string, elem *spec.Type) (array.Source, *spec.Type, 
 			r.note("%s: %s", f.path, note)
 		}
 	}
-	return s, elem, err
+	return s, r.textType(s, elem), err
 }
 
 // An input is a file's contents, and the columns or channels that are chosen.

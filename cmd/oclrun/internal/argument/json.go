@@ -13,15 +13,15 @@ import (
 )
 
 // fromJSON reads what --json prints: a list of elements, or one element.
-func fromJSON(text string, elem *spec.Type) (array.Array, error) {
+func fromJSON(text string, elem *spec.Type) (array.Source, error) {
 	var whole json.RawMessage
 	if err := json.Unmarshal([]byte(text), &whole); err != nil {
-		return array.Array{}, fmt.Errorf(`it is not JSON (%w); write it in single quotes, as in '{"id":7,"speed":[1,2,3]}'`, err)
+		return array.Source{}, fmt.Errorf(`it is not JSON (%w); write it in single quotes, as in '{"id":7,"speed":[1,2,3]}'`, err)
 	}
 	elements := []json.RawMessage{whole}
 	if text[0] == '[' {
 		if err := json.Unmarshal(whole, &elements); err != nil {
-			return array.Array{}, err
+			return array.Source{}, err
 		}
 	}
 	each := elem
@@ -32,11 +32,11 @@ func fromJSON(text string, elem *spec.Type) (array.Array, error) {
 	for _, e := range elements {
 		more, err := numbersIn(e, each)
 		if err != nil {
-			return array.Array{}, err
+			return array.Source{}, err
 		}
 		numbers = append(numbers, more...)
 	}
-	return list(numbers).As(elem)
+	return list(numbers), nil
 }
 
 func isNested(value json.RawMessage) bool { return value[0] == '[' || value[0] == '{' }

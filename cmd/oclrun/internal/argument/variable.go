@@ -99,7 +99,7 @@ func (r reader) shaped(text string, elem *spec.Type) (array.Array, error) {
 	case text == "":
 		return array.Array{}, fmt.Errorf("it has no value; give one, as in %s=1,2,3 or %[1]s=@data.csv", r.param.Name)
 	case text[0] == '[':
-		return nestedJSON(text, elem)
+		return r.nestedJSON(text, elem)
 	case sizeless.MatchString(text):
 		return array.Array{}, errors.New("give its size, as in zeros:1024, zeros:640,480 or zeros:shape(x)")
 	case elem.Kind.IsInteger() && isExpression(text):
@@ -117,12 +117,25 @@ func (r reader) shaped(text string, elem *spec.Type) (array.Array, error) {
 }
 
 // nestedJSON reads lists within lists as the axes of an array.
-func nestedJSON(text string, elem *spec.Type) (array.Array, error) {
-	a, err := fromJSON(text, rowType(json.RawMessage(text), elem))
+func (r reader) nestedJSON(text string, elem *spec.Type) (array.Array, error) {
+	s, err := fromJSON(text, rowType(json.RawMessage(text), elem))
+	if err != nil {
+		return array.Array{}, err
+	}
+	a, err := s.As(rowType(json.RawMessage(text), r.textType(s, elem)))
 	if err != nil {
 		return a, err
 	}
 	return a.Flat(), nil
+}
+
+// textType returns the type in which numbers that are written as text are read. A script gets true and false as bools, so that
+// it does not take a mask for subscripts.
+func (r reader) textType(s array.Source, elem *spec.Type) *spec.Type {
+	if s.Bools && r.isForScript() {
+		return array.Scalar(spec.Bool)
+	}
+	return elem
 }
 
 // rowType returns the type of the first item of a JSON list, if its numbers are elems.

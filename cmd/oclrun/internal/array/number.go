@@ -114,8 +114,12 @@ func (n Number) setInteger(negative bool, magnitude uint64) error {
 }
 
 func (n Number) inexact(integer string) error {
-	return fmt.Errorf("a %v cannot hold the integer %s exactly; use a wider type in the kernel or, to have it rounded, "+
-		"give it as the float %[2]s.0", n.Kind, integer)
+	better := "a wider type"
+	if n.Kind == spec.Float64 {
+		better = "a type of integers"
+	}
+	return fmt.Errorf("a %v cannot hold the integer %s exactly; use %s in the kernel or, to have it rounded, give it as the float %[2]s.0",
+		n.Kind, integer, better)
 }
 
 // maxText is above the longest exact spelling of a float64. Reading longer digits would take quadratic time.
@@ -125,6 +129,11 @@ const maxText = 1100
 func IsNumber(text string) bool {
 	_, err := strconv.ParseFloat(canonical(text), 64)
 	return len(text) <= maxText && !errors.Is(err, strconv.ErrSyntax) && !strings.Contains(text, "_")
+}
+
+// IsBool reports whether text is true or false, in any case.
+func IsBool(text string) bool {
+	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
 
 // canonical respells a number for strconv.ParseFloat.

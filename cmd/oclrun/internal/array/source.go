@@ -13,6 +13,7 @@ type Source struct {
 	Shape []int
 	Names []string // of the places in the last dimension, if they have any
 	Title string   // of a single column, which is no dimension
+	Bools bool     // all are written as true or false
 	// Get sets dst to number i, in row-major order. Its error says where in the source that is.
 	Get func(dst Number, i int) error
 

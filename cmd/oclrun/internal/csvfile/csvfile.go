@@ -5,6 +5,7 @@ package csvfile
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/oclrun/oclrun/cmd/oclrun/internal/array"
@@ -50,6 +51,9 @@ func (t *table) source(o Options) array.Source {
 	} else if width == 1 || len(t.rows) == 1 {
 		s.Shape, s.Title = []int{len(t.rows) * width}, t.header.cell(t.columns[0])
 	}
+	s.Bools = !slices.ContainsFunc(t.rows, func(r row) bool {
+		return slices.ContainsFunc(t.columns, func(c int) bool { return !array.IsBool(r.cell(c)) })
+	})
 	s.Get = func(dst array.Number, i int) error {
 		r, c := t.rows[i/width], t.columns[i%width]
 		if err := t.parse(dst, r.cell(c), o); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
 )
@@ -175,6 +176,9 @@ func (t *table) choose(columns string) error {
 			t.columns = append(t.columns, n-1)
 		case t.header.cells == nil:
 			return fmt.Errorf("it has no column %q: it has no header, and its columns are numbered 1 to %d", name, t.width)
+		case !utf8.ValidString(strings.Join(t.header.cells, "")):
+			return fmt.Errorf("it has no column %q, and line %d is not in UTF-8; save the file as that, or choose the column by its "+
+				"number among %.40q", name, t.header.line, t.header.cells[:t.width])
 		default:
 			return fmt.Errorf("it has no column %q; those on line %d are %.40q", name, t.header.line, t.header.cells[:t.width])
 		}
