@@ -8,7 +8,7 @@ import (
 	"github.com/oclrun/oclrun"
 )
 
-// A record is a trial as it is stored, which docs/benchmarking.md describes. It is apart from Result so that Result
+// A record is a trial as it is stored, which docs/tuning.md describes. It is apart from Result so that Result
 // can change while the format stays.
 type record struct {
 	Key       string           `json:"key"`
