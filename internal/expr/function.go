@@ -59,6 +59,12 @@ var functions = func() map[string]function {
 	return all
 }()
 
+// TakesInteger reports whether argument i of the named function must be an integer.
+func TakesInteger(function string, i int) bool {
+	f, known := functions[function]
+	return known && (f.class == ofIntegers || f.class == ofFloatAndInt && i == 1)
+}
+
 var conversionPattern = regexp.MustCompile(
 	`^(?:as_(u?int|u?long|float|double)|convert_(?:(u?(?:char|short|int|long))(_sat)?|(float|double))(_rt[eznp])?)$`)
 

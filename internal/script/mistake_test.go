@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/num"
@@ -19,6 +21,7 @@ func TestMistakesAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 		"canary": canary, "x": num.Matrix(make([]float32, 12), 3, 4), "y": make([]float32, 12), "v": make([]float32, 4), "w": make([]float32, 3),
 		"id": make([]int32, 3), "z": make([]complex64, 3), "s": &s, "n": 5, "none": []float32{}, "unsized": &unsized, "huge": 1e300,
 		"text": "a", "bad": num.Shape(canary, 2, 1), "deep": num.Shape(canary, 1, 1, 1, 1, 1, 1, 1), "long": 1, "nothing": (*int)(nil),
+		"rows": [][]float32{canary}, "dense": mat.Dense{},
 	}
 	for code, want := range map[string]string{
 		"y[r,c] = x[r,c] + v[r]":                 `line 2, column 21, in "y[r,c] = x[r,c] + v[r]": r runs over axis 0 of x, which has 3 elements (x is 3×4), and over axis 0 of v`,
@@ -30,6 +33,14 @@ func TestMistakesAreRefusedBeforeAnythingIsWritten(t *testing.T) {
 		"w[0] = v":                               "w[0] is one number, and the value has 4 elements",
 		"w[w > 0] = 0":                           "selects no elements",
 		"s = std(v)":                             "write sqrt(var(x))",
+		"s = nanmean(v)":                         "sum(!isnan(x))",
+		"v = clip(v, 0, 1)":                      "write clamp(x, lo, hi)",
+		"v = pi * v":                             "write M_PI",
+		"w = mean(x, axis=1)":                    "as in mean[r](x[r,c])",
+		"w = x.mean(1)":                          "there are no methods",
+		"none = v":                               "as in &none",
+		"v = rows":                               "slices.Concat",
+		"dense = x":                              "put & before it",
 		"z = z * 2i":                             "complex(0, 2)",
 		"v[(long)(n/2*2) - 1] = 1":               "reaches 4",
 		"v[k] = k > 0 ? cumsum[k](v[k-1]) : 0":   "reaches -1",

@@ -11,11 +11,8 @@ import (
 )
 
 var (
-	// takeIntegers are the operators and functions that refuse floats.
-	takeIntegers = strings.Fields(`% & | ~ << >> uniform normal clz popcount abs_diff add_sat hadd mul_hi rhadd rotate sub_sat
-		bitselect mad_hi mad_sat`)
-	// endWithInteger are the functions whose last argument is an integer.
-	endWithInteger = strings.Fields("dim ldexp pown rootn")
+	// takeIntegers are the operators, and the functions of scripts alone, that refuse floats.
+	takeIntegers = strings.Fields("% & | ~ << >> uniform normal")
 	// keepType are the operations that give an integer only if their operands are integers. ^ is among them so that
 	// x^2 is refused as a mistaken power.
 	keepType = strings.Fields("+ - * / ^ abs div min max clamp sum prod cumsum wrap edge mirror")
@@ -24,12 +21,12 @@ var (
 // needsInteger reports whether argument i of n must be an integer. whole says whether n itself must be one.
 func needsInteger(n *expr.Node, i int, whole bool) bool {
 	switch {
-	case n.Form() == expr.Element, n.Form() == expr.Range, slices.Contains(takeIntegers, n.Text()):
+	case n.Form() == expr.Element, n.Form() == expr.Range, slices.Contains(takeIntegers, n.Text()), expr.TakesInteger(n.Text(), i):
 		return true
 	case n.Form() == expr.Conditional:
 		return whole && i > 0
-	case slices.Contains(endWithInteger, n.Text()):
-		return i == len(n.Args())-1
+	case n.Text() == "dim":
+		return i == 1
 	}
 	return whole && slices.Contains(keepType, n.Text())
 }
