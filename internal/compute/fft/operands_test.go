@@ -127,7 +127,7 @@ func TestRefusals(t *testing.T) {
 		"axis 1 is named twice":                                num.FFT(rt, z, num.Shape(x, 2, 3), 1, -1),
 		"src is transposed":                                    num.FFT(rt, z, num.Matrix(x, 2, 3).T()),
 		"store it with Eval":                                   num.FFT(rt, z, num.Expr("x", num.Vars{"x": x})),
-		"only a *mat.CDense can be written":                    num.FFT(rt, mat.NewCDense(2, 3, nil).T(), x),
+		"a *mat.CDense can be written":                         num.FFT(rt, mat.NewCDense(2, 3, nil).T(), x),
 		"src (<nil>)":                                          num.FFT(rt, z, nil),
 		"dst (*mat.CDense)":                                    num.FFT(rt, (*mat.CDense)(nil), x),
 		"4×2":                                                  num.FFT(rt, z, num.Shape(x, 4, 2)),
