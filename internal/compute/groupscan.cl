@@ -10,7 +10,6 @@
 
 #if PTX
 
-#define UNROLL _Pragma("unroll")
 #define SCAN_CELLS (GROUP / 32)
 
 static inline uint word_from_below(uint word, uint distance) {
@@ -46,6 +45,7 @@ static inline SUM group_scan(SUM v, SUM *total, local SUM *cells) {
 
 #else
 
+#undef UNROLL // the tiled kernels unroll only on NVIDIA's GPUs
 #define UNROLL
 #define RAKE 16 // the cells that one work-item adds up
 #define SCAN_CELLS (GROUP + GROUP / RAKE)

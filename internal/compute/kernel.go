@@ -2,6 +2,7 @@ package compute
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,7 +27,10 @@ func KernelFor[K comparable](op Op, key K, source func(K) (string, error), name 
 // bool is 1 or 0.
 type Defines map[string]any
 
-// Join returns the source of the texts, after the macros.
+//go:embed macros.cl
+var macrosCL string
+
+// Join returns the source of the texts, after the given macros and those of macros.cl.
 func Join(macros Defines, texts ...string) string {
 	var head strings.Builder
 	head.WriteString(csrc.NoWarnings) // some drivers print them
@@ -40,7 +44,7 @@ func Join(macros Defines, texts ...string) string {
 		}
 		fmt.Fprintf(&head, "#define %s %v\n", macro, value)
 	}
-	return strings.Join(append([]string{head.String()}, texts...), "\n")
+	return strings.Join(append([]string{head.String(), macrosCL}, texts...), "\n")
 }
 
 // Unaligned adds to a kernel's macros the promise that it needs no array to be aligned beyond its parameter's type. A CPU

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 
 	"github.com/oclrun/oclrun/internal/compute"
-	"github.com/oclrun/oclrun/internal/compute/matmul"
 	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/spec"
@@ -76,7 +75,7 @@ type panel struct {
 func (p panel) Text() string {
 	macros := p.defines()
 	macros["ROWS"], macros["STRIP"] = p.rows, p.strip
-	return compute.Join(macros, matmul.MacrosCL, commonCL, pivotCL, luHeldCL)
+	return compute.Join(macros, commonCL, pivotCL, luHeldCL)
 }
 
 // panelFor returns how to factorize a panel of so many rows: in a GPU's registers if a strip fits there, and otherwise in memory.

@@ -88,7 +88,7 @@ func (v variant) defines() compute.Defines {
 
 // Text implements compute.Program.
 func (v variant) Text() string {
-	return compute.Join(v.defines(), matmul.MacrosCL, commonCL, copyCL, triangleCL, HouseholderCL, qrCL, pivotCL, luCL, choleskyCL, solveCL)
+	return compute.Join(v.defines(), commonCL, copyCL, triangleCL, HouseholderCL, qrCL, pivotCL, luCL, choleskyCL, solveCL)
 }
 
 func (s *Solver) variant() variant {

@@ -7,10 +7,6 @@
 //   INDEX              an unsigned type that holds any place in them
 //   REAL_FROM, ...     the bits of a mode, which plan.go explains
 
-#define JOIN(a, b) a##b
-#define NAME(a, b) JOIN(a, b)
-#define UNROLL _Pragma("unroll")
-#define INLINE static inline __attribute__((always_inline))
 #if BITS == 32
 #define WORD int
 #else

@@ -6,8 +6,6 @@
 //   EACH_LANE  the vector 0, 1, 2, ...
 //   ZIP_LOW    interleaves the low halves of two vectors, and ZIP_HIGH the high ones
 
-// Left to itself, the compiler takes seconds to unroll and vectorize loops that gain nothing by it.
-#define PLAIN _Pragma("clang loop unroll(disable) vectorize(disable)")
 #if (defined(__x86_64__) || defined(__aarch64__)) && !SIMULATED
 #define PREFETCH(p, written) __builtin_prefetch(p, written, 2)
 #else

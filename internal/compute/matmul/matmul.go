@@ -11,11 +11,6 @@ import (
 	"github.com/oclrun/oclrun/spec"
 )
 
-// MacrosCL has the macros that the kernels of packages factor and spectral use too.
-//
-//go:embed macros.cl
-var MacrosCL string
-
 //go:embed matrix.cl
 var matrixCL string
 
@@ -61,7 +56,7 @@ func (v variant) source() (string, error) {
 		"ELEM": v.kind, "T": compute.Wrapping(v.kind), "W": v.vectorBytes / compute.SizeOf(v.kind), "GROUP": v.group,
 		"TM": v.m, "TN": v.n, "TK": v.k, "RM": v.rows, "RN": v.cols,
 		"A_ALONG_K": v.aAlongK, "B_ALONG_K": v.bAlongK, "ALIGNED": v.aligned, "INSIDE": v.inside,
-	}), MacrosCL, matrixCL, v.text), nil
+	}), matrixCL, v.text), nil
 }
 
 // Plan chooses the kernel for a product whose C is not empty.

@@ -3,13 +3,10 @@
 
 #include <oclrun/random.h>
 
-#define JOIN_(a, b) a##b
-#define JOIN(a, b) JOIN_(a, b)
-
 #if LANES == 1
 #define FOR_LANES(name) name
 #else
-#define FOR_LANES(name) JOIN(name, LANES)
+#define FOR_LANES(name) NAME(name, LANES)
 #define DEFINE_FOR(lanes) OCLRUN_RANDOM(lanes)
 DEFINE_FOR(LANES)
 #endif
@@ -21,14 +18,14 @@ static inline void elements(const WIDE c[4], V x[PER]) {
 #pragma unroll
 	for (int j = 0; j < PER; j++)
 #if FLOAT
-		x[j] = JOIN(oclrun_fraction_, V)(BITS(j));
+		x[j] = NAME(oclrun_fraction_, V)(BITS(j));
 #else
-		x[j] = JOIN(convert_, V)(BITS(j));
+		x[j] = NAME(convert_, V)(BITS(j));
 #endif
 #if NORMAL
 #pragma unroll
 	for (int j = 0; j < PER; j += 2) {
-		const V radius = JOIN(oclrun_radius_, V)(BITS(j)), turn = 2 * x[j + 1];
+		const V radius = NAME(oclrun_radius_, V)(BITS(j)), turn = 2 * x[j + 1];
 		x[j] = radius * cospi(turn), x[j + 1] = radius * sinpi(turn);
 	}
 #endif

@@ -1,7 +1,5 @@
 // Running sums of TERM(k), for CPUs: a work-item for each tile. The kernels are those of cumsum_tiled.cl.
 
-#define JOIN(a, b) a##b
-#define VECTOR(type, lanes) JOIN(type, lanes)
 #define SUM8 VECTOR(SUM, 8)
 
 static inline SUM8 eight_terms(ulong k, PARAMS) {

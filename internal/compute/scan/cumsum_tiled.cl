@@ -2,7 +2,6 @@
 // the one before it. ITEMS is odd, so that work-items which each walk through their own cells use different banks.
 
 #define TILE (GROUP * ITEMS)
-#define INLINE static inline __attribute__((always_inline))
 
 // load_tile puts the tile's terms in local memory, and returns the sum of the work-item's ITEMS neighbouring ones.
 INLINE SUM load_tile(local SUM *tile, ulong at, uint size, PARAMS) {

@@ -3,7 +3,6 @@
 #define GROUP 1
 #define KERNEL kernel __attribute__((reqd_work_group_size(1, 1, 1)))
 #define SYNC()
-#define UNROLL _Pragma("unroll")
 #define SCAN_CELLS 1
 
 static inline SUM group_scan(SUM v, SUM *total, local SUM *cells) {

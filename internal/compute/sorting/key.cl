@@ -1,9 +1,7 @@
 // The order of a sort. Elements move as their bits, of the unsigned type BITS, so that none is ever altered.
 // key_of maps an element to a number that orders as it does, and LAST is an element with the greatest key.
 
-#define JOIN(a, b) a##b
 #define AS(type, x) JOIN(as_, type)(x)
-#define INLINE static inline __attribute__((always_inline))
 #define SIGN ((BITS)1 << (8 * sizeof(BITS) - 1))
 #define ONES (~(BITS)0)
 

@@ -13,7 +13,6 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/compute/factor"
-	"github.com/oclrun/oclrun/internal/compute/matmul"
 	"github.com/oclrun/oclrun/ocl"
 	"github.com/oclrun/oclrun/spec"
 )
@@ -62,7 +61,7 @@ func (p program) Text() string {
 	return compute.Join(compute.Defines{
 		"T": p.kind, "TEAM": p.team, "W": p.lanes, "ROWS": p.rows, "SYMMETRIC": p.symmetric, "WAITS": p.waits, "PTX": p.ptx,
 		"EPSILON": literal(compute.Epsilon(p.kind)), "NEGLIGIBLE": literal(negligible),
-	}, matmul.MacrosCL, teamCL, *p.text)
+	}, teamCL, *p.text)
 }
 
 // launch runs so many teams of a program's kernel.

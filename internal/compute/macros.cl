@@ -1,6 +1,7 @@
-// The macros that all the kernels of linear algebra begin with.
+// The macros that all the written kernels begin with.
 
 #define JOIN(a, b) a##b
+#define NAME(a, b) JOIN(a, b) // joins what a and b expand to
 #define VECTOR(type, lanes) JOIN(type, lanes)
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
