@@ -7,7 +7,7 @@ PACKAGES := ./num . ./internal/script ./docs ./...
 SOLVERS := ./internal/compute/factor ./internal/compute/spectral ./internal/offload ./internal/compute/fft
 # What goroutines share is in these, and in the tests of num that RACY names.
 CONCURRENT := . ./internal/schedule ./internal/pool ./internal/gate ./internal/team ./internal/transfer ./examples/server
-RACY := Goroutines|WholeOrNotAtAll|WaitForMemory|StartKeeps
+RACY := Goroutines|Concurrently|WholeOrNotAtAll|WaitForMemory|StartKeeps
 # What is compiled for the race detector serves no other target. So it has no debugging data, and the large libraries in which
 # the tests spend little time are not optimised.
 SELDOM_RUN := crypto net go text vendor gonum.org golang.org codeberg.org github.com/spf13

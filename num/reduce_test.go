@@ -137,11 +137,11 @@ func TestRowsThatAreEachBeyondTheMemoryLimit(t *testing.T) {
 }
 
 func TestSumIsPairwiseAndRepeatable(t *testing.T) {
-	rt, n := ocltest.Default(t), ocltest.Scale(20_000_000, 5000)
-	b := ocltest.Must(oclrun.NewBuffer[float32](rt, n))(t)
-	defer b.Close()
+	n := ocltest.Scale(20_000_000, 5000)
 	noise := tabulate(n/20, func(i int) float32 { return float32(math.Sin(float64(i))) })
 	eachShape(t, func(t *testing.T) {
+		rt := ocltest.Default(t)
+		b := ocltest.Must(oclrun.NewBuffer[float32](rt, n))(t)
 		wantClose(t, "the sum of nothing", ocltest.Must(Sum[float32](rt, []float32{}))(t), 0, 0)
 		ocltest.Check(t, b.Fill(1))
 		wantClose(t, "the sum of ones", ocltest.Must(Sum[float32](rt, b))(t), float32(n), 0)
@@ -231,6 +231,7 @@ func TestOperator(t *testing.T) {
 		want *= v
 	}
 	eachShape(t, func(t *testing.T) {
+		rt := ocltest.Default(t)
 		wantClose(t, "the product", ocltest.Must(Reduce[uint32](rt, x, product))(t), want, 0)
 		wantClose(t, "the product of nothing", ocltest.Must(Reduce[uint32](rt, x[:0], product))(t), 1, 0)
 	})
