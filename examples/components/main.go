@@ -43,7 +43,7 @@ func run(w io.Writer) error {
 	kept := 0
 	for ; explained < 0.99*total; kept++ {
 		explained += variances[kept]
-		fmt.Fprintf(w, "component %d has %.1f%% of the variance, and changes sign %d times\n",
+		fmt.Fprintf(w, "component %d has %.1f%% of the variance; changes of sign: %d\n",
 			kept+1, 100*variances[kept]/total, signChanges(directions[kept*sensors:][:sensors]))
 	}
 	fmt.Fprintf(w, "the rest is noise of %.2f\n", math.Sqrt(float64(total-explained)/float64(sensors-kept)))

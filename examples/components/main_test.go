@@ -14,9 +14,9 @@ func TestMain(m *testing.M) { ocltest.Main(m) }
 
 func TestRun(t *testing.T) {
 	ocltest.WantOutput(t, run, `300 samples of 50 sensors
-component 1 has 75.0% of the variance, and changes sign 1 times
-component 2 has 20.1% of the variance, and changes sign 2 times
-component 3 has 4.8% of the variance, and changes sign 3 times
+component 1 has 75.0% of the variance; changes of sign: 1
+component 2 has 20.1% of the variance; changes of sign: 2
+component 3 has 4.8% of the variance; changes of sign: 3
 the rest is noise of 0.10
 `)
 }
