@@ -241,6 +241,14 @@ func TestSplitThatCannotBeCutRunsWhole(t *testing.T) {
 	check(t, oclrun.Run(k, ocl.Dim(100, 56).Group(4, 8), ocl.Split(y)))
 }
 
+func TestWhatIsNotSplitMustFitWhole(t *testing.T) {
+	const source = `kernel void k(global int *y, global const int *x) { y[get_global_id(0)] = x[get_global_id(0) + 1]; }`
+	k := must(ocltest.OpenAs(t, oclrun.Config{MemoryLimit: splitLimit}, ocltest.Copying).Kernel(source, ""))(t)
+	err := oclrun.Run(k, splitLimit, ocl.Split(make([]int32, splitLimit)), make([]int32, splitLimit+1))
+	ocltest.WantIs(t, err, oclrun.ErrOutOfMemory)
+	wantError(t, err, "must fit whole", "a stencil's input")
+}
+
 // A kernel in pieces must keep its program's own get_global_linear_id, which is built in only from OpenCL C 2.0 on. On a driver
 // that has them, it must also keep the program's variables and its required size of sub-groups.
 func TestSplitKeepsWhatBelongsToTheProgram(t *testing.T) {

@@ -79,6 +79,9 @@ func TestEvalTypesAndShapes(t *testing.T) {
 	float := ocltest.Widest("float64", "float32")
 	for line, want := range map[string]string{
 		"y=x x=1,2":                                 "y: 2 " + float,
+		"y=x x=true,False":                          "y: 2 bool",
+		"y=x x=[[true],[false]]":                    "y: 2×1 bool",
+		"y=x x=true,2":                              "y: 2 " + float,
 		"y=x x=[1]":                                 "y: 1 " + float,
 		"y=a*x a=2 x=@f4.npy":                       "y: 1×2×1 float32",
 		"y=0;y+=sum(x) x=@f4.npy":                   "y: float32",
@@ -101,7 +104,7 @@ func TestEvalTypesAndShapes(t *testing.T) {
 }
 
 func TestEvalRefusals(t *testing.T) {
-	inFolder(t, "t.csv", table, "x.bin", "1234", "deep.npy", npyOf[float32](t, "<f4", "(1,1,1,1,1,1,1)", 1))
+	inFolder(t, "t.csv", table, "m.csv", "a,ok\n1,True\n2,False\n", "x.bin", "1234", "deep.npy", npyOf[float32](t, "<f4", "(1,1,1,1,1,1,1)", 1))
 	for line, want := range map[string]string{
 		"":                               "give the script first",
 		"y = x":                          "in single quotes",
@@ -120,6 +123,11 @@ func TestEvalRefusals(t *testing.T) {
 		"y=x x=@x.bin":                   "does not show its type",
 		"y=x x=@deep.npy":                "it has 7 axes",
 		"y=x^2 x=1,2":                    "for a power, write pow",
+		"y=x[m] x=5,6 m=true,false":      "m is a condition, which selects no elements",
+		"y=x[m] x=5,6 m=@m.csv:ok":       "m is a condition, which selects no elements",
+		"y=sum(~m) m=[true,false]":       "to negate a condition",
+		"y=x x=9007199254740993":         "use a .npy file of integers or",
+		"y=pi":                           "write M_PI, or else give it a value",
 		"y=y+1":                          "y is not given, and is read",
 		"y=sum":                          "sum is a function, and is not given",
 		"y[k]=1":                         "k is not given, so it is an index",

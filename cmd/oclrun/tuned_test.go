@@ -55,3 +55,11 @@ func TestAGroupThatDependsOnMacrosIsStored(t *testing.T) {
 	wantOutput(t, "run tell.cl --size 2 x=zeros:4 --store s.json", "x = [202 202 202 202]\n")
 	wantOutput(t, "run tell.cl --size 2 x=zeros:4 --store s.json --group STEP", "x = [202 202 202 202]\n")
 }
+
+func TestAMisspeltMacroGetsANote(t *testing.T) {
+	inFolder(t, "tell.cl", telling)
+	stderr := invoke(t, "tune tell.cl --size 2 --try STEP=2 --try SIDE=2 --try SETP=1 --group SIDE --where 0>1 x=zeros:4").stderr
+	if wantPhrases(t, stderr, "note: --try SETP: neither"); strings.Count(stderr, "note:") != 1 {
+		t.Error(stderr)
+	}
+}

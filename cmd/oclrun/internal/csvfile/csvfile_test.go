@@ -161,6 +161,7 @@ var refusals = []struct{ file, columns, want string }{
 	{"x,y\n1,2\n3,4,5\n", "x", "line 3 has 3 cells"},
 	{"x y\na 1\n", "y", "commas, semicolons or tabs"},
 	{"x,y\n1,\"a\n2,b\n", "x", "line 2: extraneous or missing \""},
+	{"x,Gr\xf6\xdfe\n1,2\n", "Größe", "line 1 is not in UTF-8"},
 	{"x,y\n1,2\n", "z", `no column "z"; those on line 1 are ["x" "y"]`},
 	{"1.5,2\n", "3", "numbered 1 to 2"},
 	{"x,x\n1,2\n", "x", "both called"},
