@@ -68,7 +68,7 @@ func (op operation) operand(name string, v any, written bool) (a compute.Array, 
 // describe returns a slice, a Buffer or a gonum value of any numbers as an array, with the dimensions of a gonum value.
 func (op operation) describe(v any, written bool) (a compute.Array, dims operand.Shape, err error) {
 	if _, isExpression := v.(Expression); isExpression {
-		return a, dims, errors.New("an array is needed here, and not an Expr; store it with Eval, and pass that")
+		return a, dims, errors.New("it is not an array, and cannot stand for one here; store it with Eval, and pass that")
 	}
 	if a.Data, dims, err = operand.Of(v, written); err != nil {
 		return a, dims, err
