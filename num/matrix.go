@@ -26,8 +26,8 @@ type Shaped struct {
 }
 
 // Shape gives a slice or a Buffer up to 6 axes, for a script or a transform. data holds the elements in row-major order,
-// and is not copied. With two axes the result is a [Matrix], and with any other number it is a flat array to all but scripts and transforms.
-// Mistakes are reported by the call that uses the result.
+// and is not copied. With two axes the result is a [Matrix]. With any other number it is a flat array to all but scripts and
+// transforms. Mistakes are reported by the call that uses the result.
 func Shape(data any, dims ...int) Shaped {
 	s := Shaped{data: data, axes: len(dims)}
 	copy(s.dims[:], dims)
@@ -112,9 +112,8 @@ func (op operation) intoNamed(name string, dst any, rows, cols int, write func(c
 // one row or column.
 func (op operation) resultOf(name string, dst any, rows, cols int) (c compute.Matrix, err error) {
 	_, isShaped := dst.(Shaped)
-	_, isMatrix := dst.(mat.Matrix)
 	_, isVector := dst.(*mat.VecDense)
-	if isShaped || isMatrix && (!isVector || min(rows, cols) > 1) {
+	if isShaped || operand.IsGonum(dst) && (!isVector || min(rows, cols) > 1) {
 		c, err = op.matrix(name, dst, true)
 	} else {
 		c = compute.Matrix{Name: name, Rows: rows, Cols: cols}

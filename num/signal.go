@@ -6,7 +6,6 @@ import (
 
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/grid"
-	"github.com/oclrun/oclrun/internal/operand"
 	"github.com/oclrun/oclrun/internal/script"
 )
 
@@ -23,8 +22,7 @@ func (op operation) signal(name string, v any, written bool) (s signal, err erro
 	if isShaped {
 		v = shaped.data
 	}
-	var dims operand.Shape
-	s.Array, dims, err = op.describe(v, written)
+	s.Array, _, err = op.describe(v, written)
 	if err == nil {
 		err = op.Use(s.Data, written)
 	}
@@ -41,8 +39,8 @@ func (op operation) signal(name string, v any, written bool) (s signal, err erro
 		} else if shaped.transposed {
 			slices.Reverse(s.dims)
 		}
-	case dims.Rows > 0 && !isVector(v):
-		s.dims = []int{dims.Rows, dims.Cols}
+	case s.Rows > 0:
+		s.dims = []int{s.Rows, s.Cols}
 	default:
 		s.dims, s.flat = []int{s.N}, true
 	}

@@ -3,12 +3,11 @@ package num
 import (
 	"fmt"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/compute"
 	"github.com/oclrun/oclrun/internal/compute/factor"
 	"github.com/oclrun/oclrun/internal/match"
+	"github.com/oclrun/oclrun/internal/operand"
 	"github.com/oclrun/oclrun/spec"
 )
 
@@ -56,7 +55,7 @@ func Solve(rt *oclrun.Runtime, dst, a, b any) error {
 // rightSides checks a matrix, or any other array as one column.
 func (op operation) rightSides(b any) (compute.Matrix, error) {
 	shaped, isShaped := b.(Shaped)
-	if _, isGonum := b.(mat.Matrix); isGonum || isShaped && shaped.axes != 1 {
+	if operand.IsGonum(b) || isShaped && shaped.axes != 1 {
 		return op.matrix("b", b, false)
 	}
 	column, err := op.input("b", b)

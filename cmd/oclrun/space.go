@@ -41,6 +41,9 @@ func (t *tuner) planSpace(ctx context.Context) error {
 
 // noteUnusedMacros looks for a misspelt --try. That is no error, since a source may paste a macro's name together.
 func (t *tuner) noteUnusedMacros() {
+	if len(t.tries) == 0 {
+		return
+	}
 	text, err := t.text()
 	if err != nil { // the build tells why, unless a tried macro mends it
 		return

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -91,11 +92,13 @@ func (e *emitter) checkCall(n *Node) (function, bool) {
 	if conversionPattern.MatchString(n.text) {
 		f, known = function{arity: 1}, true
 	}
+	remedy := remedies[n.text]
+	if e.script {
+		remedy = cmp.Or(scriptRemedies[n.text], remedy)
+	}
 	switch {
-	case !known && e.script && scriptRemedies[n.text] != "":
-		e.fail(n.token, "there is no such function as %v; %s", n, scriptRemedies[n.text])
-	case !known && remedies[n.text] != "":
-		e.fail(n.token, "there is no such function as %v; %s", n, remedies[n.text])
+	case !known && remedy != "":
+		e.fail(n.token, "there is no such function as %v; %s", n, remedy)
 	case !known:
 		e.fail(n.token, "unknown function %v; use one of OpenCL C's for numbers, such as exp, pow, fabs or min", n.token)
 	case len(n.args) != f.arity:

@@ -3,6 +3,8 @@ package fft
 import (
 	"math"
 	"math/bits"
+
+	"github.com/oclrun/oclrun/internal/grid"
 )
 
 // greatestFactor returns the greatest prime that divides n, or 1 for 1.
@@ -29,8 +31,7 @@ func leastFactor(n int) int {
 
 // roundUp returns a length from n to 9n/8 that has no prime factor above 13.
 func roundUp(n int) int {
-	shift := max(bits.Len(uint(n))-4, 0)
-	return ((n-1)>>shift + 1) << shift
+	return grid.RoundUp(n, 1<<max(bits.Len(uint(n))-4, 0))
 }
 
 // factors returns the fewest numbers up to most whose product is n. They descend, and are as near each other as they can be.
