@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"strings"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/arg"
 	"github.com/oclrun/oclrun/internal/build"
@@ -81,9 +83,6 @@ func (s *Search) precision() oclrun.Precision {
 	return oclrun.Single
 }
 
-// A matrix is one of gonum's, real or complex.
-type matrix interface{ Dims() (rows, cols int) }
-
 // describe gives the type and the size of an array, and the value of anything else. It never gives an address.
 func describe(value any) (text string) {
 	defer func() {
@@ -99,8 +98,8 @@ func describe(value any) (text string) {
 		return v.String()
 	case oclrun.AnyBuffer:
 		return fmt.Sprintf("%T(%d of %v)", v, v.Len(), v.Storage())
-	case matrix:
-		rows, cols := v.Dims()
+	case mat.Matrix, mat.CMatrix:
+		rows, cols := v.(interface{ Dims() (int, int) }).Dims()
 		return fmt.Sprintf("%T(%dx%d)", v, rows, cols)
 	case image.Image:
 		return fmt.Sprintf("%T%v", v, v.Bounds().Size())

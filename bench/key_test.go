@@ -98,6 +98,11 @@ func TestAnEditedHeaderIsTunedAnew(t *testing.T) {
 	ocltest.WantError(t, err, "body.h:1", "edited")
 }
 
+// An extent has a matrix's Dims, and is a struct that a kernel takes by value.
+type extent struct{ rows, cols, border int }
+
+func (e extent) Dims() (rows, cols int) { return e.rows, e.cols }
+
 func TestDescribe(t *testing.T) {
 	buffer := ocltest.Must(oclrun.UploadAs(ocltest.Default(t), []float64{1, 2}, ocl.Float32))(t)
 	defer buffer.Close()
@@ -114,6 +119,8 @@ func TestDescribe(t *testing.T) {
 		"local float32[16]":                     ocl.Local(16, ocl.Float32),
 		"*oclrun.Buffer[float64](2 of float32)": buffer,
 		"*mat.Dense(2x3)":                       mat.NewDense(2, 3, nil),
+		"*mat.CDense(2x3)":                      mat.NewCDense(2, 3, nil),
+		"bench.extent({2 3 1})":                 extent{2, 3, 1},
 		"*mat.Dense":                            (*mat.Dense)(nil),
 		"*image.Gray(4,5)":                      image.NewGray(image.Rect(0, 0, 4, 5)),
 		"*ocl.Image[float32]({2 3 0 0 6})":      &ocl.Image[float32]{Width: 2, Height: 3, Pix: ramp(6, 1)},
