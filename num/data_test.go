@@ -7,20 +7,13 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
 
-func tabulate[T any](n int, f func(i int) T) []T {
-	x := make([]T, n)
-	for i := range x {
-		x[i] = f(i)
-	}
-	return x
-}
-
 func converted[To, From Number](x []From) []To {
-	return tabulate(len(x), func(i int) To { return To(x[i]) })
+	return grid.Tabulate(len(x), func(i int) To { return To(x[i]) })
 }
 
 func either[T any](b bool, yes, no T) T {
@@ -33,17 +26,17 @@ func either[T any](b bool, yes, no T) T {
 func oneIf[T Number](b bool) T { return either[T](b, 1, 0) }
 
 // smallWhole returns a fixed pattern of the numbers from 1 to 23.
-func smallWhole[T Number](n int) []T { return tabulate(n, func(i int) T { return T(i*7%23 + 1) }) }
+func smallWhole[T Number](n int) []T { return grid.Tabulate(n, func(i int) T { return T(i*7%23 + 1) }) }
 
 // smallNumbers returns new numbers from -8 to 8 at each call. Their products add up exactly, in any order.
 func smallNumbers[T Number](n int) []T {
-	return tabulate(n, func(int) T { return T(rand.IntN(17)) - 8 })
+	return grid.Tabulate(n, func(int) T { return T(rand.IntN(17)) - 8 })
 }
 
 // numbersBelow returns whole numbers from 0 up to limit, which are the same at each call.
 func numbersBelow[T Number](n, limit int) []T {
 	random := rand.New(rand.NewPCG(uint64(n), 2))
-	return tabulate(n, func(int) T { return T(random.IntN(limit)) })
+	return grid.Tabulate(n, func(int) T { return T(random.IntN(limit)) })
 }
 
 // wildNumbers returns numbers from all of T's range, with many repeated, and for floats all the special values.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
 )
@@ -15,7 +16,7 @@ func checkInPlace(t *testing.T, rt *oclrun.Runtime) {
 	calls, want := rt.Stats().Calls, slices.Sorted(slices.Values(x))
 	order := make([]int32, len(x))
 	ocltest.Check(t, ArgSort(rt, order, x))
-	ocltest.WantEqual(t, tabulate(len(x), func(i int) int32 { return x[order[i]] }), want)
+	ocltest.WantEqual(t, grid.Tabulate(len(x), func(i int) int32 { return x[order[i]] }), want)
 	ocltest.Check(t, Sort(rt, x))
 	ocltest.WantEqual(t, x, want)
 	ocltest.WantEqual(t, []int32{ocltest.Must(Max[int32](rt, x))(t)}, want[len(x)-1:])
@@ -47,7 +48,7 @@ func TestDriverWithoutNullOrDoubleLiterals(t *testing.T) {
 // The kernel that the engine builds for pieces has more parameters, so on this Mali it alone needs smaller groups.
 func TestOnlyTheKernelForPiecesNeedsSmallerGroups(t *testing.T) {
 	x := smallWhole[int32](ocltest.Scale(1<<18, 1<<15))
-	want := tabulate(len(x), func(i int) int32 { return x[i] + 1 })
+	want := grid.Tabulate(len(x), func(i int) int32 { return x[i] + 1 })
 	ocltest.Check(t, Eval(ocltest.OpenAs(t, oclrun.Config{MemoryLimit: int64(2 * len(x))}, standin.Mali), x, "x + 1", Vars{"x": x}))
 	ocltest.WantEqual(t, x, want)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -14,10 +15,10 @@ import (
 func _[T Number]() { _, _, _, _ = Sum[T], Min[T], Max[T], Dot[T] }
 
 func TestNarrowSources(t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		rt, n := ocltest.Default(t), 1003
-		pixels, shorts := tabulate(n, func(i int) uint8 { return uint8(i * 7) }), tabulate(n, func(i int) int16 { return int16(-30 * i) })
-		flags, total := tabulate(n, func(i int) bool { return i%3 == 0 }), 0
+		pixels, shorts := grid.Tabulate(n, func(i int) uint8 { return uint8(i * 7) }), grid.Tabulate(n, func(i int) int16 { return int16(-30 * i) })
+		flags, total := grid.Tabulate(n, func(i int) bool { return i%3 == 0 }), 0
 		want, got := make([]int32, n), make([]int32, n)
 		for i, p := range pixels {
 			total, want[i] = total+int(p), either(flags[i], int32(p)*1000, int32(shorts[i]))
@@ -30,7 +31,7 @@ func TestNarrowSources(t *testing.T) {
 		ocltest.WantError(t, err, "does not fit")
 		brightest := make([]uint8, 17)
 		ocltest.Check(t, ReduceRows(rt, brightest, pixels, OpMax))
-		ocltest.WantEqual(t, brightest, tabulate(17, func(r int) uint8 { return slices.Max(pixels[r*59 : r*59+59]) }))
+		ocltest.WantEqual(t, brightest, grid.Tabulate(17, func(r int) uint8 { return slices.Max(pixels[r*59 : r*59+59]) }))
 		ocltest.WantError(t, Sort(rt, pixels), "x holds uint8", "Eval converts")
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -18,11 +19,11 @@ import (
 const affine = "a*x + i"
 
 func wantAffine[T Number](x []T, a T) []T {
-	return tabulate(len(x), func(i int) T { return a*x[i] + T(i) })
+	return grid.Tabulate(len(x), func(i int) T { return a*x[i] + T(i) })
 }
 
 func TestEvalAtAnyLength(t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		rt := ocltest.Default(t)
 		for _, n := range []int{0, 1, 3, 4, 15, 16, 17, 1023, 2048, 2049, ocltest.Scale(300_001, 4100)} {
 			x, y := smallWhole[float32](n + 1)[1:], make([]float32, n+2) // neither is aligned for vectors
@@ -143,7 +144,7 @@ func TestEvalOfASliceAndAPartBeyondTheMemoryLimit(t *testing.T) {
 
 func TestEvalOfManyParts(t *testing.T) {
 	rt := ocltest.Default(t)
-	b := bufferWith(t, rt, tabulate(200, func(i int) int32 { return int32(i) }))
+	b := bufferWith(t, rt, grid.Tabulate(200, func(i int) int32 { return int32(i) }))
 	for _, parts := range []int{2, 70} { // a kernel's arguments have no room for the offsets of 70
 		code, vars := "0", Vars{}
 		for p := range parts {

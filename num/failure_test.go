@@ -7,6 +7,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -36,7 +37,7 @@ func withSeveralSteps(side int) map[string]func(rt *oclrun.Runtime, x any) error
 // A function goes on through its steps after one has failed. It must report the failure, and the later steps must not crash.
 func TestAFailureAtAnyStepIsAnError(t *testing.T) {
 	side := ocltest.Scale(150, 6)
-	x := tabulate(side*side, func(i int) float32 { return oneIf[float32](i/side == i%side) * float32(1+i) })
+	x := grid.Tabulate(side*side, func(i int) float32 { return oneIf[float32](i/side == i%side) * float32(1+i) })
 	rt, cramped := ocltest.Default(t), ocltest.OpenAs(t, oclrun.Config{MemoryLimit: int64(len(x))}, ocltest.Staging)
 	closed := bufferWith(t, rt, x)
 	ocltest.Check(t, closed.Close())

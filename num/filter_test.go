@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -21,7 +22,7 @@ func testFilter(t *testing.T) {
 				}
 			}
 			got := slices.Clone(x) // in place, and the rest stays
-			margin := tabulate(n, func(i int) float32 { return float32(share - dice[i]) })
+			margin := grid.Tabulate(n, func(i int) float32 { return float32(share - dice[i]) })
 			kept := ocltest.Must(Filter(rt, got, got, Expr("x > 0", Vars{"x": margin})))(t)
 			wantSameBits(t, got[:kept], want)
 			wantSameBits(t, got[kept:], x[kept:])

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -23,8 +24,8 @@ func checkPairs[A, B, R Number](t *testing.T, as []A, bs []B, formulas []formula
 	}
 	// In this order, the neighbouring lanes of a vector differ in both values.
 	n := len(as) * len(bs)
-	a := tabulate(n, func(i int) A { return as[i%len(as)] })
-	b := tabulate(n, func(i int) B { return bs[(i%len(as)+i/len(as))%len(bs)] })
+	a := grid.Tabulate(n, func(i int) A { return as[i%len(as)] })
+	b := grid.Tabulate(n, func(i int) B { return bs[(i%len(as)+i/len(as))%len(bs)] })
 	got := make([]R, n)
 	for k, f := range formulas {
 		// The array of zeros lets a formula bring float32 into an expression whose result is an integer.
@@ -43,5 +44,5 @@ func checkPairs[A, B, R Number](t *testing.T, as []A, bs []B, formulas []formula
 // storing it would do.
 func checkFormulas[A, B, R Number](t *testing.T, as []A, bs []B, formulas []formula[A, B, R]) {
 	casts := map[string]string{"int32": "(int)", "int64": "(long)", "float32": "(float)", "float64": "(double)"}
-	eachShape(t, func(t *testing.T) { checkPairs(t, as, bs, formulas, casts[fmt.Sprintf("%T", R(0))], 0) })
+	ocltest.EachShape(t, func(t *testing.T) { checkPairs(t, as, bs, formulas, casts[fmt.Sprintf("%T", R(0))], 0) })
 }

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/trait"
 )
@@ -57,8 +58,8 @@ func TestHistogramOfEqualBins(t *testing.T) {
 			lo, hi float64
 			bins   int
 		}{{0, 1, 10}, {-0.7, 0.7, 7}, {-3.5, 40.25, 13}, {1000, 1000.001, 100}, {-4, 4, ocltest.Scale(100000, 300)}} {
-			edges := append(tabulate(c.bins, func(b int) float64 { return c.lo + float64(b)*(c.hi-c.lo)/float64(c.bins) }), c.hi)
-			x := tabulate(3*len(edges), func(i int) float32 {
+			edges := append(grid.Tabulate(c.bins, func(b int) float64 { return c.lo + float64(b)*(c.hi-c.lo)/float64(c.bins) }), c.hi)
+			x := grid.Tabulate(3*len(edges), func(i int) float32 {
 				edge := float32(edges[i/3])
 				return math.Nextafter32(edge, edge+float32(i%3-1))
 			})

@@ -12,26 +12,6 @@ import (
 
 func TestMain(m *testing.M) { ocltest.Main(m) }
 
-// poseAsGPU makes the device take the kernels for a GPU, or those for a CPU, until the test ends.
-func poseAsGPU(t testing.TB, gpu bool) {
-	if gpu {
-		ocltest.PoseAs(t, standin.Pose{With: trait.ManyThreads})
-	} else {
-		ocltest.PoseAs(t, standin.Pose{Without: trait.ManyThreads})
-	}
-}
-
-// eachShape runs test with the kernels for a CPU, and with those for a GPU, whatever the device is. Each has a default runtime
-// of its own, so test must ask for that itself: one that was opened before keeps its kernels.
-func eachShape(t *testing.T, test func(t *testing.T)) {
-	for _, name := range []string{"cpu", "gpu"} {
-		t.Run(name, func(t *testing.T) {
-			poseAsGPU(t, name == "gpu")
-			test(t)
-		})
-	}
-}
-
 // inDouble returns a test that tries call on an array of float64. Where the device has double precision test follows, and
 // elsewhere the call must be refused.
 func inDouble(test func(*testing.T), call func(rt *oclrun.Runtime, x []float64) error) func(*testing.T) {
@@ -42,7 +22,7 @@ func inDouble(test func(*testing.T), call func(rt *oclrun.Runtime, x []float64) 
 	}
 }
 
-// withScheme runs test with the kernels that the traits choose, whatever the device is. Unlike poseAsGPU, it takes away the
+// withScheme runs test with the kernels that the traits choose, whatever the device is. Unlike PoseAsGPU, it takes away the
 // traits that only NVIDIA's GPUs have.
 func withScheme(t *testing.T, name string, traits trait.Set, test func(t *testing.T)) {
 	t.Run(name, func(t *testing.T) {

@@ -89,7 +89,7 @@ func square(rt *oclrun.Runtime, x []float64) error {
 }
 
 func TestMatMulCPUKernel(t *testing.T) {
-	poseAsGPU(t, false)
+	ocltest.PoseAsGPU(t, false)
 	cases := everyLayout([3]int{2, 2, 1}, [3]int{12, 32, 5}, [3]int{13, 35, 7}, [3]int{3, 2, 600})
 	if !ocltest.Simulated() { // past each of the blocks, and with k cut into parts
 		cases = append(cases, everyLayout([3]int{1100, 9, 20}, [3]int{30, 601, 270}, [3]int{20, 19, 3001})...)
@@ -99,7 +99,7 @@ func TestMatMulCPUKernel(t *testing.T) {
 }
 
 func TestMatMulGPUKernel(t *testing.T) {
-	poseAsGPU(t, true)
+	ocltest.PoseAsGPU(t, true)
 	// Each layout is a kernel of its own, which a CPU is slow to build. These few read each operand in every way.
 	ocltest.Widest(checkProducts[float64], checkProducts[float32])(t,
 		productCase{m: 66, n: 70, k: 18}, productCase{m: 2, n: 2, k: 2}, productCase{m: 4, n: 6, k: 394},
@@ -149,7 +149,7 @@ func TestMatMulTakesGonumMatrices(t *testing.T) {
 }
 
 func TestMatMulIntoItsOperands(t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		rt, n := ocltest.Default(t), ocltest.Scale(300, 10)
 		a := smallDense(n, n)
 		want := gonumProduct(a, a)
@@ -174,7 +174,7 @@ func TestMatMulShapedOperands(t *testing.T) {
 }
 
 func testMatMulShapedOperands[T float32 | float64](t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		rt, data := ocltest.Default(t), smallNumbers[T](61)
 		a, b := data[1:25], data[25:] // aligned for no vector
 		want, got := plainProduct(a, b, 4, 6, 6), make([]T, 24)
@@ -213,7 +213,7 @@ func TestMatMulConfinesInfinities(t *testing.T) {
 }
 
 func testMatMulConfinesInfinities[T float32 | float64](t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		inf := T(math.Inf(1))
 		a, b, got := []T{1, 2, 3, 4, 5, inf}, []T{1, 1, 1, 1, 1, 1, 1, 1, inf}, make([]T, 6)
 		ocltest.Check(t, MatMulShaped(ocltest.Default(t), got, Matrix(a, 2, 3), Matrix(b, 3, 3)))

@@ -14,7 +14,7 @@ func TestMatVec(t *testing.T) {
 }
 
 func testMatVec[T float32 | float64](t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		long, rt := ocltest.Scale(60_003, 1100), ocltest.Default(t)
 		for _, s := range [][2]int{{1, 1}, {5, 0}, {0, 5}, {3, 7}, {70, 67}, {ocltest.Scale(1030, 9), 300}, {long, 2}, {3, long}, {1, long}} {
 			for _, transposed := range []bool{false, true} {

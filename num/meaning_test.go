@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/trait"
 )
@@ -16,7 +17,7 @@ type floatFormula = formula[float64, float64, float64]
 
 // checkFloats checks the formulas on the awkward floats, as a T. Go computes in float64, and rounds the result.
 func checkFloats[T float32 | float64](t *testing.T, formulas []floatFormula, tolerance float64) {
-	rounded := tabulate(len(formulas), func(k int) formula[T, T, T] {
+	rounded := grid.Tabulate(len(formulas), func(k int) formula[T, T, T] {
 		return formula[T, T, T]{formulas[k].code, func(a, b T) T { return T(formulas[k].want(float64(a), float64(b))) }}
 	})
 	checkPairs(t, converted[T](awkwardFloats), converted[T](awkwardFloats), rounded, "", tolerance)
@@ -46,7 +47,7 @@ func TestFloatOperatorsKeepTheirScalarMeaning(t *testing.T) {
 		{"abs(a) + clamp(b, -1, 2)", func(a, b float64) float64 { return math.Abs(a) + either(math.IsNaN(b), -1, min(max(b, -1), 2)) }},
 		{ocltest.Widest("as_double(as_long(a) & LONG_MAX)", "as_float(as_int(a) & INT_MAX)"), func(a, _ float64) float64 { return math.Abs(a) }},
 	}
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		ocltest.Widest(checkFloats[float64], checkFloats[float32])(t, formulas, ocltest.Widest(0, 1e-6))
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -83,7 +84,7 @@ func checkOperands(t *testing.T, rt *oclrun.Runtime, srcKind, dstKind string) {
 	check(stablySorted(x), func(dst, _ any) error { return Sort(rt, dst) })
 	check(converted[float64](binCounts(converted[float32](x), floats.Span(make([]float64, 7), 0, 24))),
 		func(dst, src any) error { return Histogram(rt, dst, src, 0, 24) })
-	check(tabulate(6, func(col int) float64 { return float64(floats.MinIdx(mat.Col(nil, col, mat.NewDense(rows, 6, x)))) }),
+	check(grid.Tabulate(6, func(col int) float64 { return float64(floats.MinIdx(mat.Col(nil, col, mat.NewDense(rows, 6, x)))) }),
 		func(dst, src any) error { return ReduceCols(rt, dst, src, OpArgMin) })
 	check(plainProduct(x, square, rows, 6, 6), func(dst, src any) error {
 		return MatMulShaped(rt, Matrix(dst, rows, 6), Matrix(src, rows, 6), Matrix(converted[float32](square), 6, 6))
@@ -107,7 +108,7 @@ func TestEveryKindOfOperand(t *testing.T) {
 
 // The limit leaves room for a sort's scratch memory, and for no other copy.
 func TestSharesAnyPartOfASlice(t *testing.T) {
-	poseAsGPU(t, false)
+	ocltest.PoseAsGPU(t, false)
 	n := ocltest.Scale(1<<16, 1<<12)
 	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: int64(6 * n)}, ocltest.Sharing)
 	x := smallWhole[float32](n + 1)[1:]

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -31,8 +32,8 @@ func checkQuantile[F float32 | float64, T Number](t *testing.T, x []T, q []float
 
 // quantileLists has lists of quantiles that a key is compared with, that it is looked up in, and that take a sort.
 var quantileLists = [][]float64{
-	{0.5}, {1, 0, 0.25, 0.25, 0.999}, tabulate(15, func(i int) float64 { return (float64(i) + 0.3) / 15 }),
-	tabulate(101, func(i int) float64 { return float64(i) / 100 }),
+	{0.5}, {1, 0, 0.25, 0.25, 0.999}, grid.Tabulate(15, func(i int) float64 { return (float64(i) + 0.3) / 15 }),
+	grid.Tabulate(101, func(i int) float64 { return float64(i) / 100 }),
 }
 
 func withoutNaN[T Number](x []T) []T {

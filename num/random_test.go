@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -68,12 +69,12 @@ func checkUniform[T Number](t *testing.T, want func(i int) T) {
 	for _, n := range []int{0, 1, 33, ocltest.Scale(10_003, 130)} {
 		got := make([]T, n+2)
 		ocltest.Check(t, Uniform(ocltest.Default(t), got[1:n+1], testSeed))
-		ocltest.WantEqual(t, got, slices.Concat([]T{0}, tabulate(n, want), []T{0}))
+		ocltest.WantEqual(t, got, slices.Concat([]T{0}, grid.Tabulate(n, want), []T{0}))
 	}
 }
 
 func TestUniformIsTheSameEverywhere(t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		checkUniform(t, func(i int) float32 { return float32(randomWord(i, 0)>>8) / (1 << 24) })
 		inDouble(func(t *testing.T) { checkUniform(t, uniform64) }, func(rt *oclrun.Runtime, x []float64) error { return Uniform(rt, x, 0) })(t)
 	})
@@ -82,13 +83,13 @@ func TestUniformIsTheSameEverywhere(t *testing.T) {
 }
 
 func TestUniformInPieces(t *testing.T) {
-	poseAsGPU(t, true)
+	ocltest.PoseAsGPU(t, true)
 	rt := ocltest.OpenAs(t, oclrun.Config{MemoryLimit: 32 << 10}, ocltest.Staging)
 	view := mat.NewDense(5, 1000, nil).Slice(0, 5, 0, 999) // so that a piece begins within a block
 	if ocltest.Refused(t, Uniform(rt, view, testSeed)) {
 		return
 	}
-	ocltest.WantEqual(t, mat.DenseCopyOf(view).RawMatrix().Data, tabulate(5*999, uniform64))
+	ocltest.WantEqual(t, mat.DenseCopyOf(view).RawMatrix().Data, grid.Tabulate(5*999, uniform64))
 }
 
 func checkNormal[T float32 | float64](t *testing.T, uniform func(i int) float64, tolerance float64) {

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -26,7 +27,7 @@ func wantClose[T Number](t *testing.T, what string, got, want T, tolerance float
 // wholeNoise returns whole numbers, which add exactly and have many ties.
 func wholeNoise(n int) []float64 {
 	r := rand.New(rand.NewPCG(1, uint64(n)))
-	return tabulate(n, func(int) float64 { return float64(r.IntN(2001) - 700) })
+	return grid.Tabulate(n, func(int) float64 { return float64(r.IntN(2001) - 700) })
 }
 
 var opTwins = map[Op]func([]float64) float64{
@@ -67,7 +68,7 @@ func noiseView(rows, cols int) mat.Matrix {
 }
 
 func TestReduceAtAnyShape(t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		rt := ocltest.Default(t)
 		for _, s := range [][2]int{{1, 7}, {1, ocltest.Scale(33_003, 303)}} {
 			checkAlong(t, rt, noiseView(s[0], s[1]), OpArgMin)
@@ -96,20 +97,20 @@ func testReduceBeyondTheMemoryLimit[T float32 | float64](t *testing.T) {
 	wantClose(t, "the sum", ocltest.Must(Sum[float64](rt, x))(t), floats.Sum(converted[float64](x)), ocltest.Widest(0, 2e-7))
 
 	// The first band's results land on the last band's elements.
-	want := tabulate(n/30, func(row int) T { return T(floats.MinIdx(converted[float64](x[row*30:][:30]))) })
+	want := grid.Tabulate(n/30, func(row int) T { return T(floats.MinIdx(converted[float64](x[row*30:][:30]))) })
 	ocltest.Check(t, ReduceRows(rt, x[n-len(want):], x, OpArgMin))
 	ocltest.WantEqual(t, x[n-len(want):], want)
 
 	// Likewise in a Buffer, whose bands are bounded by the states of their rows.
 	b := bufferWith(t, rt, x[:2000])
-	want = tabulate(1000, func(row int) T { return T(floats.MinIdx(converted[float64](x[row*2:][:2]))) })
+	want = grid.Tabulate(1000, func(row int) T { return T(floats.MinIdx(converted[float64](x[row*2:][:2]))) })
 	ocltest.Check(t, ReduceRows(rt, ocltest.Must(b.Slice(1000, 2000))(t), b, OpArgMin))
 	ocltest.WantEqual(t, ocltest.Must(b.Read())(t), slices.Concat(x[:1000], want))
 }
 
 // A GPU's parts of long columns interleave, and ties among them must still go to the first row.
 func TestLongColumns(t *testing.T) {
-	poseAsGPU(t, true)
+	ocltest.PoseAsGPU(t, true)
 	checkAlong(t, ocltest.Default(t), noiseView(ocltest.Scale(200_003, 300), 3), OpArgMin)
 }
 
@@ -138,8 +139,8 @@ func TestRowsThatAreEachBeyondTheMemoryLimit(t *testing.T) {
 
 func TestSumIsPairwiseAndRepeatable(t *testing.T) {
 	n := ocltest.Scale(20_000_000, 5000)
-	noise := tabulate(n/20, func(i int) float32 { return float32(math.Sin(float64(i))) })
-	eachShape(t, func(t *testing.T) {
+	noise := grid.Tabulate(n/20, func(i int) float32 { return float32(math.Sin(float64(i))) })
+	ocltest.EachShape(t, func(t *testing.T) {
 		rt := ocltest.Default(t)
 		b := ocltest.Must(oclrun.NewBuffer[float32](rt, n))(t)
 		wantClose(t, "the sum of nothing", ocltest.Must(Sum[float32](rt, []float32{}))(t), 0, 0)
@@ -195,13 +196,13 @@ func TestIntegerSumsAreExact(t *testing.T) {
 
 func TestVarianceSurvivesALargeMean(t *testing.T) {
 	x := wholeNoise(1001)
-	shifted := tabulate(len(x), func(i int) float64 { return x[i] + ocltest.Widest(1e15, 1e7) })
+	shifted := grid.Tabulate(len(x), func(i int) float64 { return x[i] + ocltest.Widest(1e15, 1e7) })
 	wantClose(t, "the variance", ocltest.Must(Variance(ocltest.Default(t), widest(shifted)))(t), stat.Variance(x, nil), ocltest.Widest(1e-13, 1e-5))
 	wantClose(t, "the mean", ocltest.Must(Mean(ocltest.Default(t), widest(x)))(t), stat.Mean(x, nil), ocltest.Widest(1e-15, 2e-7))
 }
 
 func TestVarianceSurvivesAnOutlierThatComesFirst(t *testing.T) {
-	x := tabulate(ocltest.Scale(1_000_003, 103), func(i int) float32 { return float32(math.Sin(float64(i))) })
+	x := grid.Tabulate(ocltest.Scale(1_000_003, 103), func(i int) float32 { return float32(math.Sin(float64(i))) })
 	x[0] = 1e6
 	wantClose(t, "the variance", ocltest.Must(Variance(ocltest.Default(t), x))(t), stat.Variance(converted[float64](x), nil), ocltest.Widest(1e-12, 1e-5))
 }
@@ -225,12 +226,12 @@ func TestDot(t *testing.T) {
 
 func TestOperator(t *testing.T) {
 	rt, product := ocltest.Default(t), Operator("b * a", 1)
-	x := tabulate(ocltest.Scale(170_000, 700), func(i int) uint32 { return uint32(2*i + 1) })
+	x := grid.Tabulate(ocltest.Scale(170_000, 700), func(i int) uint32 { return uint32(2*i + 1) })
 	want := uint32(1)
 	for _, v := range x {
 		want *= v
 	}
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		rt := ocltest.Default(t)
 		wantClose(t, "the product", ocltest.Must(Reduce[uint32](rt, x, product))(t), want, 0)
 		wantClose(t, "the product of nothing", ocltest.Must(Reduce[uint32](rt, x[:0], product))(t), 1, 0)

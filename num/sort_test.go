@@ -11,6 +11,7 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/compute"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
 	"github.com/oclrun/oclrun/internal/trait"
@@ -21,7 +22,7 @@ import (
 func stablySorted[T Number](x []T) []T { return slices.SortedStableFunc(slices.Values(x), cmp.Compare) }
 
 func stableOrder[I, T Number](x []T) []I {
-	order := tabulate(len(x), func(i int) I { return I(i) })
+	order := grid.Tabulate(len(x), func(i int) I { return I(i) })
 	slices.SortStableFunc(order, func(i, j I) int { return cmp.Compare(x[int(i)], x[int(j)]) })
 	return order
 }
@@ -163,7 +164,7 @@ func TestArgSort(t *testing.T) {
 func TestArgSortOperands(t *testing.T) {
 	rt := ocltest.Default(t)
 	x := numbersBelow[int](ocltest.Scale(5000, 50), 30)
-	b, negated := bufferWith(t, rt, x), tabulate(len(x), func(i int) int { return -x[i] })
+	b, negated := bufferWith(t, rt, x), grid.Tabulate(len(x), func(i int) int { return -x[i] })
 	ocltest.Check(t, ArgSort(rt, b, Expr("-x", Vars{"x": b})))
 	ocltest.WantEqual(t, ocltest.Must(b.Read())(t), stableOrder[int](negated))
 	ocltest.Check(t, ArgSort(rt, x, Expr("-x", Vars{"x": x})))

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/standin"
 )
@@ -14,7 +15,7 @@ const leastFloat32 = math.SmallestNonzeroFloat32
 
 // subnormals returns n multiples of the least float32, from -20 to 20 times it.
 func subnormals(n int) []float32 {
-	return tabulate(n, func(i int) float32 { return float32(float64((i*7+3)%41-20) * leastFloat32) })
+	return grid.Tabulate(n, func(i int) float32 { return float32(float64((i*7+3)%41-20) * leastFloat32) })
 }
 
 // leastKept returns the least float32 that the device's arithmetic does not take as zero.
@@ -51,7 +52,7 @@ func TestSubnormalComparisons(t *testing.T) {
 }
 
 func TestSubnormalReductions(t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		rt := ocltest.Default(t)
 		x, squares := subnormals(101), 0.0
 		for _, v := range x {
@@ -82,7 +83,7 @@ func TestSubnormalReductions(t *testing.T) {
 }
 
 func TestSubnormalHistogramAndFilter(t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		rt := ocltest.Default(t)
 		x := append(subnormals(101), float32(math.Copysign(0, -1)))
 		got, want := make([]int, 4), make([]int, 4)

@@ -10,13 +10,14 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
 // firstOfRows returns the first keep elements of each row in a stable order, and their indices.
 func firstOfRows[T Number](x []T, cols, keep int, compare func(a, b T) int) (values []T, indices []int) {
 	for row := range slices.Chunk(x, cols) {
-		order := tabulate(cols, func(i int) int { return i })
+		order := grid.Tabulate(cols, func(i int) int { return i })
 		slices.SortStableFunc(order, func(i, j int) int { return compare(row[i], row[j]) })
 		for _, i := range order[:keep] {
 			values, indices = append(values, row[i]), append(indices, i)
@@ -81,11 +82,11 @@ func TestTopK(t *testing.T) {
 		}
 		// The greatest elements lie in a few of a GPU's lanes, and are more than its tile holds.
 		cols := ocltest.Scale(32000, 9000)
-		checkRows(t, tabulate(cols, func(i int) float32 { return float32(either(i%32 < 15, i, -i)) }), cols, 16)
+		checkRows(t, grid.Tabulate(cols, func(i int) float32 { return float32(either(i%32 < 15, i, -i)) }), cols, 16)
 		if !ocltest.Simulated() {
 			checkRows(t, make([]float32, n), n, 5)
-			checkRows(t, tabulate(n, func(i int) float32 { return float32(i) }), n, 100)
-			checkRows(t, tabulate(n, func(i int) float32 { return either(i%30000 == 7, -1, float32(math.NaN())) }), n, 9)
+			checkRows(t, grid.Tabulate(n, func(i int) float32 { return float32(i) }), n, 100)
+			checkRows(t, grid.Tabulate(n, func(i int) float32 { return either(i%30000 == 7, -1, float32(math.NaN())) }), n, 9)
 		}
 	})
 }
@@ -192,7 +193,7 @@ func TestUnique(t *testing.T) {
 func TestSelectionCopiesNothing(t *testing.T) {
 	n := ocltest.Scale(1<<20, 1<<17)
 	rt := ocltest.Open(t, oclrun.Config{MemoryLimit: int64(5*n + 64<<10)})
-	b, got := bufferWith(t, rt, tabulate(n, func(i int) float32 { return float32(i * 7 % n) })), make([]float32, 3)
+	b, got := bufferWith(t, rt, grid.Tabulate(n, func(i int) float32 { return float32(i * 7 % n) })), make([]float32, 3)
 	ocltest.Check(t, TopK(rt, got[:2], nil, b, 2))
 	ocltest.Check(t, Quantile(rt, got[2:], b, []float64{0.5}))
 	ocltest.WantEqual(t, got, []float32{float32(n - 1), float32(n - 2), float32(n-1) / 2})

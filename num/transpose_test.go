@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 )
 
@@ -20,11 +21,11 @@ func plainTranspose[T Number](a []T, rows, cols int) []T {
 }
 
 func TestTranspose(t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		rt := ocltest.Default(t)
 		for _, s := range [][2]int{{0, 3}, {1, 1}, {1, 300}, {2, 3}, {32, 64}, {33, 31}, {ocltest.Scale(517, 65), 70}} {
 			rows, cols := s[0], s[1]
-			a := tabulate(rows*cols, func(i int) int { return i<<33 - i })
+			a := grid.Tabulate(rows*cols, func(i int) int { return i<<33 - i })
 			want := plainTranspose(a, rows, cols)
 			for _, transposed := range []bool{false, true} {
 				got := slices.Repeat([]int{-1}, len(a))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -86,7 +87,7 @@ func timeAll[P problem](c *comparison, problems []P) error {
 }
 
 func forPython[P problem](problems ...P) [][]any {
-	return filled(len(problems), func(i int) []any { return problems[i].forPython() })
+	return grid.Tabulate(len(problems), func(i int) []any { return problems[i].forPython() })
 }
 
 func (c *comparison) record(job, contender string, t time.Duration) {

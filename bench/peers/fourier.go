@@ -81,7 +81,7 @@ const transformReps = 21
 
 // timeTransforms times jobs on Buffers. Shrinking shortens a job's longest axis.
 func timeTransforms(c *comparison, full []transform) error {
-	jobs := filled(len(full), func(i int) transform {
+	jobs := grid.Tabulate(len(full), func(i int) transform {
 		t := full[i]
 		longest := slices.Index(t.dims, slices.Max(t.dims))
 		t.dims = slices.Clone(t.dims)

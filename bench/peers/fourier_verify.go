@@ -6,6 +6,8 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/oclrun/oclrun/internal/grid"
 )
 
 type realOrComplex interface {
@@ -86,7 +88,7 @@ func verifySpectrum[S, Z realOrComplex](t transform, signal []S, spectrum []Z) e
 func rootsOf(n int) func(k int) complex128 {
 	const fine = 1 << 12
 	root := func(k int) complex128 { return cmplx.Rect(1, 2*math.Pi*float64(k)/float64(n)) }
-	low, high := filled(fine, root), filled(n/fine+1, func(k int) complex128 { return root(k * fine) })
+	low, high := grid.Tabulate(fine, root), grid.Tabulate(n/fine+1, func(k int) complex128 { return root(k * fine) })
 	return func(k int) complex128 {
 		if k %= n; k < 0 {
 			k += n

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/num"
 )
 
@@ -46,7 +47,7 @@ func timeScript[T num.Number](w *workspace, job string, reps int, code string, v
 // verifySample checks the first and the last element of y, and some between that are not evenly spaced.
 func verifySample[T num.Number](w *workspace, job string, y *oclrun.Buffer[T], want func(i int) float64) {
 	const gaps = 16
-	verifyAt(w, job, y, filled(gaps+1, func(j int) int { return max((y.Len()-1)*j/gaps-j%gaps*7, 0) }), 1e-4, want)
+	verifyAt(w, job, y, grid.Tabulate(gaps+1, func(j int) int { return max((y.Len()-1)*j/gaps-j%gaps*7, 0) }), 1e-4, want)
 }
 
 // scriptJobs times the jobs that every device gets, on the shapes of scripts.py.
@@ -68,13 +69,13 @@ func scriptJobs[T float](c *comparison, reps int) error {
 	}{{"", side, side}, {", odd sides", side - 1, side - 3}, {", rows of 10", n / 10, 10}, {", rows of 10^6", n / long, long}} {
 		rows, cols := shape.rows, shape.cols
 		onMatrix("softmax"+shape.name, softmaxCode, rows, cols, func(r, c int) float64 {
-			return math.Exp(at(r*cols+c) - floats.LogSumExp(filled(cols, func(k int) float64 { return at(r*cols + k) })))
+			return math.Exp(at(r*cols+c) - floats.LogSumExp(grid.Tabulate(cols, func(k int) float64 { return at(r*cols + k) })))
 		})
 		if cols > side || cols == 10 {
 			continue
 		}
 		onMatrix("standardise"+shape.name, standardiseCode, rows, cols, func(r, c int) float64 {
-			mean, deviation := stat.MeanStdDev(filled(rows, func(k int) float64 { return at(k*cols + c) }), nil)
+			mean, deviation := stat.MeanStdDev(grid.Tabulate(rows, func(k int) float64 { return at(k*cols + c) }), nil)
 			return (at(r*cols+c) - mean) / deviation
 		})
 		onMatrix("stencil"+shape.name, stencilCode, rows, cols, func(r, c int) float64 {
@@ -83,11 +84,11 @@ func scriptJobs[T float](c *comparison, reps int) error {
 		})
 	}
 	const job, centres = "nearest centre", 64
-	points, centre := n/16, filled(3*centres, func(i int) T { return T(i*37%101)/8 - 4 })
+	points, centre := n/16, grid.Tabulate(3*centres, func(i int) T { return T(i*37%101)/8 - 4 })
 	labels := upload(w, make([]int32, points))
 	vars := num.Vars{"x": num.Shape(upload(w, data[:3*points]), points, 3), "centre": num.Shape(upload(w, centre), centres, 3), "y": labels}
 	timeScript(w, job, reps, nearestCode, vars, labels, func(p int) float64 {
-		return float64(floats.MinIdx(filled(centres, func(k int) (squares float64) {
+		return float64(floats.MinIdx(grid.Tabulate(centres, func(k int) (squares float64) {
 			for d := range 3 {
 				squares += math.Pow(at(3*p+d)-float64(centre[3*k+d]), 2)
 			}
@@ -104,12 +105,12 @@ func gpuScriptJobs(c *comparison, reps int) error {
 	data := sawtooth[float32](n)
 	x, y := upload(w, data), upload(w, make([]float32, n))
 
-	order := filled(n, func(i int) int32 { return int32(uint32(i) * 2654435761 >> 6 % uint32(n)) })
+	order := grid.Tabulate(n, func(i int) int32 { return int32(uint32(i) * 2654435761 >> 6 % uint32(n)) })
 	timeScript(w, "gather", reps, "y[k] = x[order[k]]", num.Vars{"x": x, "y": y, "order": upload(w, order)},
 		y, func(i int) float64 { return float64(data[order[i]]) })
 
 	const keys = 1000
-	key, want, totals := filled(n, func(i int) int32 { return order[i] % keys }), make([]float64, keys), upload(w, make([]float32, keys))
+	key, want, totals := grid.Tabulate(n, func(i int) int32 { return order[i] % keys }), make([]float64, keys), upload(w, make([]float32, keys))
 	for i, k := range key {
 		want[k] += float64(data[i])
 	}
@@ -155,7 +156,7 @@ func timeSparseProduct(w *workspace, reps, side int) {
 func timeSmallScripts(w *workspace, reps int) {
 	const job, n, scripts = "100 small scripts", 1024, 100
 	y := upload(w, make([]float32, n))
-	vars := num.Vars{"a": 2, "x": upload(w, filled(n, func(i int) float32 { return float32(i % 8) })), "y": y}
+	vars := num.Vars{"a": 2, "x": upload(w, grid.Tabulate(n, func(i int) float32 { return float32(i % 8) })), "y": y}
 	w.measure(job, "oclrun", reps, func() error {
 		return runChain(scripts, func() (*oclrun.Job, error) { return num.Start(context.Background(), w.rt, "y += a*x", vars) })
 	})

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/num"
 )
 
@@ -104,7 +105,7 @@ func reductions[T float](y any) map[string]reduction {
 
 // line returns so many of the host's elements, a step apart.
 func (d shapeData[T]) line(first, step, length int) []float64 {
-	return filled(length, func(i int) float64 { return float64(d.host[first+i*step]) })
+	return grid.Tabulate(length, func(i int) float64 { return float64(d.host[first+i*step]) })
 }
 
 // timeJob times a job, and verifies the first, the middle and the last of its results.

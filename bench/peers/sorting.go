@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/num"
 )
 
@@ -25,7 +26,7 @@ func init() {
 
 func drawn[T any](n int, draw func(*rand.Rand) T) []T {
 	random := seeded()
-	return filled(n, func(int) T { return draw(random) })
+	return grid.Tabulate(n, func(int) T { return draw(random) })
 }
 
 // cumSumSuite times the cumulative sum of float32 Buffers.

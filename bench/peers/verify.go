@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/oclrun/oclrun/internal/grid"
 )
 
 // verify returns an error at the first element of got that is not want(i).
@@ -41,5 +43,5 @@ func applied(matrices ...mat.Matrix) *mat.VecDense {
 
 // probe returns the vector that applied starts from.
 func probe(n int) *mat.VecDense {
-	return mat.NewVecDense(n, filled(n, func(i int) float64 { return math.Sin(float64(i*i + 1)) }))
+	return mat.NewVecDense(n, grid.Tabulate(n, func(i int) float64 { return math.Sin(float64(i*i + 1)) }))
 }

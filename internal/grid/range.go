@@ -65,6 +65,15 @@ func Product(dims []int) int {
 	return n
 }
 
+// Tabulate returns f of each index from 0 up to n.
+func Tabulate[T any](n int, f func(i int) T) []T {
+	x := make([]T, n)
+	for i := range x {
+		x[i] = f(i)
+	}
+	return x
+}
+
 // RoundUp returns the least multiple of unit that is at least n.
 func RoundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 

@@ -44,3 +44,23 @@ func PoseAs(t testing.TB, pose standin.Pose) {
 	oclrun.SetDefault(Open(t, oclrun.Config{}))
 	t.Cleanup(func() { oclrun.SetDefault(before) })
 }
+
+// PoseAsGPU makes the device take the kernels for a GPU, or those for a CPU, until the test ends.
+func PoseAsGPU(t testing.TB, gpu bool) {
+	if gpu {
+		PoseAs(t, standin.Pose{With: trait.ManyThreads})
+	} else {
+		PoseAs(t, standin.Pose{Without: trait.ManyThreads})
+	}
+}
+
+// EachShape runs test with the kernels for a CPU, and with those for a GPU, whatever the device is. Each has a default runtime
+// of its own, so test must ask for that itself: one that was opened before keeps its kernels.
+func EachShape(t *testing.T, test func(t *testing.T)) {
+	for _, name := range []string{"cpu", "gpu"} {
+		t.Run(name, func(t *testing.T) {
+			PoseAsGPU(t, name == "gpu")
+			test(t)
+		})
+	}
+}

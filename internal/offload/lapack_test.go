@@ -21,8 +21,6 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/internal/offload"
-	"github.com/oclrun/oclrun/internal/standin"
-	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/num"
 )
 
@@ -65,21 +63,14 @@ func TestLAPACKPassesTestlapack(t *testing.T) {
 	}
 }
 
-// eachShape runs test with the kernels for a CPU, and with those for a GPU, whatever the device is.
-func eachShape(t *testing.T, test func(t *testing.T)) {
-	t.Run("cpu", func(t *testing.T) { ocltest.PoseAs(t, standin.Pose{Without: trait.ManyThreads}); test(t) })
-	t.Run("gpu", func(t *testing.T) { ocltest.PoseAs(t, standin.Pose{With: trait.ManyThreads}); test(t) })
-}
-
 func normalDense(rows, cols int) *mat.Dense {
-	r, m := rand.New(rand.NewPCG(1, 2)), mat.NewDense(rows, cols, nil)
-	m.Apply(func(int, int, float64) float64 { return r.NormFloat64() }, m)
-	return m
+	r := rand.New(rand.NewPCG(1, 2))
+	return ocltest.Dense(rows, cols, func(int, int) float64 { return r.NormFloat64() })
 }
 
 // The tallest panel does not fit in a GPU's registers. The zero column has no pivot.
 func TestDgetrfPivotsAsGonumDoes(t *testing.T) {
-	eachShape(t, func(t *testing.T) {
+	ocltest.EachShape(t, func(t *testing.T) {
 		for _, size := range [][2]int{{40, 45}, {ocltest.Scale(8300, 4200), ocltest.Scale(37, 2)}} {
 			m, n := size[0], size[1]
 			got := normalDense(m, n)

@@ -15,21 +15,13 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/oclrun/oclrun"
-	"github.com/oclrun/oclrun/internal/cl"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/num"
 )
 
-func tabulate[T any](n int, f func(i int) T) []T {
-	x := make([]T, n)
-	for i := range x {
-		x[i] = f(i)
-	}
-	return x
-}
-
 func noise(n int) []float32 {
-	return tabulate(n, func(i int) float32 { return float32(i*7919%1283)/128 - 4 })
+	return grid.Tabulate(n, func(i int) float32 { return float32(i*7919%1283)/128 - 4 })
 }
 
 func wantClose[T float32 | float64](t *testing.T, got []T, want []float64, tolerance float64) {
@@ -54,7 +46,7 @@ const softmax = "top[r] := max[c](x[r,c]); e[r,c] := exp(x[r,c] - top[r]); y[r,c
 func plainSoftmax(x []float32, cols int) (y []float64) {
 	for row := range slices.Chunk(converted[float64](x), cols) {
 		total := floats.LogSumExp(row)
-		y = append(y, tabulate(cols, func(c int) float64 { return math.Exp(row[c] - total) })...)
+		y = append(y, grid.Tabulate(cols, func(c int) float64 { return math.Exp(row[c] - total) })...)
 	}
 	return y
 }
@@ -158,11 +150,11 @@ func TestComplexNumbers(t *testing.T) {
 		spectrum[f] = sum[k](z[k] * exp(complex(0, -2*M_PI*(f*k % len(k)) / len(k))))
 		z = z * z - 1`
 	eachPose(t, func(t *testing.T, rt *oclrun.Runtime) {
-		before := tabulate(n, func(i int) complex64 { return complex(float32(i%5), float32(i%3-1)) })
+		before := grid.Tabulate(n, func(i int) complex64 { return complex(float32(i%5), float32(i%3-1)) })
 		z, spectrum := ocltest.Must(oclrun.Upload(rt, before))(t), make([]complex64, n)
 		defer z.Close()
 		run(t, rt, code, num.Vars{"z": z, "spectrum": spectrum})
-		ocltest.WantEqual(t, ocltest.Must(z.Read())(t), tabulate(n, func(i int) complex64 { return before[i]*before[i] - 1 }))
+		ocltest.WantEqual(t, ocltest.Must(z.Read())(t), grid.Tabulate(n, func(i int) complex64 { return before[i]*before[i] - 1 }))
 		for f, got := range spectrum {
 			var want complex128
 			for k, v := range before {
@@ -205,7 +197,7 @@ func TestRandomNumbersAreThoseOfUniformAndNormal(t *testing.T) {
 
 func TestProducts(t *testing.T) {
 	const m, n, k = 65, 70, 61
-	whole := func(n int) []float32 { return tabulate(n, func(i int) float32 { return float32(i*7%11 - 5) }) }
+	whole := func(n int) []float32 { return grid.Tabulate(n, func(i int) float32 { return float32(i*7%11 - 5) }) }
 	a, b := whole(m*k), whole(n*k + 1)[1:]
 	var want mat.Dense
 	want.Mul(mat.NewDense(m, k, converted[float64](a)), mat.NewDense(n, k, converted[float64](b)).T())
@@ -276,12 +268,7 @@ func TestABufferOfOneElementIsAnArrayToo(t *testing.T) {
 // The stand-in driver gives the test a turn between the transfers.
 func TestGapsBetweenOverlappingViewsAreNotWritten(t *testing.T) {
 	rt, m := ocltest.OpenAs(t, oclrun.Config{}, ocltest.Staging), mat.NewDense(3, 2, []float64{1, 0, 2, 0, 3, 0})
-	defer ocltest.Faults.FailCalls(func(call string) cl.Status {
-		if call == "clEnqueueNDRangeKernel" {
-			m.Set(1, 1, 9)
-		}
-		return cl.Success
-	})()
+	defer ocltest.Watch(ocltest.Launch, func(int) { m.Set(1, 1, 9) })()
 	if !ocltest.Refused(t, num.Do(t.Context(), rt, "b = 2*a", num.Vars{"a": m.Slice(0, 2, 0, 1), "b": m.Slice(1, 3, 0, 1)})) {
 		ocltest.WantEqual(t, m.RawMatrix().Data, []float64{1, 0, 2, 9, 4, 0})
 	}
@@ -302,7 +289,7 @@ func TestTheHostComputesIntegersAsAKernelDoes(t *testing.T) {
 		}
 		return fmt.Sprintf(forms[r.IntN(len(forms))], integer(depth-1), integer(r.IntN(depth)))
 	}
-	differences := tabulate(30, func(bit int) string {
+	differences := grid.Tabulate(30, func(bit int) string {
 		return fmt.Sprintf("((sum[k in -50:%s %% 50](1) != sum[k in zero[0]-50:%[1]s %% 50](1)) << %d)", integer(2), bit)
 	})
 	differing := []float32{1}
@@ -316,7 +303,7 @@ func TestTheHostComputesIntegersAsAKernelDoes(t *testing.T) {
 
 func TestALargeTemporaryOutlivesWhatItReads(t *testing.T) {
 	const n = 260
-	x, squares := tabulate(n, func(i int) float32 { return float32(i % 2) }), float32(0)
+	x, squares := grid.Tabulate(n, func(i int) float32 { return float32(i % 2) }), float32(0)
 	run(t, ocltest.Default(t), "d[p,q] := x[p] - x[q]; x[p] += sum[q](d[p,q]); squares = sum(d*d)", num.Vars{"x": x, "squares": &squares})
 	ocltest.WantEqual(t, []float32{x[0], x[1], squares}, []float32{-n / 2, 1 + n/2, n * n / 2})
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/ocltest"
 	"github.com/oclrun/oclrun/num"
 )
@@ -119,7 +120,7 @@ func TestBadDataIsAnErrorThatEndsTheScript(t *testing.T) {
 			const n = 37
 			total, later, all := make([]float32, 2), make([]float32, n), 0
 			vars := num.Vars{
-				"x": num.Matrix([]float32{1, 2, 3, 4, 5, 6}, 3, 2), "use": tabulate(n, func(r int) bool { return r > 0 }),
+				"x": num.Matrix([]float32{1, 2, 3, 4, 5, 6}, 3, 2), "use": grid.Tabulate(n, func(r int) bool { return r > 0 }),
 				"picked": make([]float32, n), "least": make([]float32, n), "total": total, "later": later, "all": &all,
 			}
 			for _, name := range []string{"at", "end", "key", "big"} {

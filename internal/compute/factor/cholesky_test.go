@@ -17,7 +17,7 @@ func (p precision) cholesky(t *testing.T, a *mat.Dense) (*mat.Dense, error) {
 	t.Helper()
 	n, _ := p.round(a).Dims()
 	return p.call(t, n, n, func(dst num.Shaped, in []num.Shaped) error { return num.Cholesky(ocltest.Default(t), dst, in[0]) },
-		filled(n, n, func(i, j int) float64 {
+		ocltest.Dense(n, n, func(i, j int) float64 {
 			if j > i {
 				return math.NaN()
 			}
@@ -33,7 +33,7 @@ func TestCholesky(t *testing.T) {
 		n := ocltest.Scale(90, 20)
 		q, base := orthonormal(n, n), gram(n, 2*n)
 		scale := func(i int) float64 { return math.Pow(p.huge, float64(i%3-1)/2) }
-		cases := []*mat.Dense{product(q, graded(n, 0.002/p.epsilon), q.T()), filled(n, n, func(i, j int) float64 { return scale(i) * base.At(i, j) * scale(j) })}
+		cases := []*mat.Dense{product(q, graded(n, 0.002/p.epsilon), q.T()), ocltest.Dense(n, n, func(i, j int) float64 { return scale(i) * base.At(i, j) * scale(j) })}
 		for _, n := range []int{1, 2, 17, 64, 67, ocltest.Scale(333, 3)} {
 			cases = append(cases, gram(n, n+3))
 		}

@@ -102,16 +102,10 @@ func (p precision) call(t *testing.T, rows, cols int, f func(dst num.Shaped, in 
 	return result, err
 }
 
-func filled(rows, cols int, element func(i, j int) float64) *mat.Dense {
-	m := mat.NewDense(rows, cols, nil)
-	m.Apply(func(i, j int, _ float64) float64 { return element(i, j) }, m)
-	return m
-}
-
 // random returns normal numbers that are exact in float32, and the same for a shape each time.
 func random(rows, cols int) *mat.Dense {
 	r := rand.New(rand.NewPCG(uint64(rows), uint64(cols)))
-	return single.round(filled(rows, cols, func(int, int) float64 { return r.NormFloat64() }))
+	return single.round(ocltest.Dense(rows, cols, func(int, int) float64 { return r.NormFloat64() }))
 }
 
 func product(factors ...mat.Matrix) *mat.Dense {

@@ -77,9 +77,9 @@ func TestSolveHardMatrices(t *testing.T) {
 		for _, s := range [][2]int{{n, n}, {2 * n, n}, {n, 2 * n}} {
 			p.wantSolved(t, "ill-conditioned", illConditioned(s[0], s[1], 0.002/p.epsilon), random(s[0], 2))
 		}
-		p.wantSolved(t, "a permutation", filled(n, n, func(i, j int) float64 { return is(j == (i+n/2)%n) }), random(n, 1))
+		p.wantSolved(t, "a permutation", ocltest.Dense(n, n, func(i, j int) float64 { return is(j == (i+n/2)%n) }), random(n, 1))
 		// Partial pivoting doubles this one's last column at every step.
-		p.wantSolved(t, "Wilkinson's", filled(n, n, func(i, j int) float64 { return is(i == j || j == n-1) - is(j < i) }), random(n, 1))
+		p.wantSolved(t, "Wilkinson's", ocltest.Dense(n, n, func(i, j int) float64 { return is(i == j || j == n-1) - is(j < i) }), random(n, 1))
 		p.wantSolved(t, "a zero right side", random(n, n), mat.NewDense(n, 1, nil))
 	})
 }
@@ -104,10 +104,10 @@ func TestSolveIgnoresUnits(t *testing.T) {
 			}
 			for k, scale := range scales {
 				row, col := scale[0], scale[1]
-				x, err := p.solve(t, filled(m, 20, func(i, j int) float64 { return row(i) * a.At(i, j) * col(j) }),
-					filled(m, 1, func(i, _ int) float64 { return row(i) * b.At(i, 0) }))
+				x, err := p.solve(t, ocltest.Dense(m, 20, func(i, j int) float64 { return row(i) * a.At(i, j) * col(j) }),
+					ocltest.Dense(m, 1, func(i, _ int) float64 { return row(i) * b.At(i, 0) }))
 				ocltest.Check(t, err)
-				got := filled(20, 1, func(j, _ int) float64 { return x.At(j, 0) * col(j) })
+				got := ocltest.Dense(20, 1, func(j, _ int) float64 { return x.At(j, 0) * col(j) })
 				p.wantSmall(t, fmt.Sprintf("%d rows, scaling %d: the change", m, k), distance(got, want), mat.Cond(a, 2)*norm(want))
 			}
 		}
@@ -118,12 +118,12 @@ func TestSolveFindsSingularMatrices(t *testing.T) {
 	n := ocltest.Scale(70, 12)
 	eachQuickForm(t, func(t *testing.T, p precision) {
 		cases := map[string]*mat.Dense{"zero": mat.NewDense(1, 1, nil), "1 to 9": mat.NewDense(3, 3, []float64{1, 2, 3, 4, 5, 6, 7, 8, 9}),
-			"Hilbert's": filled(20, 20, func(i, j int) float64 { return 1 / float64(i+j+1) })}
+			"Hilbert's": ocltest.Dense(20, 20, func(i, j int) float64 { return 1 / float64(i+j+1) })}
 		for _, s := range [][2]int{{4, 4}, {n, n}, {2 * n, n}, {n, 2 * n}} {
 			m, n, k := s[0], s[1], min(s[0], s[1])
 			r := random(m, n)
-			cases[fmt.Sprint(s, " with a zero row and column")] = filled(m, n, func(i, j int) float64 { return r.At(i, j) * is(i != 2 && j != 1) })
-			cases[fmt.Sprint(s, " with a row and column twice")] = filled(m, n, func(i, j int) float64 { return r.At(max(i, 1), max(j, 1)) })
+			cases[fmt.Sprint(s, " with a zero row and column")] = ocltest.Dense(m, n, func(i, j int) float64 { return r.At(i, j) * is(i != 2 && j != 1) })
+			cases[fmt.Sprint(s, " with a row and column twice")] = ocltest.Dense(m, n, func(i, j int) float64 { return r.At(max(i, 1), max(j, 1)) })
 			cases[fmt.Sprint(s, " of one rank less")] = product(random(m, k-1), random(k-1, n))
 			cases[fmt.Sprint(s, " of rank 2")] = product(random(m, 2), random(2, n))
 		}

@@ -72,7 +72,7 @@ func (c trial[T]) eigenSym(t *testing.T) {
 		t.Errorf("%s: the values are not ascending", c.name)
 	}
 	lower, v, found := c.unscaled(c.data), dense(n, n, vectors), c.unscaled(values)
-	a := matrixOf(n, n, func(i, j int) float64 { return lower[max(i, j)*n+min(i, j)] })
+	a := ocltest.Dense(n, n, func(i, j int) float64 { return lower[max(i, j)*n+min(i, j)] })
 	c.check(t, "the residual", distance(compose(v, found, v.T()), a), max(-found[0], found[n-1]))
 	c.check(t, "the vectors' skew", skew(v), 1)
 }

@@ -63,15 +63,9 @@ func dense[T float](rows, cols int, data []T) *mat.Dense {
 	return mat.NewDense(rows, cols, convert[float64](data))
 }
 
-func matrixOf(rows, cols int, element func(i, j int) float64) *mat.Dense {
-	m := mat.NewDense(rows, cols, nil)
-	m.Apply(func(i, j int, _ float64) float64 { return element(i, j) }, m)
-	return m
-}
-
 func random(rows, cols int) *mat.Dense {
 	r := rand.New(rand.NewPCG(uint64(rows), uint64(cols)))
-	return matrixOf(rows, cols, func(int, int) float64 { return r.NormFloat64() })
+	return ocltest.Dense(rows, cols, func(int, int) float64 { return r.NormFloat64() })
 }
 
 func orthonormal(rows, cols int) mat.Matrix {
@@ -86,7 +80,7 @@ func orthonormal(rows, cols int) mat.Matrix {
 func compose(u mat.Matrix, values []float64, vt mat.Matrix) *mat.Dense {
 	rows, cols := u.Dims()
 	var product mat.Dense
-	product.Mul(matrixOf(rows, cols, func(i, j int) float64 { return u.At(i, j) * values[j] }), vt)
+	product.Mul(ocltest.Dense(rows, cols, func(i, j int) float64 { return u.At(i, j) * values[j] }), vt)
 	return &product
 }
 
@@ -105,7 +99,7 @@ func withValues(value func(i, k float64) float64) func(m, n int) *mat.Dense {
 func withElements(element func(i, j, n, random float64) float64) func(m, n int) *mat.Dense {
 	return func(m, n int) *mat.Dense {
 		r := random(m, n)
-		return matrixOf(m, n, func(i, j int) float64 { return element(float64(i), float64(j), float64(max(m, n)), r.At(i, j)) })
+		return ocltest.Dense(m, n, func(i, j int) float64 { return element(float64(i), float64(j), float64(max(m, n)), r.At(i, j)) })
 	}
 }
 
@@ -159,5 +153,5 @@ func skew(q mat.Matrix) float64 {
 	var gram mat.Dense
 	gram.Mul(q.T(), q)
 	_, n := q.Dims()
-	return distance(&gram, matrixOf(n, n, func(i, j int) float64 { return when(i == j, 1) }))
+	return distance(&gram, ocltest.Dense(n, n, func(i, j int) float64 { return when(i == j, 1) }))
 }

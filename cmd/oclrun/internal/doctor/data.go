@@ -10,6 +10,7 @@ import (
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/cl"
 	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/internal/trait"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -30,7 +31,7 @@ const saxpyCL = `kernel void saxpy(global float *y, global const float *x, float
 }`
 
 func slicesOf[T float32 | float64](rt *oclrun.Runtime, n int) error {
-	return onSlices(rt, make([]T, n), tabulate(n, scattered[T]))
+	return onSlices(rt, make([]T, n), grid.Tabulate(n, scattered[T]))
 }
 
 // onSlices takes zeros in y, and scattered numbers in x.
@@ -47,7 +48,7 @@ func pinned(rt *oclrun.Runtime) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(onSlices(rt, p.Slice(), tabulate(n, scattered[float32])), p.Close())
+	return errors.Join(onSlices(rt, p.Slice(), grid.Tabulate(n, scattered[float32])), p.Close())
 }
 
 // sharing fills the least aligned memory that a call would share, and looks at it without asking for it back.
@@ -112,7 +113,7 @@ func holds[T comparable](t *trial, step string, err error, b *oclrun.Buffer[T], 
 
 func buffers(rt *oclrun.Runtime) error {
 	const half = 1 << 12
-	x := tabulate(2*half, scattered[float32])
+	x := grid.Tabulate(2*half, scattered[float32])
 	return withBuffer(rt, x, func(t *trial, b *oclrun.Buffer[float32]) {
 		holds(t, "Read", nil, b, scattered[float32])
 		low, lowErr := b.Slice(1, half)
@@ -130,7 +131,7 @@ func jobs(rt *oclrun.Runtime) error {
 	if err != nil {
 		return err
 	}
-	x := tabulate(n, scattered[float32])
+	x := grid.Tabulate(n, scattered[float32])
 	return withBuffer(rt, x, func(t *trial, b *oclrun.Buffer[float32]) {
 		var started []*oclrun.Job
 		for range count {
@@ -147,7 +148,7 @@ func jobs(rt *oclrun.Runtime) error {
 
 func fills(rt *oclrun.Runtime) error {
 	const n = 1 << 16 // too many for a bundle, which the host clears
-	x := tabulate(n, scattered[float32])
+	x := grid.Tabulate(n, scattered[float32])
 	return withBuffer(rt, x, func(t *trial, b *oclrun.Buffer[float32]) {
 		holds(t, "Fill", b.Fill(7), b, func(int) float32 { return 7 })
 		holds(t, "ocl.Out of a Buffer", saxpy(rt, n, ocl.Out(b), x, 1), b, scattered[float32])
@@ -174,7 +175,7 @@ func images(rt *oclrun.Runtime) error {
 	}
 	const width, height = 24, 8
 	to, from := image.NewRGBA(image.Rect(0, 0, width, height)), image.NewRGBA(image.Rect(0, 0, width, height))
-	from.Pix = tabulate(len(from.Pix), func(i int) byte { return byte(i * 7) })
+	from.Pix = grid.Tabulate(len(from.Pix), func(i int) byte { return byte(i * 7) })
 	var t trial
 	equal(&t, "pixels", oclrun.Run(k, ocl.Dim(width, height), to, from, ocl.Sampler{}), to.Pix, func(i int) byte { return from.Pix[i^3] })
 	return t.err

@@ -111,13 +111,5 @@ func (t *trial) near(step string, err error, got, want, tolerance float64) {
 	}
 }
 
-func tabulate[T any](n int, f func(i int) T) []T {
-	s := make([]T, n)
-	for i := range s {
-		s[i] = f(i)
-	}
-	return s
-}
-
 // scattered returns whole numbers from -125 to 125 in no order, on which float32 arithmetic is exact.
 func scattered[T float32 | float64 | int32](i int) T { return T(uint32(i)*2654435761>>8%251) - 125 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/engine"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/ocl"
 )
 
@@ -40,7 +41,7 @@ func structs(rt *oclrun.Runtime) error {
 		return body{int8(i), [3]float32{float32(i), float32(2 * i), float32(-i)}, uint16(300 * i), int64(i) << 40}
 	}
 	var t trial
-	bodies := tabulate(64, bodyAt)
+	bodies := grid.Tabulate(64, bodyAt)
 	equal(&t, "padded structs", run(rt, source, "move", ocl.Dim(64), bodies, bodyAt(3)), bodies, func(i int) body { return bodyAt(i + 3) })
 	t.ok("a kernel without parameters", run(rt, source, "nothing", ocl.Dim(1)))
 	return t.err
@@ -60,7 +61,7 @@ func localMemory(rt *oclrun.Runtime) error {
 		group /= 2
 	}
 	var t trial
-	x, size := tabulate(n, scattered[int32]), ocl.Dim(n).Group(group)
+	x, size := grid.Tabulate(n, scattered[int32]), ocl.Dim(n).Group(group)
 	equal(&t, "a local array", run(rt, source, "own", size, x), x, func(i int) int32 { return scattered[int32](i ^ (group - 1)) })
 	most := ocl.Local((int(rt.Device().LocalMemory)-2048)/4, ocl.Int32) // drivers keep a little for themselves
 	equal(&t, "nearly all of it", run(rt, source, "given", size, x, most), x, scattered[int32])
@@ -111,7 +112,7 @@ func pieces(rt *oclrun.Runtime) error {
 		return err
 	}
 	var t trial
-	y, builds := tabulate(n, scattered[int32]), small.Stats().Builds
+	y, builds := grid.Tabulate(n, scattered[int32]), small.Stats().Builds
 	equal(&t, "a local array", oclrun.Run(k, n, ocl.Split(y), rounds), y, func(i int) int32 { return scattered[int32](i^1) + int32(i^1) })
 	if small.Stats().Builds == builds { // pieces run from a program of their own
 		t.ok("Split", errors.New("the call has run whole"))
@@ -138,12 +139,12 @@ func guardMode(rt *oclrun.Runtime) error {
 	}
 	defer guarded.Close()
 	var t trial
-	y, x := make([]float32, 101), tabulate(100, scattered[float32])
+	y, x := make([]float32, 101), grid.Tabulate(100, scattered[float32])
 	equal(&t, "a read beyond the end", saxpy(guarded, 101, y, x, 1), y[:100], scattered[float32])
 	if !math.IsNaN(float64(y[100])) {
 		t.ok("a read beyond the end", fmt.Errorf("it gives %v, and not NaN", y[100]))
 	}
-	if err := saxpy(guarded, 101, x, tabulate(101, func(int) float32 { return 1 }), 1); !errors.As(err, new(*oclrun.ArgError)) {
+	if err := saxpy(guarded, 101, x, grid.Tabulate(101, func(int) float32 { return 1 }), 1); !errors.As(err, new(*oclrun.ArgError)) {
 		t.ok("a write beyond the end", cmp.Or(err, errors.New("it is not reported")))
 	}
 	return t.err

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/num"
 	"github.com/oclrun/oclrun/ocl"
 )
@@ -18,11 +19,11 @@ const many = 100_003
 
 func expressions(rt *oclrun.Runtime) error {
 	var t trial
-	x, y := tabulate(many, scattered[float32]), make([]float32, many)
+	x, y := grid.Tabulate(many, scattered[float32]), make([]float32, many)
 	err := num.Eval(rt, y, "fmax(x*x + a, 100)", num.Vars{"x": x, "a": 3})
 	equal(&t, "floats", err, y, func(i int) float32 { return max(x[i]*x[i]+3, 100) })
 	if rt.Device().Double {
-		x, y := tabulate(many, scattered[float64]), make([]float64, many)
+		x, y := grid.Tabulate(many, scattered[float64]), make([]float64, many)
 		equal(&t, "doubles", num.Eval(rt, y, "x * 0.1", num.Vars{"x": x}), y, func(i int) float64 { return x[i] * 0.1 })
 	}
 	return t.err
@@ -32,7 +33,7 @@ func reductions(rt *oclrun.Runtime) error {
 	const rows, cols = 100, 1000
 	var t trial
 	var sum, squares float64
-	x, rowSums := tabulate(rows*cols, scattered[float32]), make([]float32, rows)
+	x, rowSums := grid.Tabulate(rows*cols, scattered[float32]), make([]float32, rows)
 	for i, v := range x {
 		sum, squares, rowSums[i/cols] = sum+float64(v), squares+float64(v*v), rowSums[i/cols]+v
 	}
@@ -65,14 +66,14 @@ func subnormals(rt *oclrun.Runtime) error {
 func runningSums(rt *oclrun.Runtime) error {
 	var t trial
 	var sum int32
-	x, sums := tabulate(many, scattered[int32]), make([]int32, many)
+	x, sums := grid.Tabulate(many, scattered[int32]), make([]int32, many)
 	equal(&t, "CumSum", num.CumSum(rt, sums, x), sums, func(i int) int32 { sum += x[i]; return sum })
 	return t.err
 }
 
 func filters(rt *oclrun.Runtime) error {
 	var t trial
-	x, kept := tabulate(many, scattered[int32]), make([]int32, many)
+	x, kept := grid.Tabulate(many, scattered[int32]), make([]int32, many)
 	n, err := num.Filter(rt, kept, x, num.Expr("x > 7", num.Vars{"x": x}))
 	want := slices.DeleteFunc(x, func(v int32) bool { return v <= 7 })
 	t.near("Filter's count", err, float64(n), float64(len(want)), 0)
@@ -82,8 +83,8 @@ func filters(rt *oclrun.Runtime) error {
 
 func sorts(rt *oclrun.Runtime) error {
 	var t trial
-	x, order := tabulate(many, scattered[float32]), make([]int32, many)
-	want := tabulate(many, func(i int) int32 { return int32(i) })
+	x, order := grid.Tabulate(many, scattered[float32]), make([]int32, many)
+	want := grid.Tabulate(many, func(i int) int32 { return int32(i) })
 	slices.SortStableFunc(want, func(i, j int32) int { return cmp.Compare(x[i], x[j]) })
 	equal(&t, "ArgSort", num.ArgSort(rt, order, x), order, func(i int) int32 { return want[i] })
 	equal(&t, "Sort", num.Sort(rt, x), x, func(i int) float32 { return scattered[float32](int(want[i])) })
@@ -92,7 +93,7 @@ func sorts(rt *oclrun.Runtime) error {
 
 func histograms(rt *oclrun.Runtime) error {
 	var t trial
-	x, got, want := tabulate(many, scattered[float32]), make([]int, 32), make([]int, 32)
+	x, got, want := grid.Tabulate(many, scattered[float32]), make([]int, 32), make([]int, 32)
 	for _, v := range x {
 		want[int(v+128)/8]++
 	}
@@ -103,7 +104,7 @@ func histograms(rt *oclrun.Runtime) error {
 func matrices(rt *oclrun.Runtime) error {
 	const m, n, k = 70, 67, 130
 	var t trial
-	a, b := tabulate(m*k, scattered[float32]), tabulate(k*n, scattered[float32])
+	a, b := grid.Tabulate(m*k, scattered[float32]), grid.Tabulate(k*n, scattered[float32])
 	dot := func(row, first, step int) (sum float32) {
 		for j := range k {
 			sum += a[row*k+j] * b[first+j*step]

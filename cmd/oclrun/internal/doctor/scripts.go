@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/oclrun/oclrun"
+	"github.com/oclrun/oclrun/internal/grid"
 	"github.com/oclrun/oclrun/num"
 )
 
@@ -20,7 +21,7 @@ func scripts(rt *oclrun.Runtime) error {
 		totals[key[c]] += x[0,c]
 		stencil[r,c] = x[wrap(r-1),c] + x[r,edge(c+1)] - 2*x[r,c]`
 	const rows, cols, keys = 37, 5003, 7
-	x, key := tabulate(rows*cols, scattered[float32]), tabulate(cols, func(c int) int32 { return int32(c * c % keys) })
+	x, key := grid.Tabulate(rows*cols, scattered[float32]), grid.Tabulate(cols, func(c int) int32 { return int32(c * c % keys) })
 	soft, columns, totals, stencil := make([]float32, len(x)), make([]float32, cols), make([]float32, keys), make([]float32, len(x))
 	err := num.Do(context.Background(), rt, script, num.Vars{
 		"x": num.Matrix(x, rows, cols), "key": key, "soft": soft, "columns": columns, "totals": totals, "stencil": stencil,
@@ -44,11 +45,11 @@ func scripts(rt *oclrun.Runtime) error {
 
 func softmax(row []float32, temperature float64) []float64 {
 	top, sum := slices.Max(row), 0.0
-	e := tabulate(len(row), func(c int) float64 { return math.Exp(float64(row[c]-top) / temperature) })
+	e := grid.Tabulate(len(row), func(c int) float64 { return math.Exp(float64(row[c]-top) / temperature) })
 	for _, v := range e {
 		sum += v
 	}
-	return tabulate(len(e), func(c int) float64 { return e[c] / sum })
+	return grid.Tabulate(len(e), func(c int) float64 { return e[c] / sum })
 }
 
 // sumsBy returns, for each of so many keys, the sum of the elements that have it.
