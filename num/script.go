@@ -53,7 +53,7 @@ func Start(ctx context.Context, rt *oclrun.Runtime, script string, vars Vars) (*
 		case err == nil && x.isOneLaunch(): // such jobs share their waits
 			defer op.Discard()
 			job, err = x.StartLaunch(ctx)
-			return err
+			return x.end(err)
 		case err == nil:
 			err = x.use()
 		}
@@ -75,7 +75,7 @@ func Explain(rt *oclrun.Runtime, script string, vars Vars) (text string, err err
 		if err == nil {
 			text = x.Plan.String()
 		}
-		return err
+		return x.end(err)
 	})
 	return text, err
 }
@@ -119,7 +119,8 @@ type planKey struct {
 
 // compile returns an execution that has its plan.
 func (op operation) compile(text scriptText, vars Vars) (*execution, error) {
-	x := &execution{Execution: compiled.Execution{Op: op.Op}}
+	x := executions.Get().(*execution)
+	x.Op = op.Op
 	parsed, err := engine.Memo(op.Operation, text, scriptText.parse)
 	if err == nil {
 		err = x.bind(parsed, vars)
@@ -128,7 +129,7 @@ func (op operation) compile(text scriptText, vars Vars) (*execution, error) {
 		return x, err
 	}
 	x.Plan, err = engine.Memo(op.Operation, planKey{parsed, compiled.DeviceOf(op.Op), script.Key(x.variables)}, func(key planKey) (*script.Plan, error) {
-		return script.Compile(parsed.Script, x.variables, slices.Collect(maps.Keys(vars)), key.device)
+		return script.Compile(parsed.Script, slices.Clone(x.variables), slices.Collect(maps.Keys(vars)), key.device)
 	})
 	return x, err
 }

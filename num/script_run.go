@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/oclrun/oclrun"
 	"github.com/oclrun/oclrun/internal/compute/compiled"
@@ -19,13 +20,19 @@ type execution struct {
 	undo      []func()          // that make the results which have been sized empty again
 }
 
-// end returns the script's failure.
+var executions = sync.Pool{New: func() any { return new(execution) }}
+
+// end frees the execution, and returns the script's failure.
 func (x *execution) end(failure error) error {
 	if failure != nil {
 		for _, undo := range x.undo {
 			undo()
 		}
 	}
+	x.Reset()
+	clear(x.bindings)
+	x.gaps, x.undo = nil, nil
+	executions.Put(x)
 	return failure
 }
 

@@ -32,8 +32,7 @@ type binding struct {
 }
 
 func (x *execution) bind(s *parsedScript, vars Vars) error {
-	x.variables, x.bindings = make([]script.Variable, len(s.Names)), make([]binding, len(s.Names))
-	x.Memories, x.Numbers = make([]compiled.Memory, 0, len(s.Names)), make([]any, len(s.Names))
+	x.variables, x.bindings, x.Numbers = zeroed(x.variables, len(s.Names)), zeroed(x.bindings, len(s.Names)), zeroed(x.Numbers, len(s.Names))
 	for i, name := range s.Names {
 		value, found := vars[name]
 		if !found {
@@ -63,6 +62,9 @@ func (x *execution) bind(s *parsedScript, vars Vars) error {
 	}
 	return nil
 }
+
+// zeroed returns n zeros, in old's memory if that has room.
+func zeroed[T any](old []T, n int) []T { return append(old[:0], make([]T, n)...) }
 
 func isNumber(k reflect.Kind) bool {
 	return reflect.Bool <= k && k <= reflect.Complex128 && k != reflect.Uintptr

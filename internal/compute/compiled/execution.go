@@ -58,6 +58,14 @@ type Memory struct {
 	copy     compute.Array // on the device, if the steps work on that
 }
 
+// Reset empties the execution for another run, and keeps the memory of its lists.
+func (x *Execution) Reset() {
+	clear(x.Memories)
+	clear(x.Numbers)
+	clear(x.kernels)
+	x.Op, x.Plan, x.Memories, x.whole = compute.Op{}, nil, x.Memories[:0], false
+}
+
 func sourceOf(text unique.Handle[string]) (string, error) { return text.Value(), nil }
 
 // Build gets all the kernels, so that none is refused after another has written.

@@ -58,10 +58,7 @@ func begin(op compute.Op, f script.Flat, src *compute.Source, rows int) (x *Exec
 }
 
 func (x *Execution) free() {
-	clear(x.Memories)
-	clear(x.Numbers)
-	clear(x.kernels)
-	x.Op, x.Plan, x.whole = compute.Op{}, nil, false
+	x.Reset()
 	executions.Put(x)
 }
 
