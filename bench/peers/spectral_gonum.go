@@ -13,28 +13,22 @@ import (
 
 func init() { suites["spectral-gonum"] = spectralGonumSuite }
 
-// spectralGonumSuite times decompositions of gonum's matrices against gonum's own. On a GPU there is a larger matrix too,
-// at which only oclrun is timed, since gonum would take minutes.
+// spectralGonumSuite times decompositions of gonum's matrices against gonum's own, which takes minutes over a GPU's.
 func spectralGonumSuite(c *comparison) error {
-	sides := []int{min(c.size(10), 1000)}
-	if c.onGPU() {
-		sides = append(sides, spectralSide(c))
-	}
-	for i, n := range sides {
-		for _, d := range []decomposition{{"EigenSym", n, n, "float64", true}, {"SVD", n, n, "float64", true}} {
-			if err := timeOnHost(c, d, i == 0); err != nil {
-				return fmt.Errorf("%v: %w", d, err)
-			}
+	n, side := spectralSide(c), min(c.size(10), 1000)
+	for _, d := range []decomposition{{"EigenSym", n, n, "float64", true}, {"SVD", n, n, "float64", true}} {
+		if err := timeOnHost(c, d); err != nil {
+			return fmt.Errorf("%v: %w", d, err)
 		}
 	}
-	d := decomposition{"stat.PC", 5 * sides[0], sides[0] / 4, "float64", true}
+	d := decomposition{"stat.PC", 5 * side, side / 4, "float64", true}
 	a := d.input()
 	var pc stat.PC
 	_, err := timeBothLAPACKs(c, d.String(), func() bool { return pc.PrincipalComponents(a, nil) }, pc.VarsTo)
 	return err
 }
 
-func timeOnHost(c *comparison, d decomposition, withGonum bool) error {
+func timeOnHost(c *comparison, d decomposition) error {
 	a, job, values := d.input(), d.String()+", host to host", make([]float64, d.cols)
 	var u, vt mat.Dense
 	var eigen mat.EigenSym
@@ -48,11 +42,9 @@ func timeOnHost(c *comparison, d decomposition, withGonum bool) error {
 	if err := c.time(job, "oclrun", 3, ours); err != nil {
 		return err
 	}
-	if withGonum {
-		want, err := timeBothLAPACKs(c, job, factorize, valuesOf)
-		if err = errors.Join(err, bench.Near(values, want, 1e-12)); err != nil {
-			return err
-		}
+	want, err := timeBothLAPACKs(c, job, factorize, valuesOf)
+	if err = errors.Join(err, bench.Near(values, want, 1e-12)); err != nil {
+		return err
 	}
 	return d.verify(a, values, &u, &vt)
 }
