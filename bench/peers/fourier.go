@@ -72,7 +72,7 @@ var sweptTransforms = []transform{
 	fft(256, 256, 256).over(0, 1, 2),
 	// prime
 	fft(1<<20, 17), fft(400_000, 37), fft(200_000, 37).double(), fft(150_000, 53).double(),
-	fft(1<<17, 127), fft(16000, 1009), fft(4000, 4099), fft(1_000_003), fft(8000, 1009).double(),
+	fft(1<<17, 127), fft(40_000, 199).double(), fft(4000, 43*47).double(), fft(16000, 1009), fft(4000, 4099), fft(1_000_003), fft(8000, 1009).double(),
 	// skinny
 	fft(1<<22, 4), fft(1<<20, 16), fft(4, 1<<22).over(0), fft(1<<22, 3).over(0),
 }

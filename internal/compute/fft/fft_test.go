@@ -21,7 +21,7 @@ func TestLengths(t *testing.T) {
 	rt := open(t, oclrun.Config{})
 	lengths := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 13, 16, 17, 30, 97, 256, 509, 1000, 1001, 1024, 1025, 1026, 2053, 6000}
 	if onGPU() || ocltest.Simulated() {
-		lengths = []int{97}
+		lengths = []int{97, 257}
 	}
 	for _, n := range lengths {
 		for _, f := range allFunctions {
@@ -114,7 +114,7 @@ func TestKernelsForGPUs(t *testing.T) {
 	}
 	usual, small := inGroupsOf(256, 0), inGroupsOf(2, trait.WideIndices)
 	inverse.of(3, 1024).check(t, usual, false)
-	realForward.of(17, 3).over(0).check(t, usual, ocltest.Doubles())
+	realForward.of(37*41, 3).over(0).check(t, usual, ocltest.Doubles())
 	realForward.of(2, 144).check(t, small, false)
 	realInverse.of(2, 53).check(t, small, false)
 

@@ -8,7 +8,7 @@
 //   PITCH              the distance between lines in local memory
 //   HELD               the most elements that a work-item has
 //   FIRST, LAST        the radices of those stages
-//   STAGES             all of them, in terms of BUTTERFLIES and EXCHANGE
+//   STAGES             all of them, in terms of BUTTERFLIES, PUT and GET
 
 // EACH runs its body for the work-item's butterflies of radix R. Each is number u of a line, and has its elements at w.
 #define EACH(R, across, body) \
@@ -39,19 +39,57 @@
 	dft##R(w); \
 	if (done * R < SIZE) TWIDDLE(R, false, 0, u / done, (Turn)(high, low)))
 
-// EXCHANGE passes a stage's results to the next stage. A gap after each R * done of them spreads them over the banks. The real
-// and imaginary parts go in turn, which halves the memory. The global fence is for a pass that writes over what it has read.
-// Without volatile, PoCL 7 reads the real parts only after the imaginary ones have replaced them.
-#define EXCHANGE(R, done, across, gap, NEXT, next_across) \
-	EXCHANGE_PART(x, R, done, across, gap, NEXT, next_across) EXCHANGE_PART(y, R, done, across, gap, NEXT, next_across)
-#define EXCHANGE_PART(part, R, done, across, gap, NEXT, next_across) \
-	EACH(R, across, \
-		local T *place = tile + line * PITCH + u / done * (R * done + gap) + u % done; \
-		UNROLL for (uint k = 0; k < R; k++) place[k * done] = w[k].part;) \
-	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); \
-	EACH(NEXT, next_across, \
-		local volatile T *place = tile + line * PITCH + u + u / (R * done) * gap; \
-		UNROLL for (uint k = 0; k < NEXT; k++) w[k].part = place[k * (SIZE / NEXT + SIZE / NEXT / (R * done) * gap)];) \
+// PUT and GET pass one part of a stage's results to the next stage, of radix NEXT. A gap after each R * done of them spreads them
+// over the banks. The real and imaginary parts go in turn, which halves the memory. The global fence is for a pass that writes
+// over what it has read. Without volatile, PoCL 7 reads the real parts only after the imaginary ones have replaced them.
+#define RESULTS(R, done, gap) local T *place = tile + line * PITCH + u / done * (R * done + gap) + u % done
+#define OPERANDS(NEXT, done, gap) \
+	local volatile T *place = tile + line * PITCH + u + u / done * gap; \
+	uint stride = SIZE / NEXT + SIZE / NEXT / done * gap
+#define PUT(part, R, done, across, gap) \
+	EACH(R, across, RESULTS(R, done, gap); UNROLL for (uint k = 0; k < R; k++) place[k * done] = w[k].part;) \
+	barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#define GET(part, NEXT, done, across, gap) \
+	EACH(NEXT, across, OPERANDS(NEXT, done, gap); UNROLL for (uint k = 0; k < NEXT; k++) w[k].part = place[k * stride];) \
+	barrier(CLK_LOCAL_MEM_FENCE);
+
+// The butterfly of a large prime P is too much for one work-item's registers, so several take a share each, as shared.go explains.
+// EACH_SHARE is EACH for those. A share has M pairs of opposite results at w, from the given pair on, and then result 0. GET leaves
+// each pair's sums of cosines and of sines in its place.
+#define EACH_SHARE(P, M, body) \
+	UNROLL for (uint i = 0; i < (LINES * (SIZE / P) * ((P / 2 + M - 1) / M) + GROUP - 1) / GROUP; i++) { \
+		uint b = item + i * GROUP, u = b % (SIZE / P), line = b / (SIZE / P) % LINES, pair = b / (SIZE / P * LINES) * M; \
+		Complex *w = v + i * (2 * M + 1); \
+		if (pair < P / 2) { body } \
+	}
+#define GET_SHARES(part, P, done, M, gap) \
+	EACH_SHARE(P, M, \
+		OPERANDS(P, done, gap); \
+		T sums[2 * M + 1]; \
+		share##P(sums, place, stride, powers##P[P - 1 - pair]); \
+		UNROLL for (uint k = 0; k <= 2 * M; k++) w[k].part = sums[k];) \
+	barrier(CLK_LOCAL_MEM_FENCE);
+#define BUTTERFLIES_SHARES(P, done, M, high, low) EACH_SHARE(P, M, \
+	UNROLL for (uint m = 0; m < M; m++) { \
+		Complex even = w[2 * m]; \
+		Complex odd = (Pair)(-w[2 * m + 1].y, w[2 * m + 1].x); \
+		uint k = powers##P[pair + m]; \
+		w[2 * m] = even + odd; \
+		w[2 * m + 1] = even - odd; \
+		if (done * P == SIZE) continue; \
+		w[2 * m] = times(w[2 * m], root(u / done * k, (Turn)(high, low))); \
+		w[2 * m + 1] = times(w[2 * m + 1], root(u / done * (P - k), (Turn)(high, low))); \
+	})
+#define PUT_SHARES(part, P, done, M, gap) \
+	EACH_SHARE(P, M, \
+		RESULTS(P, done, gap); \
+		if (pair == 0) place[0] = w[2 * M].part; \
+		UNROLL for (uint m = 0; m < M; m++) { \
+			uint k = powers##P[pair + m]; \
+			if (pair + m >= P / 2) continue; \
+			place[k * done] = w[2 * m].part; \
+			place[(P - k) * done] = w[2 * m + 1].part; \
+		}) \
 	barrier(CLK_LOCAL_MEM_FENCE);
 
 #if MODE & REAL_FROM
@@ -99,7 +137,8 @@ void pass(global const Source *from, global Result *to, global const Pair *filte
 	EACH(LAST, TO_ACROSS,
 		Line l = line_of(&p, &p.to, first + line);
 		UNROLL for (uint k = 0; k < LAST; k++) w[k] = conjugate(times(w[k], filter[filter_index(&p, AT(LAST, p.to))]));)
-	EXCHANGE(LAST, (SIZE / LAST), TO_ACROSS, 0, FIRST, FROM_ACROSS)
+	PUT(x, LAST, (SIZE / LAST), TO_ACROSS, 0) GET(x, FIRST, SIZE, FROM_ACROSS, 0)
+	PUT(y, LAST, (SIZE / LAST), TO_ACROSS, 0) GET(y, FIRST, SIZE, FROM_ACROSS, 0)
 	STAGES
 #endif
 	EACH(LAST, TO_ACROSS,
