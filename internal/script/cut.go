@@ -21,6 +21,8 @@ const (
 	smallArray = 1 << 19
 	// manyLines lie side by side for all the lanes of a GPU's group.
 	manyLines = 1024
+	// manyParts take a GPU's work-item longer to merge than a team that reads them out of order.
+	manyParts = 128
 	// cpuRows is how many rows a CPU can follow at once, on their way into its cache.
 	cpuRows = 16
 )
@@ -53,7 +55,8 @@ func (d Device) runsAlong(t *term, across *index) bool {
 		return false
 	}
 	lines := size(counts(t.free))
-	isSmall := d.GPU && t.index.count >= longLoop && lines*float64(t.index.count) <= smallArray && (!t.index.ofParts || lines < manyLines)
+	isSmall := d.GPU && t.index.count >= longLoop &&
+		either(t.index.ofParts, lines < manyLines || t.index.count >= manyParts, lines*float64(t.index.count) <= smallArray)
 	return across == nil || across.count < d.shortLoop() || isSmall || slices.ContainsFunc(find(opLoad, t.args[0]), func(load *term) bool {
 		axis := load.array.unitAxis()
 		return axis >= 0 && load.uses(across) && load.args[axis].uses(t.index) && !isAlong(load.args[axis], across)
@@ -72,8 +75,12 @@ func (d Device) spanFor(t *term, side []*index, along bool) (span int) {
 	case d.GPU && along:
 		span = grid.RoundUp(max(int(n*lines/float64(groupsPerUnit*d.Units)), 16*d.Group), 8*d.Group)
 	case d.GPU: // no more groups than run at once, which with doubles is fewer
-		groups := d.Units * either(readsOnly(t.args[0], t.index, 4), 3, 2)
-		span = max(int(n*lines/float64(groups*d.Group*gpuLanes)), longLoop)
+		groups, lanes := d.Units*either(readsOnly(t.args[0], t.index, 4), 4, 3), size(counts(side[:max(len(side)-1, 0)]))
+		if last := lastOf(side); last != nil { // a team's idle lanes count too
+			lanes *= float64(grid.RoundUp(last.count, gpuLanes*d.teamAcross(last.count, gpuLanes)))
+		}
+		parts := max(int(float64(groups*d.Group*gpuLanes)/max(lanes, 1)), 1)
+		span = max(grid.CeilDiv(t.index.count, parts), longLoop)
 	case along && lines < cpuPart/longLoop && readsColumns(t, false): // the lines then find a part's rows in the cache
 		span = cpuPart / 8
 	case along && lines < 8*float64(d.Units):
@@ -81,7 +88,7 @@ func (d Device) spanFor(t *term, side []*index, along bool) (span int) {
 	case !along && n*lines > 4*cpuPart && (lines < cpuPart/longLoop || readsColumns(t, true)):
 		span = max(int(cpuPart/lines), cpuRows)
 	}
-	if t.index.count < 3*span {
+	if grid.CeilDiv(t.index.count, 3) < span {
 		span = 0
 	}
 	if fitting := d.fittingSpan(lines, t); fitting < cmp.Or(span, t.index.count) && (len(side) == 0 || readsColumns(t, false)) {

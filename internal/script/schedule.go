@@ -168,7 +168,9 @@ func (s *schedule) forGPU(d Device, k *kernel, longest int) {
 	case len(outer) == 0:
 		s.team = 1
 	default:
-		if s.team = s.group; len(outer) > 1 {
+		if s.team = s.group; len(outer) > 1 && len(reductions) > 0 {
+			s.team = d.teamAcross(lastOf(outer).count, s.lanes)
+		} else if len(outer) > 1 {
 			s.team = min(grid.CeilPow2(grid.CeilDiv(lastOf(outer).count, s.lanes)), s.group)
 		}
 		if transposes(k) {
@@ -179,6 +181,16 @@ func (s *schedule) forGPU(d Device, k *kernel, longest int) {
 	if len(outer) == 0 {
 		s.group = s.team
 	}
+}
+
+// teamAcross returns the team for so many lines that are reduced side by side. An idle lane holds its registers for the whole
+// loop, so the team is narrow enough to leave few.
+func (d Device) teamAcross(lines, lanes int) int {
+	team := min(grid.CeilPow2(grid.CeilDiv(lines, lanes)), d.Group)
+	for team > warp && grid.RoundUp(lines, team*lanes)-lines > lines/8 {
+		team /= 2
+	}
+	return team
 }
 
 // groups returns Step.Groups.

@@ -154,6 +154,7 @@ func TestSchedule(t *testing.T) {
 		{softmax, matrices(1<<20, 10), gpu, schedule{along: true, resident: true, lanes: 4, group: 256, team: 4, span: 64, rows: 1}},
 		{softmax, matrices(8192, 8192), cpu, schedule{along: true, lanes: 16, group: 1, team: 1, span: 1, rows: 1}},
 		{"y[r,c] = x[r,wrap(c+1)]", matrices(999, 100), gpu, schedule{lanes: 8, group: 256, team: 16, span: 128, rows: 16}},
+		{"y[c] = sum[r](x[r,c])", shapes{"x": {65536, 1025}, "y": {1025}}, gpu, schedule{lanes: 4, group: 256, team: 32, span: 128, rows: 8}},
 	} {
 		p := checkedScript(t, c.code, c.dims, c.on)
 		if got := c.on.schedule(p.lower(p.inline())[0]); got != c.want {
