@@ -74,8 +74,8 @@ func (d Device) spanFor(t *term, side []*index, along bool) (span int) {
 	switch {
 	case d.GPU && along:
 		span = grid.RoundUp(max(int(n*lines/float64(groupsPerUnit*d.Units)), 16*d.Group), 8*d.Group)
-	case d.GPU: // no more groups than run at once, which with doubles is fewer
-		groups, lanes := d.Units*either(readsOnly(t.args[0], t.index, 4), 4, 3), size(counts(side[:max(len(side)-1, 0)]))
+	case d.GPU: // no more groups than run at once
+		groups, lanes := 3*d.Units, size(counts(side[:max(len(side)-1, 0)]))
 		if last := lastOf(side); last != nil { // a team's idle lanes count too
 			lanes *= float64(grid.RoundUp(last.count, gpuLanes*d.teamAcross(last.count, gpuLanes)))
 		}
