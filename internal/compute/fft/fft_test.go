@@ -114,6 +114,7 @@ func TestKernelsForGPUs(t *testing.T) {
 	}
 	usual, small := inGroupsOf(256, 0), inGroupsOf(2, trait.WideIndices)
 	inverse.of(3, 1024).check(t, usual, false)
+	realForward.of(17, 3).over(0).check(t, usual, ocltest.Doubles())
 	realForward.of(37*41, 3).over(0).check(t, usual, ocltest.Doubles())
 	realForward.of(2, 144).check(t, small, false)
 	realInverse.of(2, 53).check(t, small, false)

@@ -16,7 +16,7 @@ var passGPUCL string
 
 const (
 	held      = 16  // the elements that a work-item usually has. It may have twice as many, for a long line.
-	gpuPrime  = 127 // the greatest whose butterfly beats Bluestein's algorithm
+	gpuPrime  = 127 // the greatest that has a butterfly. Bluestein's algorithm is about as fast there.
 	leastRun  = 32  // the bytes that neighbouring work-items must read side by side, to waste none of a memory transaction
 	leastTeam = 8   // the work-items that it takes to read along a line
 )
